@@ -1,0 +1,2 @@
+//! The warpline command: devices, diagnosis, kernel builds and benchmarks.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Safe CUDA driver and NVRTC bindings, loaded at run time.

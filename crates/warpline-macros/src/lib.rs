@@ -1,0 +1,1 @@
+//! The macros of Warpline's device language.
