@@ -1,0 +1,115 @@
+// One C dialect for CUDA and OpenCL. NVIDIA is the compute capability, as 90, or 0 on other devices.
+
+#ifdef __CUDACC__
+
+typedef unsigned long long u64;
+typedef long long i64;
+#define INLINE static __device__ __forceinline__
+#define KERNEL(lanes, resident) extern "C" __global__ void __launch_bounds__(lanes, resident)
+#define ALIGNED(bytes) __align__(bytes)
+#define GLOBAL
+#define LOCAL
+#define LOCAL_VARIABLE __shared__
+// A kernel's one block of local memory that may exceed 48 KiB. Its launcher gives the size.
+#define LARGE_LOCAL(type, name) \
+  extern __shared__ __align__(128) unsigned char large_local[]; \
+  type* name = (type*)large_local
+#define LANE threadIdx.x
+#define GROUP blockIdx.x
+#define GROUPS gridDim.x
+#define barrier_local() __syncthreads()
+#define barrier_all() __syncthreads()
+#define fence_device() __threadfence()
+#define add_atomic(address, x) atomicAdd(address, x)
+#define or_atomic(address, x) atomicOr(address, x)
+#define max_atomic(address, x) atomicMax(address, x)
+#define swap_atomic(address, x) atomicExch(address, x)
+#define compare_swap_atomic(address, old, x) atomicCAS(address, old, x)
+#define popcount32(x) ((u32)__popc(x))
+#define leading_zeros32(x) ((u32)__clz(x))
+#define leading_zeros64(x) ((u32)__clzll(x))
+
+#else
+
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+typedef ulong u64;
+typedef long i64;
+#define INLINE static inline __attribute__((always_inline))
+#define KERNEL(lanes, resident) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_VARIABLE __local
+#define LARGE_LOCAL(type, name) \
+  __local type large_local; \
+  __local type* name = &large_local
+#define LANE ((u32)get_local_id(0))
+#define GROUP ((u32)get_group_id(0))
+#define GROUPS ((u32)get_num_groups(0))
+#define barrier_local() barrier(CLK_LOCAL_MEM_FENCE)
+#define barrier_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#if NVIDIA
+// NVIDIA's mem_fence orders memory for the group only.
+#define fence_device() asm volatile("membar.gl;" ::: "memory")
+#else
+#define fence_device() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+#define add_atomic(address, x) atomic_add(address, x)
+#define or_atomic(address, x) atomic_or(address, x)
+#define max_atomic(address, x) atomic_max(address, x)
+#define swap_atomic(address, x) atomic_xchg(address, x)
+#define compare_swap_atomic(address, old, x) atomic_cmpxchg(address, old, x)
+#define popcount32(x) popcount((u32)(x))
+#define leading_zeros32(x) clz((u32)(x))
+#define leading_zeros64(x) ((u32)clz((u64)(x)))
+
+#endif
+
+typedef unsigned char u8;
+typedef signed char i8;
+typedef unsigned short u16;
+typedef short i16;
+typedef unsigned int u32;
+typedef int i32;
+typedef u8 b8;   // 0 or 1
+typedef u16 f16; // its bits
+typedef float f32;
+#if defined(__CUDACC__) || defined(cl_khr_fp64)
+typedef double f64;
+#endif
+
+// Sixteen bytes that move in one instruction.
+typedef uint4 u8x16;
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) < (b) ? (b) : (a))
+
+// A slice as kernel parameters. OpenCL cannot pass a pointer into the middle of a buffer.
+#define REGION(name) GLOBAL u8* name##_buffer, u64 name##_offset, u64 name##_len
+#define REGION_START(type, name) ((GLOBAL type*)(name##_buffer + name##_offset))
+
+// The queue's workspace (see session.rs), which ends every kernel's parameters.
+typedef struct {
+  u32 fault, unused;
+  u64 fault_index, fault_len;
+  u32 counters[10]; // zero between kernels: the last group to use one resets it
+} Signals;
+#define WORKSPACE_PARAMS GLOBAL Signals* signals, GLOBAL u8* mailbox, GLOBAL u64* board, u64 epoch
+
+#define FAULT_OUT_OF_BOUNDS 1u
+#define FAULT_DIVISION_BY_ZERO 2u
+#define FAULT_DISORDER 3u
+#define FAULT_DOMAIN 4u
+
+INLINE void record_fault(GLOBAL Signals* signals, u32 code, u64 index, u64 len) {
+  if (compare_swap_atomic(&signals->fault, 0u, code) == 0) {
+    signals->fault_index = index;
+    signals->fault_len = len;
+  }
+}
+
+// Reports a failed check, of which the first is kept. The lane goes on, and its loops end.
+#define fault(c, code, index, len) (record_fault((c)->signals, code, index, len), (c)->failed = true)

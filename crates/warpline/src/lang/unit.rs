@@ -1,0 +1,163 @@
+//! Collects the generated part of a program: types, kernel parameters and functions.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use crate::element::{Layout, Scalar};
+use crate::runtime::{Bindings, Profile};
+use crate::{Element, Error, ErrorKind, Result};
+
+/// The C expressions for a region's first element and for its length.
+#[derive(Clone, Debug)]
+pub(crate) struct RegionNames {
+    pub(crate) start: String,
+    pub(crate) len: String,
+}
+
+/// Generated C, in the dialect of `dialect.h`. Every function takes `Ctx* c`, a private struct that
+/// holds the kernel's captured parameters.
+#[derive(Debug, Default)]
+pub struct Unit {
+    types: String,
+    type_names: HashMap<Layout, String>,
+    /// The text of the kernel's parameters, of `Ctx`'s members, and of their initial values.
+    params: String,
+    members: String,
+    initial: String,
+    functions: String,
+    names: usize,
+    has_f64: bool,
+    /// Whether some code calls `fault`, so that the launcher must wait and look.
+    pub(crate) can_fault: bool,
+    /// Whether some code loops or is otherwise too costly to repeat many times in a kernel's text.
+    pub(crate) is_heavy: bool,
+    /// Why the program cannot be built, if tracing found a reason.
+    pub(crate) error: Option<Error>,
+}
+
+impl Unit {
+    /// A name that nothing else has.
+    pub(crate) fn fresh(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    /// The C name of `T`.
+    pub(crate) fn type_of<T: Element>(&mut self) -> String {
+        self.type_name(&T::layout())
+    }
+
+    /// The C name of a layout, declared on first use. A struct's field at offset 8 is called `f8`,
+    /// and an array is a struct around `e[]`, so no name of the user's reaches the compiler.
+    pub(crate) fn type_name(&mut self, layout: &Layout) -> String {
+        if let Some(name) = self.type_names.get(layout) {
+            return name.clone();
+        }
+        let body = match layout {
+            Layout::Scalar(scalar) => return self.scalar_name(*scalar),
+            Layout::Array(element, len) => format!("{{ {} e[{len}]; }}", self.type_name(element)),
+            Layout::Struct { size, align, fields } => self.struct_body(*size, *align, fields),
+        };
+        let name = self.fresh("t");
+        let _ = writeln!(self.types, "typedef struct {body} {name};");
+        self.type_names.insert(layout.clone(), name.clone());
+        name
+    }
+
+    fn scalar_name(&mut self, scalar: Scalar) -> String {
+        self.has_f64 |= scalar == Scalar::Float(8);
+        match scalar {
+            Scalar::Bool => "b8".into(),
+            Scalar::Unsigned(bytes) => format!("u{}", 8 * bytes),
+            Scalar::Signed(bytes) => format!("i{}", 8 * bytes),
+            Scalar::Float(bytes) => format!("f{}", 8 * bytes),
+        }
+    }
+
+    /// Spells out padding only where C would not put it, since named padding gets copied about.
+    fn struct_body(&mut self, size: usize, align: usize, fields: &[(usize, Layout)]) -> String {
+        let mut by_offset: Vec<_> = fields.iter().collect();
+        by_offset.sort_by_key(|(offset, _)| offset);
+        let (mut members, mut end) = (String::new(), 0usize);
+        for (offset, field) in by_offset {
+            if end.next_multiple_of(field.align()) != *offset {
+                let _ = write!(members, " u8 pad{end}[{}];", offset - end);
+            }
+            let _ = write!(members, " {} f{offset};", self.type_name(field));
+            end = offset + field.size();
+        }
+        if end.next_multiple_of(align) != size {
+            let _ = write!(members, " u8 pad{end}[{}];", size - end);
+        }
+        format!("ALIGNED({align}) {{{members} }}")
+    }
+
+    fn member(&mut self, c_type: &str, name: &str, initial: &str) {
+        let _ = write!(self.members, " {c_type} {name};");
+        let _ = write!(self.initial, " c->{name} = {initial};");
+    }
+
+    /// Declares the parameter that [`Bindings::value`] binds, and returns its C expression.
+    pub(crate) fn value(&mut self, layout: &Layout) -> String {
+        let (c_type, name) = (self.type_name(layout), self.fresh("a"));
+        let (c_type, expression) = if layout.size() > Bindings::MAX_VALUE_BYTES {
+            (format!("GLOBAL const {c_type}*"), format!("(*c->{name})"))
+        } else {
+            (c_type, format!("c->{name}"))
+        };
+        let _ = write!(self.params, "{c_type} {name}, ");
+        self.member(&c_type, &name, &name);
+        expression
+    }
+
+    /// Declares the parameters that [`Bindings::region`] binds.
+    pub(crate) fn region(&mut self, element: &Layout) -> RegionNames {
+        let (c_type, name) = (self.type_name(element), self.fresh("a"));
+        let _ = write!(self.params, "REGION({name}), ");
+        self.member(
+            &format!("GLOBAL {c_type}*"),
+            &name,
+            &format!("REGION_START({c_type}, {name})"),
+        );
+        self.member("u64", &format!("{name}_len"), &format!("{name}_len"));
+        RegionNames { start: format!("c->{name}"), len: format!("c->{name}_len") }
+    }
+
+    /// Appends text that may use `Ctx` and all that was appended before.
+    pub(crate) fn append(&mut self, text: &str) {
+        self.functions.push_str(text);
+        self.functions.push('\n');
+    }
+
+    /// Appends a macro.
+    pub(crate) fn define(&mut self, name: &str, value: impl std::fmt::Display) {
+        self.append(&format!("#define {name} {value}"));
+    }
+
+    /// The size of the functions so far, as a measure of what repeating them would cost.
+    pub(crate) fn code_bytes(&self) -> usize {
+        self.functions.len()
+    }
+
+    /// The whole text: the dialect, then what was generated.
+    pub(crate) fn into_source(self, profile: &Profile) -> Result<String> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        if self.has_f64 && !profile.has_f64 {
+            let message =
+                "this device has no f64 (OpenCL's cl_khr_fp64): use f32 or another device";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let Self { types, params, members, initial, functions, .. } = self;
+        Ok(format!(
+            "#define NVIDIA {}\n{}\n{types}\
+             typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
+             #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
+             #define KERNEL_CONTEXT Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{initial}\n\
+             {functions}",
+            profile.capability,
+            include_str!("dialect.h"),
+        ))
+    }
+}

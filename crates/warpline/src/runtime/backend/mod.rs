@@ -1,0 +1,126 @@
+//! What the runtime asks of a driver. A new back end implements these three traits.
+
+#[cfg(feature = "cuda")]
+pub(super) mod cuda;
+mod host;
+#[cfg(feature = "opencl")]
+pub(super) mod opencl;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub(super) use host::HostBlock;
+
+use super::{Entry, Profile};
+use crate::Result;
+
+/// The most arguments that a kernel may take.
+pub(super) const MAX_ARGS: usize = 120;
+
+/// One allocation.
+pub(super) enum Memory {
+    Host(HostBlock),
+    /// Of a type that the allocating [`Stream`] knows.
+    Device(Box<dyn Any + Send + Sync>),
+}
+
+impl Memory {
+    pub(super) fn host_ptr(&self) -> Option<*mut u8> {
+        match self {
+            Self::Host(block) => Some(block.as_ptr()),
+            Self::Device(_) => None,
+        }
+    }
+
+    pub(super) fn is_foreign(&self) -> bool {
+        false
+    }
+
+    /// The back end's own handle.
+    pub(super) fn downcast<T: 'static>(&self) -> Option<&T> {
+        match self {
+            Self::Host(_) => None,
+            Self::Device(handle) => handle.downcast_ref(),
+        }
+    }
+}
+
+/// A byte of an allocation.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) memory: &'a Memory,
+    pub(super) offset: usize,
+}
+
+/// One argument of a launch.
+#[derive(Clone, Copy)]
+pub(super) enum Arg<'a> {
+    Value { start: *const u8, size: usize },
+    Memory(&'a Memory),
+}
+
+/// A compiled program, as the disk cache keeps it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Binary {
+    pub(super) code: Vec<u8>,
+    /// The compiler's warnings.
+    pub(super) log: String,
+}
+
+/// A loaded kernel, of a type that the back end's [`Stream`] knows.
+pub(super) type Kernel = Box<dyn Any + Send + Sync>;
+
+/// A device that was found, and may not work.
+pub(super) trait Adapter: Send + Sync {
+    fn open(&self) -> Result<Box<dyn Driver>>;
+}
+
+/// An opened device, with its compiler.
+pub(super) trait Driver: Send + Sync {
+    fn profile(&self) -> Profile;
+
+    /// Everything but the source that decides what the compiler makes.
+    fn compiler_identity(&self) -> &str;
+
+    fn new_stream(&self) -> Result<Arc<dyn Stream>>;
+
+    /// Compiles `source` and loads its `entries`. If `keep` is set, returns the binary too.
+    fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)>;
+
+    /// # Safety
+    ///
+    /// `binary` came whole from `build`, under the same compiler identity.
+    unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>>;
+}
+
+/// An in-order queue of the driver.
+///
+/// The `unsafe` calls require that every range lies inside its allocation and is not empty, that
+/// allocations are of this device, and that they stay allocated until the work has ended.
+pub(super) trait Stream: Any + Send + Sync {
+    fn allocate(&self, bytes: usize) -> Result<Memory>;
+
+    /// Memory for small results, which is cheap to download.
+    fn allocate_mailbox(&self, bytes: usize) -> Result<Memory>;
+
+    fn wait(&self) -> Result<()>;
+
+    /// Has read all of `from` when it returns, even with an error.
+    unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()>;
+
+    /// Waits, and never writes to `to` after it returns.
+    unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()>;
+
+    unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()>;
+
+    unsafe fn fill(&self, to: Place<'_>, byte: u8, bytes: usize) -> Result<()>;
+
+    /// Also requires that `args` match the kernel's parameters, and that it stays within them.
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        entry: &Entry,
+        groups: usize,
+        args: &[Arg<'_>],
+    ) -> Result<()>;
+}

@@ -1,0 +1,64 @@
+//! The arguments of a launch.
+
+use std::marker::PhantomData;
+
+use super::{Buffer, Region};
+use crate::Element;
+
+/// Values and memory in the order of a kernel's parameters, borrowed for `'a`.
+#[derive(Debug, Default)]
+pub struct Bindings<'a> {
+    pub(super) args: Vec<Binding<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Binding<'a> {
+    Value { start: *const u8, size: usize, borrow: PhantomData<&'a u8> },
+    Word(u64),
+    Buffer(&'a Buffer),
+}
+
+impl<'a> Bindings<'a> {
+    /// A larger value travels in device memory: OpenCL promises only 1 KiB for all arguments.
+    pub(crate) const MAX_VALUE_BYTES: usize = 64;
+
+    pub(crate) fn new() -> Self {
+        Self { args: Vec::with_capacity(16) }
+    }
+
+    /// Binds the parameter that `Unit::value` declares.
+    pub(crate) fn value<T: Element>(&mut self, value: &'a T) -> &mut Self {
+        let start = std::ptr::from_ref(value).cast();
+        self.args.push(Binding::Value { start, size: size_of::<T>(), borrow: PhantomData });
+        self
+    }
+
+    /// Binds a `u64` parameter.
+    pub(crate) fn word(&mut self, word: u64) -> &mut Self {
+        self.args.push(Binding::Word(word));
+        self
+    }
+
+    /// Binds a `u64` parameter to a length or an index.
+    pub(crate) fn size(&mut self, size: usize) -> &mut Self {
+        self.word(size as u64)
+    }
+
+    /// Binds a pointer parameter to the start of `buffer`.
+    pub(crate) fn buffer(&mut self, buffer: &'a Buffer) -> &mut Self {
+        self.args.push(Binding::Buffer(buffer));
+        self
+    }
+
+    /// Binds the parameters that `Unit::region`, or `REGION` in a kernel file, declares.
+    pub(crate) fn region(&mut self, region: Region<'a>) -> &mut Self {
+        self.buffer(region.buffer).size(region.offset).size(region.len)
+    }
+
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = &'a Buffer> {
+        self.args.iter().filter_map(|arg| match arg {
+            Binding::Buffer(buffer) => Some(*buffer),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! What a closure can do wrong while it runs.
+
+use crate::{Error, ErrorKind};
+
+/// A failed check in a closure or a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    OutOfBounds {
+        index: u64,
+        len: u64,
+    },
+    DivisionByZero,
+    /// A comparison contradicted itself, or an input that must be sorted was not.
+    Disorder,
+    /// An argument that makes the same call panic in `std`, such as `clamp(2, 1)`.
+    Domain,
+}
+
+impl Fault {
+    /// Reads what `fault()` in `dialect.h` wrote: a `FAULT_` code, then an index and a length.
+    pub(super) fn decode([code, index, len]: [u64; 3]) -> Option<Self> {
+        match code {
+            0 => None,
+            1 => Some(Self::OutOfBounds { index, len }),
+            2 => Some(Self::DivisionByZero),
+            3 => Some(Self::Disorder),
+            _ => Some(Self::Domain),
+        }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::OutOfBounds { index, len } => Self::new(
+                ErrorKind::OutOfBounds,
+                format!("index {index} is out of bounds for a length of {len}"),
+            ),
+            Fault::DivisionByZero => {
+                Self::new(ErrorKind::DivisionByZero, "a closure divided an integer by zero")
+            }
+            Fault::Disorder => Self::new(
+                ErrorKind::InvalidArgument,
+                "the comparison is not a consistent order, or an input that must be sorted is not",
+            ),
+            Fault::Domain => Self::new(
+                ErrorKind::InvalidArgument,
+                "a closure called a method with an argument for which `std` panics",
+            ),
+        }
+    }
+}

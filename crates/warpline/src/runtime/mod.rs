@@ -1,0 +1,30 @@
+//! Devices, queues, memory and compiled kernels. Nothing here knows of closures or algorithms.
+
+mod backend;
+mod bindings;
+mod buffer;
+mod device;
+mod disk_cache;
+mod fault;
+mod pool;
+mod profile;
+mod programs;
+mod queue;
+mod selection;
+mod session;
+mod slice;
+mod transfer;
+mod vec;
+
+pub use bindings::Bindings;
+pub(crate) use buffer::{Buffer, Region};
+pub use device::{Backend, Device};
+pub(crate) use fault::Fault;
+pub use pool::MemoryUsage;
+pub(crate) use profile::{Family, Profile};
+pub(crate) use programs::{Blueprint, Entry, Program};
+pub use queue::Queue;
+pub(crate) use session::Session;
+pub use slice::{DeviceSlice, SliceMut, SliceRef};
+pub(crate) use transfer::Shared;
+pub use vec::DeviceVec;

@@ -1,0 +1,171 @@
+//! Recycles a queue's memory, so that a warm call makes no driver allocation.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use super::Device;
+use super::backend::{HostBlock, Memory, Stream};
+use crate::{Error, ErrorKind, Result};
+
+/// Freed memory up to this much is kept whatever the queue's peak use.
+const ALWAYS_KEPT_BYTES: usize = 64 << 20;
+
+/// Every pool, so that one which finds its device full can empty the others.
+static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
+
+/// A queue's memory, in bytes. See [`Queue::memory_usage`](super::Queue::memory_usage).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUsage {
+    /// Held by vectors and by running calls.
+    pub in_use: usize,
+    /// Freed, and kept for later calls.
+    pub cached: usize,
+    /// The highest `in_use` since the queue was made or last trimmed.
+    pub peak: usize,
+    /// How many times the queue has asked the driver or the system for memory.
+    pub allocations: u64,
+}
+
+pub(super) struct Block {
+    pub(super) memory: Memory,
+    pub(super) bytes: usize,
+}
+
+pub(super) struct Pool {
+    device: Device,
+    /// `None` on the host.
+    stream: Option<Arc<dyn Stream>>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Freed blocks, by size.
+    free: HashMap<usize, Vec<Memory>>,
+    usage: MemoryUsage,
+    limit: Option<usize>,
+}
+
+/// Rounds a size up to one of 32 steps between powers of two, which wastes at most 3%.
+fn size_class(bytes: usize) -> Option<usize> {
+    let bytes = bytes.max(1);
+    bytes.checked_next_multiple_of((1usize << bytes.ilog2() >> 5).max(256))
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Pool {
+    pub(super) fn new(device: &Device, stream: Option<Arc<dyn Stream>>) -> Arc<Self> {
+        let pool = Arc::new(Self { device: device.clone(), stream, state: Mutex::default() });
+        let mut pools = lock(&POOLS);
+        pools.retain(|pool| pool.strong_count() > 0);
+        pools.push(Arc::downgrade(&pool));
+        pool
+    }
+
+    pub(super) fn take(&self, len: usize, size: usize) -> Result<Block> {
+        let full = |why: &str| {
+            let device = &self.device;
+            let message = format!("no room for {len} elements of {size} bytes on {device}: {why}");
+            Error::new(ErrorKind::OutOfMemory, message)
+        };
+        let largest = self.device.max_allocation();
+        let asked = len.checked_mul(size).filter(|&bytes| bytes <= largest);
+        let Some(bytes) = asked.and_then(size_class).map(|bytes| bytes.min(largest)) else {
+            return Err(full(&format!("it allocates at most {largest} bytes at once")));
+        };
+
+        let mut state = lock(&self.state);
+        let memory = if let Some(memory) = state.free.get_mut(&bytes).and_then(Vec::pop) {
+            state.usage.cached -= bytes;
+            memory
+        } else {
+            let MemoryUsage { in_use, cached, peak, .. } = state.usage;
+            let limit = state.limit.unwrap_or(usize::MAX);
+            if bytes > limit.saturating_sub(in_use) {
+                return Err(full(&format!(
+                    "the queue's limit is {limit} bytes, and {in_use} are in use"
+                )));
+            }
+            if cached > limit - in_use - bytes || cached > peak.max(ALWAYS_KEPT_BYTES) {
+                self.release(&mut state);
+            }
+            // The block counts as in use from here, so that other threads respect the limit.
+            state.usage.in_use += bytes;
+            drop(state);
+            let allocated = self.allocate_or_reclaim(bytes);
+            state = lock(&self.state);
+            state.usage.in_use -= bytes;
+            state.usage.allocations += 1;
+            allocated.map_err(|error| match error.kind() {
+                ErrorKind::OutOfMemory => full("drop vectors or work in pieces").caused_by(error),
+                _ => error,
+            })?
+        };
+        state.usage.in_use += bytes;
+        state.usage.peak = state.usage.peak.max(state.usage.in_use);
+        Ok(Block { memory, bytes })
+    }
+
+    fn allocate_or_reclaim(&self, bytes: usize) -> Result<Memory> {
+        let allocate = || match &self.stream {
+            Some(stream) => stream.allocate(bytes),
+            None => HostBlock::new(bytes).map(Memory::Host),
+        };
+        allocate().or_else(|error| {
+            if error.kind() != ErrorKind::OutOfMemory {
+                return Err(error);
+            }
+            let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
+            pools.iter().for_each(|pool| pool.release(&mut lock(&pool.state)));
+            allocate()
+        })
+    }
+
+    pub(super) fn give_back(&self, block: Block) {
+        let mut state = lock(&self.state);
+        state.usage.in_use -= block.bytes;
+        if !block.memory.is_foreign() {
+            state.usage.cached += block.bytes;
+            state.free.entry(block.bytes).or_default().push(block.memory);
+        }
+    }
+
+    /// Frees every cached block, once the work that may still use them has ended.
+    fn release(&self, state: &mut State) {
+        if let Some(stream) = self.stream.as_ref().filter(|_| state.usage.cached > 0) {
+            // A stream that cannot be waited for has lost its context, and with it all its work.
+            // The next call on the queue reports that.
+            let _ = stream.wait();
+        }
+        state.free.clear();
+        state.usage.cached = 0;
+    }
+
+    pub(super) fn trim(&self) {
+        let mut state = lock(&self.state);
+        self.release(&mut state);
+        state.usage.peak = state.usage.in_use;
+    }
+
+    pub(super) fn set_limit(&self, limit: Option<usize>) {
+        let mut state = lock(&self.state);
+        state.limit = limit;
+        if limit.is_some_and(|limit| state.usage.in_use + state.usage.cached > limit) {
+            self.release(&mut state);
+        }
+    }
+
+    pub(super) fn usage(&self) -> MemoryUsage {
+        lock(&self.state).usage
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.trim();
+    }
+}

@@ -1,0 +1,178 @@
+//! An ordered line of work on one device.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use super::backend::Stream;
+use super::pool::{Pool, lock};
+use super::programs::Compiler;
+use super::session::{Session, Workspace};
+use super::{Bindings, Device, DeviceVec, MemoryUsage};
+use crate::{Element, Error, ErrorKind, Result};
+
+/// Runs work on one device, in the order of the calls, and owns the memory for it.
+///
+/// Clones are the same queue, and any thread may use one. On a GPU most calls only queue their work.
+/// A call waits when it returns a value to the host, and also when its closure can fail by indexing
+/// or dividing, so that the error goes to the caller who caused it. The host back end does each
+/// call's work before it returns.
+///
+/// A call may read vectors of another queue on the same device, and then waits for both queues.
+/// Vectors of another device are a `WrongDevice` error.
+#[derive(Clone)]
+pub struct Queue(Arc<Inner>);
+
+struct Inner {
+    device: Device,
+    /// `None` on the host.
+    accelerator: Option<Accelerator>,
+    pool: Arc<Pool>,
+}
+
+pub(super) struct Accelerator {
+    pub(super) compiler: Arc<Compiler>,
+    pub(super) stream: Arc<dyn Stream>,
+    pub(super) workspace: Mutex<Workspace>,
+}
+
+impl Queue {
+    /// A new queue on `device`, with a memory pool of its own.
+    pub fn new(device: &Device) -> Result<Self> {
+        let Some(compiler) = device.open()? else { return Ok(Self::assemble(device, None)) };
+        let stream = compiler.driver().new_stream()?;
+        Self::on_stream(device, compiler, stream)
+    }
+
+    pub(super) fn on_stream(
+        device: &Device,
+        compiler: Arc<Compiler>,
+        stream: Arc<dyn Stream>,
+    ) -> Result<Self> {
+        let workspace = Mutex::new(Workspace::new(&stream)?);
+        Ok(Self::assemble(device, Some(Accelerator { compiler, stream, workspace })))
+    }
+
+    fn assemble(device: &Device, accelerator: Option<Accelerator>) -> Self {
+        let pool = Pool::new(device, accelerator.as_ref().map(|a| a.stream.clone()));
+        Self(Arc::new(Inner { device: device.clone(), accelerator, pool }))
+    }
+
+    /// The process's shared queue, on [`Device::best`].
+    pub fn global() -> Result<Self> {
+        static GLOBAL: Mutex<Option<Queue>> = Mutex::new(None);
+        let mut global = lock(&GLOBAL);
+        match &*global {
+            Some(queue) => Ok(queue.clone()),
+            None => Ok(global.insert(Self::new(&Device::best()?)?).clone()),
+        }
+    }
+
+    /// The device that does the work.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Waits until all queued work has ended.
+    pub fn wait(&self) -> Result<()> {
+        self.stream().map_or(Ok(()), Stream::wait)
+    }
+
+    /// Copies `host` into a new vector. Returns once `host` has been read, which can mean waiting
+    /// for earlier work.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1.5f32, 2.5])?;
+    /// assert_eq!(v.to_vec()?, [1.5, 2.5]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn upload<T: Element>(&self, host: &[T]) -> Result<DeviceVec<T>> {
+        // SAFETY: `host` is as long as the new region, and fills it.
+        unsafe {
+            DeviceVec::build(self, host.len(), |to| to.upload(host.as_ptr().cast(), size_of::<T>()))
+        }
+    }
+
+    /// A vector of `len` elements whose numbers are all zero. Does not wait.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceVec<T>> {
+        // SAFETY: the region is new, and zero bytes are a value of every element type.
+        unsafe { DeviceVec::build(self, len, |to| to.fill_bytes(0, size_of::<T>())) }
+    }
+
+    /// How much memory the queue's pool holds.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.0.pool.usage()
+    }
+
+    /// Limits the pool's memory, in use and cached together, to `bytes`. `None` lifts the limit.
+    /// A call that would pass it returns `OutOfMemory`. Waits if it has to free cached memory.
+    pub fn set_memory_limit(&self, bytes: Option<usize>) {
+        self.0.pool.set_limit(bytes);
+    }
+
+    /// Returns the pool's cached memory to the driver or the system. Waits if there is any.
+    pub fn trim_memory(&self) {
+        if let Some(accelerator) = &self.0.accelerator {
+            lock(&accelerator.workspace).release_board(&self.0.pool);
+        }
+        self.0.pool.trim();
+    }
+
+    pub(super) fn pool(&self) -> &Pool {
+        &self.0.pool
+    }
+
+    pub(super) fn stream(&self) -> Option<&dyn Stream> {
+        self.0.accelerator.as_ref().map(|accelerator| &*accelerator.stream)
+    }
+
+    /// Reserves the queue for one primitive's launches. `None` means that this is the host.
+    pub(crate) fn session(&self) -> Option<Session<'_>> {
+        self.0.accelerator.as_ref().map(|accelerator| Session::new(self, accelerator))
+    }
+
+    /// Runs `work`, which reads the buffers of `inputs` on this queue. Buffers of another queue are
+    /// complete before it starts, and no longer in use when this returns.
+    pub(crate) fn with_inputs<R>(
+        &self,
+        inputs: &Bindings<'_>,
+        work: impl FnOnce() -> Result<R>,
+    ) -> Result<R> {
+        let mut borrows = false;
+        for owner in inputs.buffers().map(|buffer| buffer.queue()).filter(|&owner| owner != self) {
+            self.check_device(owner)?;
+            owner.wait()?;
+            borrows = true;
+        }
+        let result = work();
+        if borrows {
+            self.wait()?;
+        }
+        result
+    }
+
+    pub(crate) fn check_device(&self, other: &Self) -> Result<()> {
+        let (here, there) = (self.device(), other.device());
+        if here == there {
+            return Ok(());
+        }
+        let message =
+            format!("a call on {here} was given data on {there}: download it and upload it here");
+        Err(Error::new(ErrorKind::WrongDevice, message))
+    }
+}
+
+/// Queues are equal when one is a clone of the other.
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Queue {}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Queue").field(self.device()).finish()
+    }
+}

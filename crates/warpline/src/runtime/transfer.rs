@@ -1,0 +1,115 @@
+//! Copies to, from and within a device, on any back end. `size` is an element's, in bytes.
+
+use rayon::prelude::*;
+
+use super::backend::Place;
+use super::{Bindings, Region};
+use crate::Result;
+
+/// The bytes that one host thread copies or clears at a time.
+const HOST_CHUNK_BYTES: usize = 1 << 20;
+
+/// Calls `work` with the offset and length of each chunk of `bytes`, on all cores.
+fn for_host_chunks(bytes: usize, work: impl Fn(usize, usize) + Sync) {
+    (0..bytes.div_ceil(HOST_CHUNK_BYTES)).into_par_iter().for_each(|chunk| {
+        let offset = chunk * HOST_CHUNK_BYTES;
+        work(offset, HOST_CHUNK_BYTES.min(bytes - offset));
+    });
+}
+
+/// A pointer that threads share in order to work on disjoint parts of what it points to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shared<T>(pub(crate) *mut T);
+
+// SAFETY: every access through the pointer is `unsafe`, and has its own proof.
+unsafe impl<T: Send> Send for Shared<T> {}
+// SAFETY: as above.
+unsafe impl<T: Send + Sync> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    #[inline(always)]
+    pub(crate) fn at(&self, index: usize) -> *mut T {
+        self.0.wrapping_add(index)
+    }
+}
+
+/// # Safety
+///
+/// As for [`std::ptr::copy_nonoverlapping`].
+unsafe fn copy_on_host(from: *const u8, to: *mut u8, bytes: usize) {
+    let (from, to) = (Shared(from.cast_mut()), Shared(to));
+    // SAFETY: the chunks are disjoint parts of the caller's two ranges.
+    for_host_chunks(bytes, |at, len| unsafe {
+        to.at(at).copy_from_nonoverlapping(from.at(at), len)
+    });
+}
+
+impl<'a> Region<'a> {
+    fn place(self) -> Place<'a> {
+        Place { memory: self.buffer.memory(), offset: self.offset }
+    }
+
+    /// # Safety
+    ///
+    /// `host` can be read for the region's length, and nothing else uses the region.
+    pub(crate) unsafe fn upload(self, host: *const u8, size: usize) -> Result<()> {
+        let bytes = self.len * size;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.queue().stream() {
+                Some(stream) if bytes > 0 => stream.upload(host, self.place(), bytes)?,
+                _ => copy_on_host(host, self.host_ptr(), bytes),
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// `host` can be written for the region's length.
+    pub(crate) unsafe fn download(self, host: *mut u8, size: usize) -> Result<()> {
+        let bytes = self.len * size;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.queue().stream() {
+                Some(stream) if bytes > 0 => stream.download(self.place(), host, bytes)?,
+                _ => copy_on_host(self.host_ptr(), host, bytes),
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// `source` is as long as this region and apart from it, and nothing else uses this region.
+    pub(crate) unsafe fn copy_from(self, source: Region<'_>, size: usize) -> Result<()> {
+        let bytes = self.len * size;
+        let mut inputs = Bindings::new();
+        inputs.buffer(source.buffer);
+        // SAFETY: the caller's promise, and `with_inputs` has checked that one device holds both.
+        self.queue().with_inputs(&inputs, || unsafe {
+            match self.queue().stream() {
+                Some(stream) if bytes > 0 => stream.copy(source.place(), self.place(), bytes)?,
+                _ => copy_on_host(source.host_ptr(), self.host_ptr(), bytes),
+            }
+            Ok(())
+        })
+    }
+
+    /// Sets every byte of the region to `byte`.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else uses the region, and its type allows such bytes.
+    pub(crate) unsafe fn fill_bytes(self, byte: u8, size: usize) -> Result<()> {
+        let (bytes, start) = (self.len * size, Shared(self.host_ptr::<u8>()));
+        // SAFETY: the caller's promise. The host's chunks are disjoint parts of the region.
+        unsafe {
+            match self.queue().stream() {
+                Some(stream) if bytes > 0 => stream.fill(self.place(), byte, bytes)?,
+                _ => for_host_chunks(bytes, |at, len| start.at(at).write_bytes(byte, len)),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The owner of an array in device memory.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use super::{Buffer, DeviceSlice, Queue, Region};
+use crate::{Element, Result};
+
+/// An array on a device. It dereferences to [`DeviceSlice`], which has the algorithms.
+///
+/// Make one with [`Queue::upload`], [`Queue::zeros`] or an iterator's `collect`. Dropping it does
+/// not wait, and is safe while work on it is queued.
+pub struct DeviceVec<T> {
+    /// Points into `buffer`. It is lent out only for as long as `self` is borrowed.
+    region: Region<'static>,
+    /// Never shared. Unlike a `Box`, an `Arc` may move while a reference into it lives.
+    buffer: Arc<Buffer>,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> DeviceVec<T> {
+    /// # Safety
+    ///
+    /// `buffer` starts with `len` valid `T`s, or work that writes them has been queued.
+    pub(crate) unsafe fn from_buffer(buffer: Buffer, len: usize) -> Self {
+        let buffer = Arc::new(buffer);
+        // SAFETY: the buffer stays at this address until `self` drops, and no borrow outlives `self`.
+        let region = unsafe { &*Arc::as_ptr(&buffer) }.region(len);
+        Self { region, buffer, element: PhantomData }
+    }
+
+    /// Allocates `len` elements, and has `write` fill them.
+    ///
+    /// # Safety
+    ///
+    /// When `write` returns `Ok`, it has written the whole region or queued work that does.
+    pub(crate) unsafe fn build(
+        queue: &Queue,
+        len: usize,
+        write: impl FnOnce(Region<'_>) -> Result<()>,
+    ) -> Result<Self> {
+        let buffer = Buffer::new(queue, len, size_of::<T>())?;
+        write(buffer.region(len))?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Self::from_buffer(buffer, len) })
+    }
+
+    /// How many elements fit without a new allocation.
+    pub fn capacity(&self) -> usize {
+        self.buffer.capacity() / size_of::<T>()
+    }
+
+    /// Drops the elements from `len` on, and keeps the memory. Does not wait.
+    pub fn truncate(&mut self, len: usize) {
+        self.region.len = self.region.len.min(len);
+    }
+
+    /// # Safety
+    ///
+    /// `len` is within the capacity, and the first `len` elements are written before any is read.
+    pub(crate) unsafe fn set_len(&mut self, len: usize) {
+        self.region.len = len;
+    }
+}
+
+impl<T: Element> Deref for DeviceVec<T> {
+    type Target = DeviceSlice<T>;
+
+    fn deref(&self) -> &DeviceSlice<T> {
+        // SAFETY: the vector owns the region, and is borrowed.
+        unsafe { DeviceSlice::from_region(&self.region) }
+    }
+}
+
+impl<T: Element> DerefMut for DeviceVec<T> {
+    fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
+        // SAFETY: the vector owns the region, and is borrowed exclusively.
+        unsafe { DeviceSlice::from_region_mut(&mut self.region) }
+    }
+}
+
+impl<T: Element> AsRef<DeviceSlice<T>> for DeviceVec<T> {
+    fn as_ref(&self) -> &DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsMut<DeviceSlice<T>> for DeviceVec<T> {
+    fn as_mut(&mut self) -> &mut DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> fmt::Debug for DeviceVec<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
