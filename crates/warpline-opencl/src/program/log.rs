@@ -1,0 +1,117 @@
+//! What a compiler said, and what it was given.
+
+use std::fmt;
+
+use super::source::MARKER;
+use crate::{Device, Diagnostic, Error, Source, Status};
+
+/// The compiler's output for one device. It displays as its text.
+#[derive(Clone, Debug)]
+pub struct BuildLog {
+    device: Device,
+    text: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl BuildLog {
+    pub(super) fn new(device: &Device, text: String, source: Option<&Source>) -> Self {
+        let name = source.map_or(MARKER, |source| &source.name);
+        let mut diagnostics = Diagnostic::parse_log(&text);
+        for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.file == MARKER) {
+            name.clone_into(&mut diagnostic.file);
+        }
+        Self { device: device.clone(), text: text.trim_end().replace(MARKER, name), diagnostics }
+    }
+
+    /// The device that was compiled for.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The log as the compiler wrote it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The errors, warnings and notes in the log.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for BuildLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// All that is known of a failed build, link or load.
+#[derive(Clone, Debug)]
+pub struct BuildFailure {
+    status: Status,
+    logs: Vec<BuildLog>,
+    options: Vec<String>,
+    source: Option<String>,
+}
+
+impl BuildFailure {
+    pub(super) fn attach(
+        error: Error,
+        logs: Vec<BuildLog>,
+        options: &[impl AsRef<str>],
+        source: Option<&str>,
+    ) -> Error {
+        let Some(status) = error.status() else { return error };
+        let options = options.iter().map(|option| option.as_ref().to_owned()).collect();
+        error.with_build(Self { status, logs, options, source: source.map(str::to_owned) })
+    }
+
+    /// The driver's status.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The log of each device.
+    pub fn logs(&self) -> &[BuildLog] {
+        &self.logs
+    }
+
+    /// The first log that is not empty.
+    pub fn log(&self) -> &str {
+        self.logs.iter().map(BuildLog::text).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// The diagnostics of all devices. One that several devices gave is listed once.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all = Vec::new();
+        for log in &self.logs {
+            let new: Vec<_> =
+                log.diagnostics.iter().filter(|d| !all.contains(*d)).cloned().collect();
+            all.extend(new);
+        }
+        all
+    }
+
+    /// The options that were given.
+    pub fn options(&self) -> &[String] {
+        &self.options
+    }
+
+    /// The text that was compiled. A link or a load has none.
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_deref()
+    }
+}
+
+/// The options and the logs, each starting on a new line.
+impl fmt::Display for BuildFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.options.is_empty() {
+            write!(f, "\noptions: {:?}", self.options)?;
+        }
+        for log in self.logs.iter().filter(|log| !log.text.is_empty()) {
+            write!(f, "\nlog for {}:\n{log}", log.device.name().unwrap_or_default())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! OpenCL C text, and how to compile it.
+
+use std::path::Path;
+use std::ptr::null_mut;
+
+use super::unbuilt;
+use crate::handle::Handle;
+use crate::info::{c_string, list_ptr};
+use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
+
+/// What the compiler is told that the text is called. Each has a name of its own for it otherwise,
+/// and a user's name could need escapes that the logs do not undo.
+pub(super) const MARKER: &str = "<source>";
+
+/// OpenCL C text with its name, options and headers.
+///
+/// ```
+/// # use warpline_opencl::{Context, Result, Source};
+/// # fn f(context: &Context) -> Result<()> {
+/// let program = Source::from_file("blur.cl")?.options(["-DRADIUS=3"]).build(context)?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Source {
+    text: String,
+    pub(super) name: String,
+    options: Vec<String>,
+    headers: Vec<(String, String)>,
+    devices: Vec<Device>,
+}
+
+impl Source {
+    /// Source with this text.
+    pub fn new(text: impl Into<String>) -> Self {
+        let (options, headers, devices) = Default::default();
+        Self { text: text.into(), name: MARKER.to_owned(), options, headers, devices }
+    }
+
+    /// Source with a file's text, named by its path. `#include` also looks in the file's folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| {
+            Error::new(ErrorKind::Io, format!("cannot read {}: {error}", path.display()))
+        })?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new(".")).to_string_lossy();
+        Ok(Self::new(String::from_utf8_lossy(&bytes))
+            .name(path.to_string_lossy())
+            .options(["-I", &folder]))
+    }
+
+    /// Sets the file name in logs and diagnostics, which is `<source>` otherwise.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Adds compiler options, each as its own string.
+    pub fn options(mut self, options: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.options.extend(options.into_iter().map(|option| option.as_ref().to_owned()));
+        self
+    }
+
+    /// Adds a header that `#include "name"` finds in memory.
+    pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Builds only for these of the context's devices.
+    pub fn devices(mut self, devices: &[Device]) -> Self {
+        self.devices = devices.to_vec();
+        self
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Compiles and links the text.
+    pub fn build(&self, context: &Context) -> Result<Program> {
+        if self.headers.is_empty() {
+            return self.load(context)?.build(&self.options);
+        }
+        Program::link(context, &[&self.compile(context)?], &[])
+    }
+
+    /// Compiles the text to a unit for [`Program::link`].
+    pub fn compile(&self, context: &Context) -> Result<Program> {
+        let (mut names, mut headers) = (Vec::new(), Vec::new());
+        for (name, text) in &self.headers {
+            names.push(c_string("a header's name", name)?);
+            headers.push(unbuilt(context, &format!("{text}\n"))?);
+        }
+        let name_list: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let header_list: Vec<_> = headers.iter().map(Handle::raw).collect();
+        // SAFETY: the lists hold live objects and C strings, and with no callback the call is done
+        // on return.
+        self.load(context)?.translate(&self.options, |program, devices, line| unsafe {
+            sys::clCompileProgram(
+                program,
+                devices.len() as u32,
+                devices.as_ptr(),
+                line.as_ptr(),
+                headers.len() as u32,
+                list_ptr(&header_list),
+                list_ptr(&name_list),
+                None,
+                null_mut(),
+            )
+        })
+    }
+
+    fn load(&self, context: &Context) -> Result<Program> {
+        let devices = if self.devices.is_empty() { context.devices() } else { &self.devices };
+        devices.iter().try_for_each(|device| context.has_device(device))?;
+        c_string(&self.name, &self.text)?;
+        // A byte order mark is skipped only at the very start, where the directive now is.
+        let text = format!("#line 1 \"{MARKER}\"\n{}\n", self.text.trim_start_matches('\u{feff}'));
+        Ok(Program::wrap(unbuilt(context, &text)?, context, devices.to_vec(), Some(self.clone())))
+    }
+}

@@ -1,0 +1,132 @@
+functions! {
+    status {
+        "1.0" clGetPlatformIDs(num_entries: cl_uint, platforms: *mut cl_platform_id,
+            num_platforms: *mut cl_uint);
+        "1.0" clGetPlatformInfo(platform: cl_platform_id, name: cl_uint, size: usize,
+            value: *mut c_void, needed: *mut usize);
+        "1.0" clGetDeviceIDs(platform: cl_platform_id, device_type: cl_ulong, num_entries: cl_uint,
+            devices: *mut cl_device_id, num_devices: *mut cl_uint);
+        "1.0" clGetDeviceInfo(device: cl_device_id, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.2" clCreateSubDevices(in_device: cl_device_id, properties: *const isize,
+            num_devices: cl_uint, out_devices: *mut cl_device_id, num_devices_ret: *mut cl_uint);
+        "1.2" clRetainDevice(device: cl_device_id);
+        "1.2" clReleaseDevice(device: cl_device_id);
+        "2.1" clGetDeviceAndHostTimer(device: cl_device_id, device_timestamp: *mut cl_ulong,
+            host_timestamp: *mut cl_ulong);
+        "2.1" clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong);
+        "1.0" clRetainContext(context: cl_context);
+        "1.0" clReleaseContext(context: cl_context);
+        "1.0" clGetContextInfo(context: cl_context, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.0" clRetainCommandQueue(queue: cl_command_queue);
+        "1.0" clReleaseCommandQueue(queue: cl_command_queue);
+        "1.0" clGetCommandQueueInfo(queue: cl_command_queue, name: cl_uint, size: usize,
+            value: *mut c_void, needed: *mut usize);
+        "1.0" clRetainMemObject(memobj: cl_mem);
+        "1.0" clReleaseMemObject(memobj: cl_mem);
+        "1.0" clGetMemObjectInfo(memobj: cl_mem, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.1" clSetMemObjectDestructorCallback(memobj: cl_mem, callback: MemFn,
+            user_data: *mut c_void);
+        "1.0" clRetainProgram(program: cl_program);
+        "1.0" clReleaseProgram(program: cl_program);
+        "1.0" clBuildProgram(program: cl_program, num_devices: cl_uint,
+            device_list: *const cl_device_id, options: *const c_char, callback: ProgramFn,
+            user_data: *mut c_void);
+        "1.2" clCompileProgram(program: cl_program, num_devices: cl_uint,
+            device_list: *const cl_device_id, options: *const c_char, num_input_headers: cl_uint,
+            input_headers: *const cl_program, header_include_names: *const *const c_char,
+            callback: ProgramFn, user_data: *mut c_void);
+        "1.2" clUnloadPlatformCompiler(platform: cl_platform_id);
+        "1.0" clGetProgramInfo(program: cl_program, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.0" clGetProgramBuildInfo(program: cl_program, device: cl_device_id, name: cl_uint,
+            size: usize, value: *mut c_void, needed: *mut usize);
+        "1.0" clRetainKernel(kernel: cl_kernel);
+        "1.0" clReleaseKernel(kernel: cl_kernel);
+        "1.0" clSetKernelArg(kernel: cl_kernel, arg_index: cl_uint, arg_size: usize,
+            arg_value: *const c_void);
+        "1.0" clGetKernelInfo(kernel: cl_kernel, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.2" clGetKernelArgInfo(kernel: cl_kernel, arg_indx: cl_uint, name: cl_uint, size: usize,
+            value: *mut c_void, needed: *mut usize);
+        "1.0" clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, name: cl_uint,
+            size: usize, value: *mut c_void, needed: *mut usize);
+        "2.1" clGetKernelSubGroupInfo(kernel: cl_kernel, device: cl_device_id, name: cl_uint,
+            input_value_size: usize, input_value: *const c_void, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.0" clWaitForEvents(num_events: cl_uint, event_list: *const cl_event);
+        "1.0" clGetEventInfo(event: cl_event, name: cl_uint, size: usize, value: *mut c_void,
+            needed: *mut usize);
+        "1.0" clRetainEvent(event: cl_event);
+        "1.0" clReleaseEvent(event: cl_event);
+        "1.1" clSetUserEventStatus(event: cl_event, execution_status: cl_int);
+        "1.1" clSetEventCallback(event: cl_event, command_exec_callback_type: cl_int,
+            callback: EventFn, user_data: *mut c_void);
+        "1.0" clGetEventProfilingInfo(event: cl_event, name: cl_uint, size: usize,
+            value: *mut c_void, needed: *mut usize);
+        "1.0" clFlush(queue: cl_command_queue);
+        "1.0" clFinish(queue: cl_command_queue);
+        "1.0" clEnqueueReadBuffer(queue: cl_command_queue, buffer: cl_mem, blocking_read: cl_uint,
+            offset: usize, size: usize, ptr: *mut c_void, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+        "1.0" clEnqueueWriteBuffer(queue: cl_command_queue, buffer: cl_mem, blocking_write: cl_uint,
+            offset: usize, size: usize, ptr: *const c_void, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+        "1.2" clEnqueueFillBuffer(queue: cl_command_queue, buffer: cl_mem, pattern: *const c_void,
+            pattern_size: usize, offset: usize, size: usize, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+        "1.0" clEnqueueCopyBuffer(queue: cl_command_queue, src_buffer: cl_mem, dst_buffer: cl_mem,
+            src_offset: usize, dst_offset: usize, size: usize, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+        "1.0" clEnqueueUnmapMemObject(queue: cl_command_queue, memobj: cl_mem,
+            mapped_ptr: *mut c_void, waits: cl_uint, wait_list: *const cl_event,
+            event: *mut cl_event);
+        "1.2" clEnqueueMigrateMemObjects(queue: cl_command_queue, num_mem_objects: cl_uint,
+            mem_objects: *const cl_mem, flags: cl_ulong, waits: cl_uint, wait_list: *const cl_event,
+            event: *mut cl_event);
+        "1.0" clEnqueueNDRangeKernel(queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint,
+            global_work_offset: *const usize, global_work_size: *const usize,
+            local_work_size: *const usize, waits: cl_uint, wait_list: *const cl_event,
+            event: *mut cl_event);
+        "1.2" clEnqueueMarkerWithWaitList(queue: cl_command_queue, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+        "1.2" clEnqueueBarrierWithWaitList(queue: cl_command_queue, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event);
+    }
+    create {
+        "1.0" clCreateContext(properties: *const isize, num_devices: cl_uint,
+            devices: *const cl_device_id, callback: ContextFn,
+            user_data: *mut c_void) -> cl_context;
+        "1.0" clCreateBuffer(context: cl_context, flags: cl_ulong, size: usize,
+            host_ptr: *mut c_void) -> cl_mem;
+        "1.1" clCreateSubBuffer(buffer: cl_mem, flags: cl_ulong, buffer_create_type: cl_uint,
+            buffer_create_info: *const c_void) -> cl_mem;
+        "1.0" clCreateProgramWithSource(context: cl_context, count: cl_uint,
+            strings: *const *const c_char, lengths: *const usize) -> cl_program;
+        "1.0" clCreateProgramWithBinary(context: cl_context, num_devices: cl_uint,
+            device_list: *const cl_device_id, lengths: *const usize, binaries: *const *const u8,
+            binary_status: *mut cl_int) -> cl_program;
+        "1.2" clCreateProgramWithBuiltInKernels(context: cl_context, num_devices: cl_uint,
+            device_list: *const cl_device_id, kernel_names: *const c_char) -> cl_program;
+        "2.1" clCreateProgramWithIL(context: cl_context, il: *const c_void,
+            length: usize) -> cl_program;
+        "1.0" clCreateKernel(program: cl_program, kernel_name: *const c_char) -> cl_kernel;
+        "2.1" clCloneKernel(source_kernel: cl_kernel) -> cl_kernel;
+        "1.1" clCreateUserEvent(context: cl_context) -> cl_event;
+        "1.0" clEnqueueMapBuffer(queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_uint,
+            map_flags: cl_ulong, offset: usize, size: usize, waits: cl_uint,
+            wait_list: *const cl_event, event: *mut cl_event) -> *mut c_void;
+        "1.0" clCreateCommandQueue(context: cl_context, device: cl_device_id,
+            properties: cl_ulong) -> cl_command_queue;
+    }
+    plain {
+        "1.2" clLinkProgram(context: cl_context, num_devices: cl_uint,
+            device_list: *const cl_device_id, options: *const c_char, num_input_programs: cl_uint,
+            input_programs: *const cl_program, callback: ProgramFn, user_data: *mut c_void,
+            errcode_ret: *mut cl_int) -> cl_program;
+        "1.2" clGetExtensionFunctionAddressForPlatform(platform: cl_platform_id,
+            func_name: *const c_char) -> *mut c_void;
+    }
+}
