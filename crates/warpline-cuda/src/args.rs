@@ -4,7 +4,9 @@ use std::ffi::c_void;
 
 use bytemuck::{Pod, bytes_of};
 
-use crate::{Buffer, Error, Function, PinnedBuffer, Result, Slice, SliceMut};
+use crate::{
+    Buffer, Error, Function, ManagedBuffer, PinnedBuffer, Result, Slice, SliceMut, Texture,
+};
 
 pub(crate) mod sealed {
     use super::{Function, Result, c_void};
@@ -64,6 +66,9 @@ arg! {
     <T> for &mut Buffer<T>, |buffer| buffer.memory.raw;
     <T> for &PinnedBuffer<T>, |buffer| buffer.address;
     <T> for &mut PinnedBuffer<T>, |buffer| buffer.address;
+    <T> for &ManagedBuffer<T>, |buffer| buffer.0.memory.raw;
+    <T> for &mut ManagedBuffer<T>, |buffer| buffer.0.memory.raw;
+    for &Texture, |texture| texture.object.raw;
     <T> for Slice<'_, T>, |slice| slice.address;
     <T> for SliceMut<'_, T>, |slice| slice.0.address;
     <T> for &mut SliceMut<'_, T>, |slice| slice.0.address;

@@ -51,8 +51,7 @@ impl Diagnostic {
             // The front end quotes a line of source, indented by two, with a caret under it.
             if let Some(caret) = lines.next_if(|next| next.trim() == "^") {
                 if let Some(last) = last {
-                    let column = caret.trim_end().chars().count().saturating_sub(2);
-                    last.column = last.column.or(u32::try_from(column).ok().filter(|&c| c > 0));
+                    last.column = last.column.or(column(line, caret));
                 }
             } else if let (Some(last), true) = (last, line.starts_with("  ")) {
                 last.message = format!("{}\n{}", last.message, line.trim());
@@ -64,6 +63,13 @@ impl Diagnostic {
         }
         found
     }
+}
+
+/// The character of a quoted line at which a caret points. The caret's indent counts bytes.
+fn column(quoted: &str, caret: &str) -> Option<u32> {
+    let offset = caret.find('^')?.checked_sub(2)?;
+    let before = quoted.get(2..)?.char_indices().take_while(|&(at, _)| at < offset).count();
+    u32::try_from(before + 1).ok()
 }
 
 fn severity(label: &str) -> Option<Severity> {
@@ -95,7 +101,7 @@ fn from_front_end(text: &str) -> Option<Diagnostic> {
 
 /// Reads `ptxas FILE, line LINE; SEVERITY : MESSAGE`, and the forms with no place or no tool.
 fn from_tool(text: &str) -> Option<Diagnostic> {
-    let tools = ["ptxas", "nvrtc:", "nvlink"];
+    let tools = ["ptxas", "nvrtc:", "nvlink", "At end of source:"];
     let text = tools.iter().find_map(|tool| text.strip_prefix(tool)).unwrap_or(text).trim_start();
     let placed = text.split_once(", line ").and_then(|(file, rest)| {
         let (line, rest) = rest.split_once(';')?;

@@ -34,30 +34,39 @@ mod driver;
 mod error;
 mod event;
 mod future;
+mod graph;
+mod ipc;
 mod launch;
 mod memory;
 mod module;
 mod nvrtc;
+pub mod occupancy;
 mod resource;
 mod status;
 mod stream;
-#[allow(dead_code)]
 mod sys;
+mod texture;
 mod version;
 
 pub use args::{Arg, Args, ByValue};
 pub use bytemuck::Pod;
-pub use context::{Context, MemoryInfo};
-pub use device::{Attribute, Device};
+pub use context::{CachePreference, Context, Limit, MemoryInfo, PrimaryState, Scheduling};
+pub use device::{Attribute, ComputeMode, Device, DeviceProperties, PciAddress, PeerLink};
 pub use diagnostic::{BuildFailure, Diagnostic, Severity};
 pub use driver::driver_version;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventOptions};
 pub use future::EventFuture;
+pub use graph::{CaptureMode, CaptureStatus, Graph, GraphExec, Node, NodeKind};
+pub use ipc::{IpcBuffer, IpcEvent};
 pub use launch::{Dim3, LaunchConfig};
-pub use memory::{Buffer, PinnedBuffer, Slice, SliceMut};
-pub use module::{Function, FunctionAttributes, JitOptions, Module};
-pub use nvrtc::{Compiled, Nvrtc, Source, Target};
+pub use memory::{
+    Advice, Attachment, Buffer, Condition, Location, ManagedBuffer, MemoryKind, PinnedBuffer,
+    PointerInfo, Rect, Slice, SliceMut, Window, Word,
+};
+pub use module::{Function, FunctionAttributes, JitOptions, LinkInput, Linker, Module};
+pub use nvrtc::{Compiled, Nvrtc, Source, Target, toolkit_root};
 pub use status::{NvrtcStatus, RuntimeStatus, Status};
 pub use stream::{Stream, StreamOptions};
+pub use texture::{AddressMode, Sampling, Texel, Texture};
 pub use version::{Capability, Version};

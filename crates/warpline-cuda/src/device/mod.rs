@@ -1,8 +1,10 @@
 //! GPUs and what they can do.
 
 mod attribute;
+mod properties;
 
 pub use attribute::Attribute;
+pub use properties::{ComputeMode, DeviceProperties, PciAddress, PeerLink};
 
 use crate::driver::api;
 use crate::sys::{self, answer};

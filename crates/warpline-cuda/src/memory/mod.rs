@@ -2,12 +2,21 @@
 
 mod buffer;
 mod copy;
+mod managed;
 mod pinned;
+mod pointer;
+pub(crate) mod rect;
 mod slice;
+mod word;
 
 pub use buffer::Buffer;
+pub(crate) use copy::fill_pattern;
+pub use managed::{Advice, Attachment, Location, ManagedBuffer};
 pub use pinned::PinnedBuffer;
+pub use pointer::{MemoryKind, PointerInfo};
+pub use rect::{Rect, Window};
 pub use slice::{Slice, SliceMut};
+pub use word::{Condition, Word};
 
 use crate::{Error, ErrorKind, Result};
 

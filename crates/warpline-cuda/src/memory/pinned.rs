@@ -63,6 +63,39 @@ impl<T: Pod> PinnedBuffer<T> {
         Self::allocate(context, len, 0)
     }
 
+    /// Pins a vector where it lies. [`into_vec`](Self::into_vec) gives it back.
+    pub fn register(context: &Context, mut values: Vec<T>) -> Result<Self>
+    where
+        T: Send + Sync,
+    {
+        unsafe fn unpin(api: &Api, host: u64) -> Result<()> {
+            // SAFETY: the memory is registered, and is let go only once the context's work has ended.
+            unsafe { api.cuCtxSynchronize().and_then(|()| api.cuMemHostUnregister(host as _)) }
+        }
+        let (host, len, bytes) = (values.as_mut_ptr(), values.len(), size_of_val(&values[..]));
+        if bytes == 0 {
+            return Self::zeros(context, len);
+        }
+        let flags = sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP;
+        // SAFETY: the range is the vector's, which is kept, untouched, until it is unpinned.
+        let memory = unsafe {
+            context.call(|api| api.cuMemHostRegister_v2(host.cast(), bytes, flags))?;
+            Resource::owned(context, host as u64, unpin).keeping(values)
+        };
+        Self::wrap(memory, len)
+    }
+
+    /// Waits for the buffer's copies, and unpins its elements. Those of a registered vector are
+    /// not copied.
+    pub fn into_vec(mut self) -> Result<Vec<T>> {
+        self.settle()?;
+        if !self.memory.keeps_something() {
+            return Ok(self.as_slice()?.to_vec());
+        }
+        let vector = self.memory.release()?.and_then(|kept| kept.downcast().ok());
+        Ok(*vector.expect("only `register` keeps something, and it keeps a `Vec<T>`"))
+    }
+
     fn allocate(context: &Context, len: usize, flags: u32) -> Result<Self> {
         unsafe fn free(api: &Api, host: u64) -> Result<()> {
             // SAFETY: the memory is ours, and is freed only once the context's work has ended.

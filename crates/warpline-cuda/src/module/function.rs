@@ -2,7 +2,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use crate::sys;
-use crate::{Attribute, Capability, Context, Error, ErrorKind, Module, Result};
+use crate::{Attribute, CachePreference, Capability, Context, Error, ErrorKind, Module, Result};
 
 /// A kernel. It keeps its module loaded, and clones share it.
 #[derive(Clone, Debug)]
@@ -122,6 +122,13 @@ impl Function {
     /// Hints what percentage of the largest possible shared memory to take from the L1 cache.
     pub fn set_shared_memory_carveout(&self, percent: u32) -> Result<()> {
         self.set(sys::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent as usize)
+    }
+
+    /// Hints how to divide on-chip memory for this kernel. It outranks the context's hint.
+    pub fn set_cache_preference(&self, preference: CachePreference) -> Result<()> {
+        let (raw, code) = (self.as_raw(), preference as u32);
+        // SAFETY: the function is live.
+        self.context().call(|api| unsafe { api.cuFuncSetCacheConfig(raw, code) })
     }
 
     fn set(&self, which: u32, value: usize) -> Result<()> {

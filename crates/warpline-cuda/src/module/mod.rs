@@ -2,6 +2,7 @@
 
 mod function;
 mod jit;
+mod linker;
 
 use std::ffi::{CString, c_void};
 use std::path::Path;
@@ -13,6 +14,7 @@ use bytemuck::Pod;
 pub use function::{Function, FunctionAttributes};
 use jit::Jit;
 pub use jit::JitOptions;
+pub use linker::{LinkInput, Linker};
 
 use crate::resource::Resource;
 use crate::sys::{Api, c_string};

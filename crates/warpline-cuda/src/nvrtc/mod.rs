@@ -8,6 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub use search::toolkit_root;
 pub use source::{Compiled, Source, Target};
 
 use crate::sys::{self, NvrtcApi, answer, c_string};

@@ -14,13 +14,23 @@ const NAMES: &[&str] = if cfg!(windows) {
 const LIBRARY_FOLDERS: &[&str] =
     if cfg!(windows) { &["bin/x64", "bin"] } else { &["lib64", "lib"] };
 
-/// The bare names, which the system resolves, and then their paths in each known toolkit.
-pub(super) fn candidates() -> Vec<PathBuf> {
+fn toolkits() -> impl Iterator<Item = PathBuf> {
     let named = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os);
     let usual = cfg!(unix).then(|| "/usr/local/cuda".into());
+    named.filter(|path| !path.is_empty()).chain(usual).map(PathBuf::from)
+}
+
+/// The folder of an installed CUDA toolkit: the first that exists of `CUDA_PATH`, `CUDA_HOME`
+/// and `/usr/local/cuda`. Kernels that need its headers find them in `include` below it.
+pub fn toolkit_root() -> Option<PathBuf> {
+    toolkits().find(|root| root.is_dir())
+}
+
+/// The bare names, which the system resolves, and then their paths in each known toolkit.
+pub(super) fn candidates() -> Vec<PathBuf> {
     let mut folders = vec![PathBuf::new()];
-    for toolkit in named.filter(|path| !path.is_empty()).chain(usual) {
-        for folder in LIBRARY_FOLDERS.iter().map(|folder| Path::new(&toolkit).join(folder)) {
+    for toolkit in toolkits() {
+        for folder in LIBRARY_FOLDERS.iter().map(|folder| toolkit.join(folder)) {
             if !folders.contains(&folder) {
                 folders.push(folder);
             }

@@ -16,7 +16,7 @@ pub struct Source {
 impl Source {
     /// Source text, which diagnostics will call `name`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let (name, text) = (name.into(), text.into());
+        let (name, text) = (name.into(), clean(text.into()));
         Self { name, text, options: Vec::new(), headers: Vec::new(), expressions: Vec::new() }
     }
 
@@ -33,7 +33,7 @@ impl Source {
 
     /// Supplies the text for `#include "name"`.
     pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.headers.push((name.into(), text.into()));
+        self.headers.push((name.into(), clean(text.into())));
         self
     }
 
@@ -43,6 +43,11 @@ impl Source {
         self.expressions.push(expression.into());
         self
     }
+}
+
+/// NVRTC refuses a byte order mark, and lets a `//` comment run on past a lone carriage return.
+fn clean(text: String) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The form of code to compile to.

@@ -47,7 +47,6 @@ functions! {
     cuMemHostGetDevicePointer_v2(address: *mut CUdeviceptr, host: *mut c_void, flags: c_uint);
     cuMemHostRegister_v2(host: *mut c_void, bytes: usize, flags: c_uint) 6050;
     cuMemHostUnregister(host: *mut c_void) 4000;
-    cuMemAllocPitch_v2(address: *mut CUdeviceptr, pitch: *mut usize, width: usize, height: usize, access: c_uint) 3020;
     cuMemAllocManaged(address: *mut CUdeviceptr, bytes: usize, flags: c_uint) 6000;
     cuMemPrefetchAsync(address: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream) 8000;
     cuMemAdvise(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice) 8000;

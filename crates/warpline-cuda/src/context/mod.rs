@@ -1,8 +1,12 @@
 //! Contexts, and the gate through which every call on one passes.
 
+mod settings;
+
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+pub use settings::{CachePreference, Limit, PrimaryState, Scheduling};
 
 use crate::driver::api;
 use crate::future::lock;
@@ -25,8 +29,11 @@ struct Inner {
     fault: OnceLock<Error>,
 }
 
+/// Handles to one primary context share their state, so that all of them learn of a fault.
+static PRIMARIES: Mutex<Vec<(Device, Weak<Inner>)>> = Mutex::new(Vec::new());
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Origin {
+enum Origin {
     Primary,
     Created,
     Borrowed,
@@ -45,10 +52,8 @@ pub struct MemoryInfo {
 impl Context {
     /// The device's primary context, which the runtime API and its libraries also use.
     pub fn primary(device: &Device) -> Result<Self> {
-        // Handles to one context share their state, so that all of them learn of a fault.
-        static LIVE: Mutex<Vec<(Device, Weak<Inner>)>> = Mutex::new(Vec::new());
         let api = api()?;
-        let mut live = lock(&LIVE);
+        let mut live = lock(&PRIMARIES);
         live.retain(|(_, inner)| inner.strong_count() > 0);
         let mut known = live.iter().filter(|(owner, _)| owner == device);
         if let Some(inner) = known.find_map(|(_, inner)| inner.upgrade()) {
@@ -75,6 +80,22 @@ impl Context {
     /// `raw` is a context of `device` that outlives the result and all that is made from it.
     pub unsafe fn borrow_raw(device: &Device, raw: *mut c_void) -> Result<Self> {
         Ok(Self::wrap(api()?, raw, *device, Origin::Borrowed))
+    }
+
+    /// Borrows the context that is current on this thread, if one is.
+    ///
+    /// # Safety
+    /// That context outlives the result and all that is made from it.
+    pub unsafe fn borrow_current() -> Result<Option<Self>> {
+        let api = api()?;
+        // SAFETY: the call writes one handle.
+        let raw = answer(|out| unsafe { api.cuCtxGetCurrent(out) })?;
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the call writes one handle.
+        let device = answer(|out| unsafe { api.cuCtxGetDevice(out) })?;
+        Ok(Some(Self::wrap(api, raw, Device::from_raw(device), Origin::Borrowed)))
     }
 
     fn wrap(api: &'static Api, raw: sys::CUcontext, device: Device, origin: Origin) -> Self {
