@@ -131,6 +131,10 @@ impl Nvrtc {
         if !options.iter().any(|o| o.starts_with("-arch") || o.starts_with("--gpu-architecture")) {
             options.push(target.option());
         }
+        // Where a driver is installed, a hit in NVRTC's own cache drops the assembler's messages.
+        if api.version >= Version::new(12, 9) {
+            options.push("--no-cache".into());
+        }
         let c_options = CStrings::new("an option", &options)?;
         let expressions = CStrings::new("a name expression", &source.expressions)?;
         let program = Program::new(api, source)?;

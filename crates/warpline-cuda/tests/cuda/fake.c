@@ -1,0 +1,71 @@
+/* A stand-in for the driver, with one device of capability 99.0 whose memory is the host's.
+   It runs no kernels: it only counts calls and live objects, and fails when told to. */
+#include <stdlib.h>
+#include <string.h>
+
+static __thread void *current, *below;
+static char primary;
+static int calls, live, countdown = -1, failure, sticky;
+
+int fake_calls(void) { return calls; }
+int fake_live(void) { return live; }
+/* Fails the call after the next `skip`, and with status 700 every later one too. */
+void fake_fail(int skip, int status) { countdown = skip, failure = status; }
+
+static int step(void) {
+    calls++;
+    if (sticky) return sticky;
+    if (countdown < 0 || countdown-- > 0) return 0;
+    if (failure == 700) sticky = failure;
+    return failure;
+}
+
+static void *make(size_t bytes) { return live++, aligned_alloc(256, (bytes + 256) / 256 * 256); }
+
+#define ANYWHERE(name, parameters, ...) \
+    int name parameters { int status = step(); if (status) return status; __VA_ARGS__; return 0; }
+#define IN_CONTEXT(name, parameters, ...) \
+    ANYWHERE(name, parameters, if (current != &primary) return 201; __VA_ARGS__)
+#define MAKES(name) IN_CONTEXT(name, (void **out), *out = make(1))
+#define FREES(name) \
+    int name(void *p) { if (current != &primary) return 201; live--, free(p); return sticky; }
+#define COPIES(name) IN_CONTEXT(name, (void *to, void *from, size_t n), memcpy(to, from, n))
+#define DOES_NOTHING(name) IN_CONTEXT(name, (void))
+
+int cuInit(unsigned flags) { return getenv("FAKE_NO_DEVICE") ? 100 : 0; }
+int cuDriverGetVersion(int *version) { return *version = 12020, 0; }
+int cuCtxGetCurrent(void **out) { return *out = current, 0; }
+int cuCtxSetCurrent(void *context) { return current = context, 0; }
+int cuCtxPushCurrent_v2(void *context) { return below = current, current = context, 0; }
+int cuCtxPopCurrent_v2(void **out) { return *out = current, current = below, 0; }
+int cuCtxSynchronize(void) { return sticky; }
+int cuDevicePrimaryCtxRelease_v2(int device) { return live--, 0; }
+
+ANYWHERE(cuDeviceGetCount, (int *count), *count = 1)
+ANYWHERE(cuDeviceGet, (int *device, int ordinal), *device = ordinal)
+ANYWHERE(cuDeviceGetName, (char *name), strcpy(name, "Fake"))
+ANYWHERE(cuDeviceGetAttribute, (int *value, int which), *value = which == 75 ? 99 : 0)
+ANYWHERE(cuDeviceTotalMem_v2, (size_t *bytes), *bytes = 1 << 30)
+ANYWHERE(cuDevicePrimaryCtxRetain, (void **out), live++, *out = &primary)
+
+#ifndef WITHOUT_ALLOC
+IN_CONTEXT(cuMemAlloc_v2, (void **out, size_t bytes), *out = make(bytes))
+#endif
+IN_CONTEXT(cuMemHostAlloc, (void **out, size_t bytes), *out = make(bytes))
+IN_CONTEXT(cuMemHostGetDevicePointer_v2, (void **out, void *host), *out = host)
+IN_CONTEXT(cuMemsetD8Async, (void *to, unsigned char value, size_t n), memset(to, value, n))
+IN_CONTEXT(cuModuleGetFunction, (void **out, void *module), *out = module)
+IN_CONTEXT(cuStreamAddCallback, (void *stream, void (*run)(void *, int, void *), void *data),
+           run(stream, 0, data))
+/* Each event is not ready the first three times that it is asked. */
+IN_CONTEXT(cuEventRecord, (char *event), *event = 3)
+IN_CONTEXT(cuEventQuery, (char *event), if (*event) return --*event, 600)
+
+MAKES(cuStreamCreate) MAKES(cuEventCreate) MAKES(cuModuleLoadDataEx)
+FREES(cuMemFree_v2) FREES(cuMemFreeHost) FREES(cuModuleUnload)
+FREES(cuStreamDestroy_v2) FREES(cuEventDestroy_v2)
+COPIES(cuMemcpyHtoDAsync_v2) COPIES(cuMemcpyDtoHAsync_v2) COPIES(cuMemcpyDtoDAsync_v2)
+DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuStreamSynchronize) DOES_NOTHING(cuStreamQuery)
+DOES_NOTHING(cuStreamWaitEvent) DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuLaunchKernel)
+DOES_NOTHING(cuFuncGetAttribute) DOES_NOTHING(cuFuncSetAttribute)
+DOES_NOTHING(cuOccupancyMaxActiveBlocksPerMultiprocessor)

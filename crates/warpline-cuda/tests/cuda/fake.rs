@@ -1,0 +1,198 @@
+//! Error paths, against a driver that fails when told to. They prove nothing of a real one.
+
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use warpline_cuda::*;
+
+use crate::gpu::block_on;
+use crate::{Outcome, refused};
+
+cases! {
+    Fake: a_missing_required_symbol_is_named, a_missing_optional_symbol_fails_only_its_call,
+        no_device_is_an_error, unknown_codes_are_kept, a_fault_is_remembered,
+        each_call_can_fail_without_a_leak, a_foreign_context_is_put_back,
+        callbacks_cannot_call_or_unwind, futures_are_woken, bad_sizes_never_reach_the_driver,
+        a_bad_nvrtc_variable_has_no_fallback;
+}
+
+pub fn can_be_built() -> bool {
+    cfg!(target_os = "linux") && Command::new("cc").arg("--version").output().is_ok()
+}
+
+/// Builds the fake that suits `test`, and runs the test in a process that finds it first.
+pub fn run(test: &str) -> Outcome {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("fake.c"), include_str!("fake.c"))?;
+    let (mut cc, mut child) = (Command::new("cc"), crate::child(test)?);
+    cc.current_dir(&folder).args(["-shared", "-fPIC", "fake.c", "-o", "libcuda.so.1"]);
+    child
+        .env("LD_LIBRARY_PATH", folder.path())
+        .env("WARPLINE_NVRTC", folder.path().join("libcuda.so.1"));
+    match test {
+        "fake::a_missing_required_symbol_is_named" => cc.arg("-DWITHOUT_ALLOC"),
+        "fake::no_device_is_an_error" => child.env("FAKE_NO_DEVICE", "1"),
+        _ => &mut cc,
+    };
+    crate::finish(&mut cc)?;
+    crate::finish(&mut child)
+}
+
+/// Calls a function of the fake that takes up to two integers.
+fn fake(name: &str, first: usize, second: usize) -> i32 {
+    // SAFETY: the library is the fake, and C lets a caller pass more integers than are read.
+    unsafe {
+        let library =
+            std::mem::ManuallyDrop::new(libloading::Library::new("libcuda.so.1").unwrap());
+        library.get::<extern "C" fn(usize, usize) -> i32>(name.as_bytes()).unwrap()(first, second)
+    }
+}
+
+fn count(name: &str) -> i32 {
+    fake(name, 0, 0)
+}
+
+fn stream() -> Result<Stream> {
+    Stream::new(&Context::primary(&Device::get(0)?)?)
+}
+
+fn a_missing_required_symbol_is_named() -> Outcome {
+    refused(Device::all(), ErrorKind::Unsupported, "libcuda.so.1 has no cuMemAlloc_v2");
+    Ok(())
+}
+
+fn a_missing_optional_symbol_fails_only_its_call() -> Outcome {
+    let stream = stream()?;
+    let words = "cuGraphCreate needs a driver for CUDA 10.0";
+    let error = refused(Graph::new(stream.context()), ErrorKind::Unsupported, words);
+    assert!(error.to_string().contains("CUDA 12.2"), "{error}");
+    assert_eq!(round_trip()?, [1, 2, 3]);
+    Ok(())
+}
+
+fn no_device_is_an_error() -> Outcome {
+    let error = refused(Device::all(), ErrorKind::NoDevice, "CUDA_VISIBLE_DEVICES");
+    assert_eq!((error.call(), driver_version()?), (Some("cuInit"), Version::new(12, 2)));
+    Ok(())
+}
+
+fn unknown_codes_are_kept() -> Outcome {
+    assert_eq!(Device::all()?[0].properties()?.capability, Capability::new(99, 0));
+    let stream = stream()?;
+    fake("fake_fail", 0, 12345);
+    let error = refused(stream.zeros::<u8>(1), ErrorKind::Driver, "status 12345");
+    assert_eq!(
+        (error.status(), error.call()),
+        (Some(Status::from_code(12345)), Some("cuMemAlloc"))
+    );
+    Ok(stream.synchronize()?)
+}
+
+fn a_fault_is_remembered() -> Outcome {
+    let (stream, device) = (stream()?, Device::get(0)?);
+    let (buffer, event) = (stream.upload(&[1u8])?, stream.record()?);
+    fake("fake_fail", 0, 700);
+    assert!(!stream.synchronize().unwrap_err().context_survives());
+    let calls = count("fake_calls");
+    let error = refused(stream.download(&buffer), ErrorKind::ContextLost, "an earlier fault");
+    assert_eq!(
+        (error.status(), error.call()),
+        (Some(Status::ILLEGAL_ADDRESS), Some("cuStreamSynchronize"))
+    );
+    refused(block_on(event), ErrorKind::ContextLost, "an earlier fault");
+    refused(Context::primary(&device)?.memory_info(), ErrorKind::ContextLost, "an earlier fault");
+    assert_eq!(count("fake_calls"), calls);
+    drop((buffer, stream));
+    assert_eq!(count("fake_live"), 0);
+    Ok(())
+}
+
+fn round_trip() -> Result<Vec<u32>> {
+    let stream = stream()?;
+    let kernel = Module::from_ptx(stream.context(), ".version 8.0", &JitOptions::default())?
+        .function("k")?;
+    let (source, mut copy) = (stream.upload(&[1, 2, 3])?, stream.zeros(3)?);
+    // SAFETY: the fake runs nothing.
+    unsafe { stream.launch(&kernel, LaunchConfig::new(1, 1), (&source,)) }?;
+    stream.copy(&mut copy, &source)?;
+    let mut host = PinnedBuffer::zeros(stream.context(), 3)?;
+    stream.read_async(&mut host, &copy)?;
+    host.into_vec()
+}
+
+fn each_call_can_fail_without_a_leak() -> Outcome {
+    round_trip()?;
+    let calls = count("fake_calls") as usize;
+    assert!(calls > 15);
+    for call in 0..calls {
+        fake("fake_fail", call, 2);
+        refused(round_trip(), ErrorKind::OutOfMemory, "failed with CUDA_ERROR_OUT_OF_MEMORY");
+        assert_eq!(count("fake_live"), 0, "after failing call {call}");
+        assert_eq!(round_trip()?, [1, 2, 3]);
+    }
+    Ok(())
+}
+
+fn a_foreign_context_is_put_back() -> Outcome {
+    let (stream, mut current) = (stream()?, 0usize);
+    fake("cuCtxSetCurrent", 0xF0, 0);
+    assert_eq!(round_trip()?, [1, 2, 3]);
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stream
+            .context()
+            .with_current(|| panic!())))
+        .is_err()
+    );
+    fake("cuCtxGetCurrent", &raw mut current as usize, 0);
+    assert_eq!(current, 0xF0);
+    Ok(())
+}
+
+fn callbacks_cannot_call_or_unwind() -> Outcome {
+    let (stream, (sender, receiver)) = (stream()?, mpsc::channel());
+    let (live, buffer, inner) = (count("fake_live"), stream.upload(&[1u8])?, stream.clone());
+    stream.on_complete(move |_| {
+        sender.send(inner.download(&buffer)).unwrap();
+        panic!("inside a callback");
+    })?;
+    refused(receiver.recv()?, ErrorKind::InvalidInput, "a callback may not call CUDA");
+    // Another thread frees the buffer that the callback dropped.
+    while count("fake_live") != live {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(stream.synchronize()?)
+}
+
+fn futures_are_woken() -> Outcome {
+    let stream = stream()?;
+    for _ in 0..20 {
+        let event = stream.record()?;
+        assert!(!event.is_complete()?);
+        block_on(event.clone())?;
+        assert!(event.is_complete()?);
+    }
+    Ok(())
+}
+
+fn bad_sizes_never_reach_the_driver() -> Outcome {
+    let stream = stream()?;
+    let (mut buffer, calls) = (stream.zeros::<u64>(3)?, count("fake_calls"));
+    refused(stream.zeros::<u64>(usize::MAX / 4), ErrorKind::OutOfMemory, "overflow");
+    refused(stream.write(&mut buffer, &[1]), ErrorKind::LengthMismatch, "has 3 elements");
+    refused(buffer.slice(2..=usize::MAX), ErrorKind::OutOfBounds, "not within 3");
+    refused(buffer.slice(..)?.cast::<[u8; 5]>(), ErrorKind::InvalidInput, "24 bytes");
+    refused(stream.fill(&mut buffer, 1), ErrorKind::InvalidInput, "use a kernel");
+    let rect = Rect::new(2, 2, Window::new(2), Window::new(2));
+    refused(stream.write_rect(&mut buffer, &[0; 4], rect), ErrorKind::OutOfBounds, "destination");
+    let binary = Module::from_ptx(stream.context(), "\x7fELF", &JitOptions::default());
+    refused(binary, ErrorKind::InvalidInput, "not PTX");
+    assert_eq!(count("fake_calls"), calls);
+    Ok(())
+}
+
+fn a_bad_nvrtc_variable_has_no_fallback() -> Outcome {
+    let error = refused(Nvrtc::load(), ErrorKind::NoLibrary, "has no nvrtcVersion");
+    assert!(error.to_string().starts_with("WARPLINE_NVRTC"), "{error}");
+    Ok(())
+}
