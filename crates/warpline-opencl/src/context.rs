@@ -19,6 +19,7 @@ struct Shared {
     /// That of the oldest device.
     version: Version,
     max_allocation: u64,
+    is_pocl: bool,
     _listener: Option<Listener>,
 }
 
@@ -70,13 +71,25 @@ impl Context {
         devices: Vec<Device>,
         listener: Option<Listener>,
     ) -> Result<Self> {
-        let (mut version, mut max_allocation) = (Version::new(u32::MAX, 0), 0);
+        let (mut version, mut max_allocation, mut is_pocl) = (Version::new(u32::MAX, 0), 0, false);
         for device in &devices {
             version = version.min(device.version()?);
+            is_pocl = device.platform()?.name()? == "Portable Computing Language";
             max_allocation = max_allocation.max(device.max_allocation_size()?);
         }
         version.require(1, 2, "clCreateContext")?;
-        Ok(Self(Arc::new(Shared { handle, devices, version, max_allocation, _listener: listener })))
+        Ok(Self(Arc::new(Shared {
+            handle,
+            devices,
+            version,
+            max_allocation,
+            is_pocl,
+            _listener: listener,
+        })))
+    }
+
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.0.is_pocl
     }
 
     pub(crate) fn version(&self) -> Version {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
 
-use crate::callback::{lock, register_once, run_once};
+use crate::callback::{self, lock};
 use crate::handle::{self, Handle};
 use crate::{Context, Error, Queue, Result, Status, sys};
 
@@ -92,16 +92,25 @@ struct Shared {
 
 identity!(Event);
 
-fn outcome(code: i32) -> Result<()> {
-    Status::from_code(code.min(0)).check("a queued command")
+pub(crate) fn outcome(code: i32) -> Result<()> {
+    // PoCL gives -1 to a command whose wait list failed. It does not mean a missing device.
+    let status = match code {
+        -1 => Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+        _ => Status::from_code(code.min(0)),
+    };
+    status.check("a queued command")
 }
 
 impl Event {
     /// Blocks until the command ends. If it failed, the error has the command's own status.
     pub fn wait(&self) -> Result<()> {
+        let waited = self.block();
+        outcome(self.code()?).and(waited)
+    }
+
+    fn block(&self) -> Result<()> {
         // SAFETY: the list is one live event.
-        let waited = unsafe { sys::clWaitForEvents(1, &self.as_raw()) };
-        self.stage().and(waited)
+        unsafe { sys::clWaitForEvents(1, &self.as_raw()) }
     }
 
     /// Blocks until all of the events end, and then returns the first failure.
@@ -119,6 +128,10 @@ impl Event {
     pub fn stage(&self) -> Result<Stage> {
         let code = self.code()?;
         outcome(code)?;
+        if code == 0 {
+            // Intel's runtime calls a failed command complete, and tells only those who wait.
+            self.block()?;
+        }
         Ok(STAGES.iter().find(|row| row.1 as i32 == code).map_or(Stage::Queued, |row| row.0))
     }
 
@@ -133,7 +146,8 @@ impl Event {
 
     /// Calls `callback` once, when the command completes or fails.
     ///
-    /// It may run on any thread, and must not wait for the device. A panic ends only that call.
+    /// Callbacks take turns on one thread of this crate's, which also wakes futures. They may make
+    /// any call, but a slow one holds the others up. A panic ends only that callback.
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
         self.on_stage(Stage::Complete, callback)
     }
@@ -144,16 +158,19 @@ impl Event {
         stage: Stage,
         callback: impl FnOnce(Result<()>) + Send + 'static,
     ) -> Result<()> {
-        unsafe extern "system" fn notify(_: *mut c_void, code: i32, data: *mut c_void) {
-            // SAFETY: the driver calls this once, with the pointer from `register_once`.
-            unsafe { run_once(data, code) }
+        extern "system" fn notify(_: *mut c_void, code: i32, key: *mut c_void) {
+            callback::fire(key, code);
         }
+        // OpenCL has no callback for a stage that every command has reached.
         let when = STAGES[stage as usize].1 as i32;
-        register_once(
-            |code| callback(outcome(code)),
-            // SAFETY: the event is live, and `notify` takes this data.
-            |data| unsafe { sys::clSetEventCallback(self.as_raw(), when, Some(notify), data) },
-        )
+        callback::register(Some(self.clone()), Box::new(callback), |key| {
+            if stage == Stage::Queued {
+                callback::fire(key, 0);
+                return Ok(());
+            }
+            // SAFETY: the event is live, and `notify` accepts any key.
+            unsafe { sys::clSetEventCallback(self.as_raw(), when, Some(notify), key) }
+        })
     }
 
     /// The times of a completed command of a queue with [`PROFILING`](crate::QueueProperties).

@@ -33,6 +33,7 @@ kinds! {
     Program: clRetainProgram, clReleaseProgram;
     Kernel: clRetainKernel, clReleaseKernel;
     Event: clRetainEvent, clReleaseEvent;
+    Sampler: clRetainSampler, clReleaseSampler;
 }
 
 pub(crate) struct Handle<K: Kind>(NonNull<c_void>, PhantomData<K>);

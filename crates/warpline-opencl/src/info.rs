@@ -35,7 +35,7 @@ macro_rules! plain_answers {
         }
     )*};
 }
-plain_answers!(i32, u32, u64, usize, [usize; 3]);
+plain_answers!(i32, u32, u64, usize, [u32; 2], [usize; 3]);
 
 impl Answer for bool {
     fn decode(bytes: &[u8]) -> Option<Self> {

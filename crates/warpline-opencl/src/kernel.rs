@@ -281,20 +281,6 @@ impl<T: Pod> Bind for T {
     }
 }
 
-macro_rules! bind_memory {
-    ($type:ident) => {
-        impl<T: $crate::Pod> $crate::kernel::Bind for $type<T> {
-            unsafe fn bind(&self, kernel: *mut std::ffi::c_void, index: u32) -> $crate::Result<()> {
-                // SAFETY: the contract is the same, and the handle is live.
-                unsafe { $crate::kernel::bind_value(kernel, index, &self.as_raw()) }
-            }
-
-            fn usage(&self) -> Option<&$crate::memory::Usage> {
-                Some(&self.memory().usage)
-            }
-        }
-    };
-}
 bind_memory!(Buffer);
 
 /// An argument that gives each group an array of `T` in local memory.

@@ -37,14 +37,19 @@ mod device;
 mod error;
 mod event;
 mod handle;
+mod image;
 mod info;
 mod kernel;
+mod layout;
 mod mapping;
 mod memory;
+mod pending;
+mod pipe;
 mod platform;
 mod program;
 mod queue;
 mod status;
+mod svm;
 mod sys;
 mod version;
 
@@ -57,15 +62,23 @@ pub use device::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use event::{CommandKind, Event, EventFuture, Profile, Stage, UserEvent};
+pub use image::{
+    Addressing, ChannelOrder, ChannelType, Color, Filter, Image, ImageFormat, ImageMapping,
+    Sampler, Shape,
+};
 pub use kernel::{
     AccessQualifier, AddressSpace, ArgInfo, Kernel, KernelArg, Local, SubGroupInfo, TypeQualifiers,
     WorkGroupInfo,
 };
+pub use layout::{Layout, Region};
 pub use mapping::{Mapping, PinnedBuffer};
 pub use memory::{MemFlags, Memory, MemoryKind};
+pub use pending::{HostMemory, Pending, PendingFuture};
+pub use pipe::Pipe;
 pub use platform::Platform;
 pub use program::{BuildFailure, BuildLog, Diagnostic, Program, Severity, Source};
-pub use queue::{Grid, Queue, QueueProperties};
+pub use queue::{DeviceQueue, Grid, Queue, QueueProperties};
 pub use status::Status;
+pub use svm::Svm;
 pub use sys::library_name;
 pub use version::Version;

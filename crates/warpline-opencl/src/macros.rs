@@ -135,3 +135,19 @@ macro_rules! identity {
         }
     };
 }
+
+/// Lets kernels take a typed memory object, by its handle.
+macro_rules! bind_memory {
+    ($type:ident) => {
+        impl<T: $crate::Pod> $crate::kernel::Bind for $type<T> {
+            unsafe fn bind(&self, kernel: *mut std::ffi::c_void, index: u32) -> $crate::Result<()> {
+                // SAFETY: the contract is the same, and the handle is live.
+                unsafe { $crate::kernel::bind_value(kernel, index, &self.as_raw()) }
+            }
+
+            fn usage(&self) -> Option<&$crate::memory::Usage> {
+                Some(&self.memory().usage)
+            }
+        }
+    };
+}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::memory::{Usage, bounds};
 use crate::queue::Links;
-use crate::{Buffer, Error, Event, MemFlags, Pod, Queue, Result, sys};
+use crate::{Buffer, Error, Event, MemFlags, Pending, Pod, Queue, Result, sys};
 
 pub(crate) const READ_WRITE: u64 = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
 
@@ -83,7 +83,7 @@ impl<T: Pod> Mapping<'_, T> {
         map: impl FnOnce(Links) -> Result<(*mut c_void, usize)>,
     ) -> Result<(Self, Event)> {
         queue.context().owns(usage.context.as_raw(), "memory")?;
-        let mut pending = usage.begin_mapping()?;
+        usage.begin_mapping()?;
         let mut mapping = Self {
             queue: queue.plain(),
             usage: usage.clone(),
@@ -93,8 +93,7 @@ impl<T: Pod> Mapping<'_, T> {
             unmap: Some(unmap),
             borrow: PhantomData,
         };
-        pending.retain(|event| !event.has_ended());
-        let event = queue.after(&pending).submit(&[], |links| {
+        let event = queue.after(&usage.unfinished()).submit(&[], |links| {
             (mapping.address, mapping.len) = map(links)?;
             Ok(())
         })?;
@@ -123,7 +122,7 @@ impl<T: Pod> Mapping<'_, T> {
         outcome
     }
 
-    fn start_ptr(&self) -> *mut T {
+    pub(crate) fn start_ptr(&self) -> *mut T {
         NonNull::new(self.address.cast()).unwrap_or(NonNull::dangling()).as_ptr()
     }
 }
@@ -165,9 +164,18 @@ impl Queue {
         buffer: &'a mut Buffer<T>,
         range: impl RangeBounds<usize>,
     ) -> Result<Mapping<'a, T>> {
+        self.map_async(buffer, range)?.wait()
+    }
+
+    /// Starts a [`map`](Self::map). Does not wait, but dropping the result does.
+    pub fn map_async<'a, T: Pod>(
+        &self,
+        buffer: &'a mut Buffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Pending<Mapping<'a, T>>> {
         // SAFETY: the buffer is borrowed for the mapping's lifetime.
         let (mapping, event) = unsafe { self.start_map(buffer, range) }?;
-        event.wait().map(|()| mapping)
+        Ok(Pending::borrowed(event, mapping))
     }
 
     /// # Safety

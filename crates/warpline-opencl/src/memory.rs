@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex};
 
-use crate::callback::{lock, register_once, run_once};
+use crate::callback::{self, lock};
 use crate::handle::{self, Handle};
 use crate::{Context, Error, Event, Result, sys};
 
@@ -92,25 +92,22 @@ impl Memory {
     }
 
     /// Calls `callback` when the driver frees the object: after it is dropped, and its last
-    /// command has ended. It may run on any thread, and must not wait for the device.
+    /// command has ended. It runs as those of [`Event::on_complete`] do.
     pub fn on_release(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
-        unsafe extern "system" fn notify(_: *mut c_void, data: *mut c_void) {
-            // SAFETY: the driver calls this once, with the pointer from `register_once`.
-            unsafe { run_once(data, 0) }
+        extern "system" fn notify(_: *mut c_void, key: *mut c_void) {
+            callback::fire(key, 0);
         }
-        register_once(
-            |_| callback(),
-            // SAFETY: the object is live, and `notify` takes this data.
-            |data| unsafe {
-                sys::clSetMemObjectDestructorCallback(self.as_raw(), Some(notify), data)
-            },
-        )
+        // SAFETY: the object is live, and `notify` accepts any key.
+        callback::register(None, Box::new(|_| callback()), |key| unsafe {
+            sys::clSetMemObjectDestructorCallback(self.as_raw(), Some(notify), key)
+        })
     }
 
     /// Keeps the host memory that backs a new object until the driver frees the object.
     pub(crate) fn backed_by(self, storage: impl Send + 'static) -> Result<Self> {
-        // If this fails the storage goes before the object, which no command has used yet.
-        self.on_release(move || drop(storage)).map(|()| self)
+        // If this fails the storage leaks, since the driver may yet touch it.
+        let storage = std::mem::ManuallyDrop::new(storage);
+        self.on_release(move || drop(std::mem::ManuallyDrop::into_inner(storage))).map(|()| self)
     }
 
     raw_query!(clGetMemObjectInfo);
@@ -155,8 +152,8 @@ impl Usage {
         Ok(Claim(self))
     }
 
-    /// Shuts commands out until [`end_mapping`](Self::end_mapping), and returns those to wait for.
-    pub(crate) fn begin_mapping(&self) -> Result<Vec<Event>> {
+    /// Shuts commands out until [`end_mapping`](Self::end_mapping).
+    pub(crate) fn begin_mapping(&self) -> Result<()> {
         let mut state = lock(&self.state);
         if state.mapped || state.claims > 0 {
             return Err(Error::invalid(
@@ -164,7 +161,14 @@ impl Usage {
             ));
         }
         state.mapped = true;
-        Ok(state.pending.clone())
+        Ok(())
+    }
+
+    /// The commands that may still use the memory.
+    pub(crate) fn unfinished(&self) -> Vec<Event> {
+        let mut pending = lock(&self.state).pending.clone();
+        pending.retain(|event| !event.has_ended());
+        pending
     }
 
     pub(crate) fn end_mapping(&self) {
@@ -174,7 +178,7 @@ impl Usage {
     pub(crate) fn record(&self, event: &Event) {
         let mut pending = std::mem::take(&mut lock(&self.state).pending);
         // Sweeping only a full list keeps the cost of a command constant. The driver is not called
-        // under the lock, since its callbacks may queue commands.
+        // under the lock, and the caller's claim holds mappings off meanwhile.
         if pending.len() == pending.capacity() {
             pending.retain(|event| !event.has_ended());
             pending.reserve(pending.len());

@@ -40,12 +40,11 @@ pub struct Diagnostic {
     pub message: String,
 }
 
-const LABELS: [(&str, Severity); 5] = [
+const LABELS: [(&str, Severity); 4] = [
     ("fatal error: ", Severity::Error),
     ("error: ", Severity::Error),
     ("warning: ", Severity::Warning),
     ("note: ", Severity::Note),
-    ("remark: ", Severity::Note),
 ];
 
 impl Diagnostic {
@@ -61,10 +60,16 @@ impl Diagnostic {
         let lines: Vec<_> = log.lines().collect();
         // A line of source is echoed above a caret, and may itself look like a diagnostic.
         let is_echo = |index: usize| lines.get(index + 1).is_some_and(|next| is_caret(next));
-        (0..lines.len())
+        let mut found: Vec<_> = (0..lines.len())
             .filter(|&index| !is_echo(index))
             .filter_map(|index| parse(lines[index]))
-            .collect()
+            .collect();
+        // PoCL preprocesses twice, and reports both times.
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|diagnostic| {
+            diagnostic.severity == Severity::Note || seen.insert(diagnostic.clone())
+        });
+        found
     }
 
     fn new(place: Option<Place<'_>>, severity: Severity, message: &str) -> Self {

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::source::MARKER;
-use crate::{Device, Diagnostic, Error, Source, Status};
+use crate::{Device, Diagnostic, Error, Status};
 
 /// The compiler's output for one device. It displays as its text.
 #[derive(Clone, Debug)]
@@ -14,13 +13,21 @@ pub struct BuildLog {
 }
 
 impl BuildLog {
-    pub(super) fn new(device: &Device, text: String, source: Option<&Source>) -> Self {
-        let name = source.map_or(MARKER, |source| &source.name);
+    pub(super) fn new(device: &Device, text: String, aliases: &[(String, String)]) -> Self {
+        let restore = |text: &str| {
+            aliases.iter().fold(text.to_owned(), |text, (alias, name)| text.replace(alias, name))
+        };
+        // Parsed before the user's names go in, since those may look like anything.
         let mut diagnostics = Diagnostic::parse_log(&text);
-        for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.file == MARKER) {
-            name.clone_into(&mut diagnostic.file);
-        }
-        Self { device: device.clone(), text: text.trim_end().replace(MARKER, name), diagnostics }
+        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.file = restore(&diagnostic.file));
+        Self { device: device.clone(), text: restore(text.trim_end()), diagnostics }
+    }
+
+    /// This log, with that of an earlier step in front.
+    pub(super) fn after(self, mut earlier: Self) -> Self {
+        earlier.text = format!("{}\n{}", earlier.text, self.text).trim_matches('\n').to_owned();
+        earlier.diagnostics.extend(self.diagnostics);
+        earlier
     }
 
     /// The device that was compiled for.

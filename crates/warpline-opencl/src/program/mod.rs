@@ -1,6 +1,6 @@
 //! Programs: building, loading, linking and exporting them.
 
-use std::ffi::{CString, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ mod source;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use log::{BuildFailure, BuildLog};
+use options::Options;
 pub use source::Source;
 
 /// Kernels that are ready to run, or a compiled unit to [`link`](Self::link).
@@ -29,6 +30,10 @@ struct Shared {
     context: Context,
     devices: Vec<Device>,
     source: Option<Source>,
+    /// The names that the compiler was given for files and folders, with the user's.
+    aliases: Vec<(String, String)>,
+    /// The compiled source, if it took a link to build it.
+    unit: Option<Program>,
 }
 
 identity!(Program);
@@ -79,11 +84,11 @@ impl Program {
         let handle = made.map_err(|error| {
             let refusals = devices.iter().zip(statuses).filter(|entry| entry.1 != 0);
             let logs = refusals.map(|(device, code)| {
-                BuildLog::new(device, Status::from_code(code).to_string(), None)
+                BuildLog::new(device, Status::from_code(code).to_string(), &[])
             });
             BuildFailure::attach(error, logs.collect(), options, None)
         })?;
-        Self::wrap(handle, context, devices, None).build(options)
+        Self::wrap(handle, context, devices).build(&Options::new(context, options)?, options)
     }
 
     /// Builds a SPIR-V module for all of the context's devices. Needs OpenCL 2.1.
@@ -102,7 +107,8 @@ impl Program {
         };
         let handle =
             made.map_err(|error| BuildFailure::attach(error, Vec::new(), options, None))?;
-        Self::wrap(handle, context, context.devices().to_vec(), None).build(options)
+        Self::wrap(handle, context, context.devices().to_vec())
+            .build(&Options::new(context, options)?, options)
     }
 
     /// Opens some of a device's [`built_in_kernels`](Device::built_in_kernels).
@@ -128,7 +134,13 @@ impl Program {
                 names.as_ptr(),
             )?)
         }?;
-        Ok(Self::wrap(handle, context, vec![device.clone()], None))
+        let (program, none) = (Self::wrap(handle, context, vec![device.clone()]), [""; 0]);
+        // The standard forbids building such a program, but PoCL requires it.
+        if context.is_pocl() {
+            program.build(&Options::new(context, &none)?, &none)
+        } else {
+            Ok(program)
+        }
     }
 
     /// Links units from [`Source::compile`], for the devices of the first. With the option
@@ -137,7 +149,8 @@ impl Program {
         let first = units.first().ok_or_else(|| Error::invalid("there are no units to link"))?;
         units.iter().try_for_each(|unit| context.owns(unit.context().as_raw(), "unit"))?;
         let raws: Vec<_> = units.iter().map(|unit| unit.as_raw()).collect();
-        let (devices, line) = (Device::raw_list(first.devices()), options::join(options)?);
+        let (devices, line) =
+            (Device::raw_list(first.devices()), Options::new(context, options)?.line);
         let mut code = 0;
         // SAFETY: the lists hold live objects. A program that is returned, even along with a
         // failure, comes with one reference.
@@ -154,8 +167,7 @@ impl Program {
                 &mut code,
             )?)
         };
-        let program =
-            handle.map(|handle| Self::wrap(handle, context, first.devices().to_vec(), None));
+        let program = handle.map(|handle| Self::wrap(handle, context, first.devices().to_vec()));
         if let Err(error) = Status::from_code(code).check("clLinkProgram") {
             let logs = program.and_then(|program| program.logs()).unwrap_or_default();
             return Err(BuildFailure::attach(error, logs, options, None));
@@ -163,34 +175,38 @@ impl Program {
         program
     }
 
-    fn wrap(
-        handle: Handle<handle::Program>,
-        context: &Context,
-        devices: Vec<Device>,
-        source: Option<Source>,
-    ) -> Self {
-        Self(Arc::new(Shared { handle, context: context.clone(), devices, source }))
+    fn wrap(handle: Handle<handle::Program>, context: &Context, devices: Vec<Device>) -> Self {
+        let context = context.clone();
+        Self(Arc::new(Shared {
+            handle,
+            context,
+            devices,
+            source: None,
+            aliases: Vec::new(),
+            unit: None,
+        }))
     }
 
-    fn build(self, options: &[impl AsRef<str>]) -> Result<Self> {
+    fn build(self, options: &Options, given: &[impl AsRef<str>]) -> Result<Self> {
         // SAFETY: the devices are the program's, and with no callback the call is done on return.
-        self.translate(options, |program, devices, line| unsafe {
+        self.translate(options, given, |program, devices, line| unsafe {
             let count = devices.len() as u32;
-            sys::clBuildProgram(program, count, devices.as_ptr(), line.as_ptr(), None, null_mut())
+            sys::clBuildProgram(program, count, devices.as_ptr(), line, None, null_mut())
         })
     }
 
     /// Runs the compiler, and gathers the logs if it fails.
     fn translate(
         self,
-        options: &[impl AsRef<str>],
-        step: impl FnOnce(*mut c_void, &[*mut c_void], CString) -> Result<()>,
+        options: &Options,
+        given: &[impl AsRef<str>],
+        step: impl FnOnce(*mut c_void, &[*mut c_void], *const c_char) -> Result<()>,
     ) -> Result<Self> {
-        match step(self.as_raw(), &Device::raw_list(self.devices()), options::join(options)?) {
+        match step(self.as_raw(), &Device::raw_list(self.devices()), options.line.as_ptr()) {
             Ok(()) => Ok(self),
             Err(error) => {
                 let logs = self.logs().unwrap_or_default();
-                Err(BuildFailure::attach(error, logs, options, self.source()))
+                Err(BuildFailure::attach(error, logs, given, self.source()))
             }
         }
     }
@@ -220,10 +236,12 @@ impl Program {
     /// What the compiler said for one device, such as warnings. A driver that finds the program in
     /// a cache of its own may say nothing.
     pub fn log(&self, device: &Device) -> Result<BuildLog> {
-        self.position(device)?;
+        self.context().has_device(device)?;
         let name = sys::CL_PROGRAM_BUILD_LOG;
-        let text = query!(clGetProgramBuildInfo(self.as_raw(), device.as_raw(), name))?;
-        Ok(BuildLog::new(device, text, self.0.source.as_ref()))
+        let text: String = query!(clGetProgramBuildInfo(self.as_raw(), device.as_raw(), name))?;
+        let earlier = self.0.unit.as_ref().map(|unit| unit.log(device)).transpose()?;
+        let log = BuildLog::new(device, text, &self.0.aliases);
+        Ok(earlier.into_iter().fold(log, BuildLog::after))
     }
 
     fn logs(&self) -> Result<Vec<BuildLog>> {
@@ -233,9 +251,12 @@ impl Program {
     /// Where the driver lists `device`, and how many devices it lists.
     fn position(&self, device: &Device) -> Result<(usize, usize)> {
         let listed = self.info::<usize>(sys::CL_PROGRAM_DEVICES)?;
-        let index = listed.iter().position(|&address| address == device.as_raw().addr());
+        if let Some(index) = listed.iter().position(|&address| address == device.as_raw().addr()) {
+            return Ok((index, listed.len()));
+        }
+        // PoCL lists a sub-device as its parent.
         let absent = || Error::invalid(format!("the program was not built for {device:?}"));
-        Ok((index.ok_or_else(absent)?, listed.len()))
+        self.position(&device.parent()?.ok_or_else(absent)?)
     }
 
     /// The program in the driver's own format, for [`from_binary`](Self::from_binary).
@@ -302,7 +323,7 @@ impl Program {
                 Context::from_raw(query!(clGetProgramInfo(raw, sys::CL_PROGRAM_CONTEXT))?)?;
             let devices =
                 Device::from_addresses(query!(clGetProgramInfo(raw, sys::CL_PROGRAM_DEVICES))?)?;
-            Ok(Self::wrap(handle, &context, devices, None))
+            Ok(Self::wrap(handle, &context, devices))
         }
     }
 }

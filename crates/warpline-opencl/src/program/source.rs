@@ -2,15 +2,16 @@
 
 use std::path::Path;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
-use super::unbuilt;
+use super::{Options, Program, Shared, unbuilt};
 use crate::handle::Handle;
 use crate::info::{c_string, list_ptr};
-use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
+use crate::{Context, Device, Error, ErrorKind, Result, sys};
 
 /// What the compiler is told that the text is called. Each has a name of its own for it otherwise,
 /// and a user's name could need escapes that the logs do not undo.
-pub(super) const MARKER: &str = "<source>";
+const MARKER: &str = "<source>";
 
 /// OpenCL C text with its name, options and headers.
 ///
@@ -24,7 +25,7 @@ pub(super) const MARKER: &str = "<source>";
 #[must_use]
 pub struct Source {
     text: String,
-    pub(super) name: String,
+    name: String,
     options: Vec<String>,
     headers: Vec<(String, String)>,
     devices: Vec<Device>,
@@ -82,9 +83,15 @@ impl Source {
     /// Compiles and links the text.
     pub fn build(&self, context: &Context) -> Result<Program> {
         if self.headers.is_empty() {
-            return self.load(context)?.build(&self.options);
+            let (program, options) = self.load(context)?;
+            return program.build(&options, &self.options);
         }
-        Program::link(context, &[&self.compile(context)?], &[])
+        let unit = self.compile(context)?;
+        let mut program = Program::link(context, &[&unit], &[])?;
+        if let Some(shared) = Arc::get_mut(&mut program.0) {
+            (shared.source, shared.unit) = (Some(self.clone()), Some(unit));
+        }
+        Ok(program)
     }
 
     /// Compiles the text to a unit for [`Program::link`].
@@ -96,14 +103,15 @@ impl Source {
         }
         let name_list: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         let header_list: Vec<_> = headers.iter().map(Handle::raw).collect();
+        let (program, options) = self.load(context)?;
         // SAFETY: the lists hold live objects and C strings, and with no callback the call is done
         // on return.
-        self.load(context)?.translate(&self.options, |program, devices, line| unsafe {
+        program.translate(&options, &self.options, |program, devices, line| unsafe {
             sys::clCompileProgram(
                 program,
                 devices.len() as u32,
                 devices.as_ptr(),
-                line.as_ptr(),
+                line,
                 headers.len() as u32,
                 list_ptr(&header_list),
                 list_ptr(&name_list),
@@ -113,12 +121,24 @@ impl Source {
         })
     }
 
-    fn load(&self, context: &Context) -> Result<Program> {
+    fn load(&self, context: &Context) -> Result<(Program, Options)> {
         let devices = if self.devices.is_empty() { context.devices() } else { &self.devices };
         devices.iter().try_for_each(|device| context.has_device(device))?;
         c_string(&self.name, &self.text)?;
-        // A byte order mark is skipped only at the very start, where the directive now is.
-        let text = format!("#line 1 \"{MARKER}\"\n{}\n", self.text.trim_start_matches('\u{feff}'));
-        Ok(Program::wrap(unbuilt(context, &text)?, context, devices.to_vec(), Some(self.clone())))
+        let options = Options::new(context, &self.options)?;
+        // A compiler skips a byte order mark only at the very start, where the directives now are.
+        let text = self.text.trim_start_matches('\u{feff}');
+        let shared = Shared {
+            handle: unbuilt(
+                context,
+                &format!("{}#line 1 \"{MARKER}\"\n{text}\n", options.prelude),
+            )?,
+            context: context.clone(),
+            devices: devices.to_vec(),
+            source: Some(self.clone()),
+            aliases: [&options.aliases[..], &[(MARKER.to_owned(), self.name.clone())]].concat(),
+            unit: None,
+        };
+        Ok((Program(Arc::new(shared)), options))
     }
 }

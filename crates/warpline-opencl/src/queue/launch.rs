@@ -1,9 +1,11 @@
 //! Running kernels.
 
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use super::Links;
-use crate::{Error, Event, Kernel, KernelArg, Queue, Result, sys};
+use crate::callback::shield;
+use crate::{Error, Event, ExecutionCapabilities, Kernel, KernelArg, Queue, Result, sys};
 
 /// The work-items of a launch, in `N` dimensions.
 ///
@@ -39,6 +41,35 @@ impl<const N: usize> Grid<N> {
 }
 
 impl Queue {
+    /// Runs a host function in the queue's order, on a device with native kernels.
+    ///
+    /// It runs on a thread of the driver's, and must not wait for the device. A panic ends only the
+    /// function.
+    pub fn launch_native(&self, function: impl FnOnce() + Send + 'static) -> Result<Event> {
+        type Function = Box<dyn FnOnce() + Send>;
+
+        unsafe extern "system" fn run(args: *mut c_void) {
+            // SAFETY: the driver calls this at most once, with its copy of the pointer below.
+            shield(unsafe { Box::from_raw(args.cast::<*mut Function>().read_unaligned()) });
+        }
+        let native = ExecutionCapabilities::NATIVE_KERNEL;
+        let device = self.device();
+        device.require(device.execution_capabilities()?.contains(native), "native kernels")?;
+        self.submit(&[], |l| {
+            let mut boxed: *mut Function = Box::into_raw(Box::new(Box::new(function)));
+            let (args, size) = ((&raw mut boxed).cast(), size_of_val(&boxed));
+            // SAFETY: the driver copies the pointer. If it refuses the command, the box is ours.
+            #[rustfmt::skip]
+            let queued = unsafe {
+                sys::clEnqueueNativeKernel(
+                    self.as_raw(), Some(run), args, size, 0, null(), null(), l.count, l.list, l.event,
+                )
+                .inspect_err(|_| drop(Box::from_raw(boxed)))
+            };
+            queued
+        })
+    }
+
     /// Sets all of the kernel's arguments, and runs it.
     ///
     /// # Safety

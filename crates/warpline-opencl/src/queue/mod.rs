@@ -10,10 +10,16 @@ use crate::memory::Usage;
 use crate::{Context, Device, Event, Result, sys};
 
 mod bytes;
+mod exit;
 mod launch;
+mod on_device;
+mod rect;
 mod transfer;
 
+pub(crate) use exit::guard_main_thread;
 pub use launch::Grid;
+pub use on_device::DeviceQueue;
+pub(crate) use transfer::{host_zeros, pattern};
 
 flags! {
     /// The modes of a queue.
@@ -41,6 +47,14 @@ struct Shared {
     handle: Handle<handle::Queue>,
     context: Context,
     device: Device,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        if self.context.is_pocl() {
+            exit::mark_tail(self);
+        }
+    }
 }
 
 identity!(Queue);
@@ -74,7 +88,11 @@ impl Queue {
     }
 
     fn wrap(handle: Handle<handle::Queue>, context: Context, device: Device) -> Self {
-        Self { shared: Arc::new(Shared { handle, context, device }), after: Vec::new() }
+        let shared = Arc::new(Shared { handle, context, device });
+        if shared.context.is_pocl() {
+            exit::watch(&shared);
+        }
+        Self { shared, after: Vec::new() }
     }
 
     /// A handle to the same queue, whose commands also wait for `events`.
@@ -139,9 +157,12 @@ impl Queue {
         event: *mut *mut c_void,
         command: impl FnOnce(Links) -> Result<()>,
     ) -> Result<()> {
+        guard_main_thread();
         let mut list = Vec::new();
         for earlier in &self.after {
             self.context().owns(earlier.context().as_raw(), "event")?;
+            // PoCL would wait for ever on an event that has already failed.
+            earlier.stage()?;
             list.push(earlier.as_raw());
         }
         command(Links { count: list.len() as u32, list: list_ptr(&list), event })

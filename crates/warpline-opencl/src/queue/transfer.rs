@@ -3,7 +3,9 @@
 use std::ops::RangeBounds;
 
 use crate::memory::{bounds, fits};
-use crate::{Buffer, Error, ErrorKind, Event, Memory, Pod, Queue, Result, sys};
+use crate::{
+    Buffer, Error, ErrorKind, Event, HostMemory, Memory, Pending, Pod, Queue, Result, sys,
+};
 
 /// `len` zeros, or an error where `vec!` would abort.
 pub(crate) fn host_zeros<T: Pod>(len: usize) -> Result<Vec<T>> {
@@ -32,6 +34,30 @@ impl Queue {
     pub fn write<T: Pod>(&self, buffer: &mut Buffer<T>, offset: usize, host: &[T]) -> Result<()> {
         // SAFETY: the write blocks, so it has read `host` within the borrow.
         unsafe { self.start_write(buffer, offset, host, true) }?.wait()
+    }
+
+    /// Starts to fill `host` with the elements from `offset` on. Does not wait.
+    pub fn read_async<T: Pod, H: HostMemory<T>>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        mut host: H,
+    ) -> Result<Pending<H>> {
+        // SAFETY: the elements stay put, and `Pending` keeps them until the event has ended.
+        let event = unsafe { self.start_read(buffer, offset, &mut host, false) }?;
+        Ok(Pending::owned(event, host))
+    }
+
+    /// Starts to write `host` to the elements from `offset` on. Does not wait.
+    pub fn write_async<T: Pod, H: HostMemory<T>>(
+        &self,
+        buffer: &mut Buffer<T>,
+        offset: usize,
+        host: H,
+    ) -> Result<Pending<H>> {
+        // SAFETY: the elements stay put, and `Pending` keeps them until the event has ended.
+        let event = unsafe { self.start_write(buffer, offset, &host, false) }?;
+        Ok(Pending::owned(event, host))
     }
 
     /// # Safety

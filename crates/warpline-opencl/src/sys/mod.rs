@@ -1,7 +1,7 @@
 //! The OpenCL library: loaded on first use, and never unloaded.
 //!
 //! Each function here has the contract of its C namesake, and turns its status into a `Result`.
-#![allow(non_camel_case_types, non_snake_case, clippy::too_many_arguments)]
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
 use std::ffi::{OsString, c_char, c_void};
 use std::sync::LazyLock;

@@ -14,15 +14,40 @@ pub(crate) type cl_mem = *mut c_void;
 pub(crate) type cl_program = *mut c_void;
 pub(crate) type cl_kernel = *mut c_void;
 pub(crate) type cl_event = *mut c_void;
+pub(crate) type cl_sampler = *mut c_void;
 
 pub(crate) type ContextFn =
     Option<unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 pub(crate) type EventFn = Option<unsafe extern "system" fn(cl_event, cl_int, *mut c_void)>;
 pub(crate) type MemFn = Option<unsafe extern "system" fn(cl_mem, *mut c_void)>;
+pub(crate) type NativeFn = Option<unsafe extern "system" fn(*mut c_void)>;
+pub(crate) type SvmFreeFn =
+    Option<unsafe extern "system" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void)>;
 pub(crate) type ProgramFn = Option<unsafe extern "system" fn(cl_program, *mut c_void)>;
 
 #[repr(C)]
 pub(crate) struct cl_buffer_region {
     pub origin: usize,
     pub size: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Default)]
+pub(crate) struct cl_image_format {
+    pub image_channel_order: cl_uint,
+    pub image_channel_data_type: cl_uint,
+}
+
+#[repr(C)]
+pub(crate) struct cl_image_desc {
+    pub image_type: cl_uint,
+    pub image_width: usize,
+    pub image_height: usize,
+    pub image_depth: usize,
+    pub image_array_size: usize,
+    pub image_row_pitch: usize,
+    pub image_slice_pitch: usize,
+    pub num_mip_levels: cl_uint,
+    pub num_samples: cl_uint,
+    pub buffer: cl_mem,
 }
