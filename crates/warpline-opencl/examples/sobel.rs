@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8);
     let shape = Shape::Plane(WIDTH, HEIGHT);
     let picture = Image::from_slice(&context, format, shape, &pixels)?;
-    let edges = Image::<[u8; 4]>::zeroed(&context, format, shape)?;
+    let edges = Image::<[u8; 4]>::zeros(&context, format, shape)?;
     let sampler = Sampler::new(&context, Addressing::CLAMP_TO_EDGE, Filter::NEAREST)?;
 
     let mut kernel = Program::from_source(&context, SOURCE, &[])?.kernel("sobel")?;

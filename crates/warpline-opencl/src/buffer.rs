@@ -43,7 +43,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// A buffer of zeros. Waits for `queue`, which writes them.
-    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+    pub fn zeros(queue: &Queue, len: usize) -> Result<Self> {
         // SAFETY: the buffer is returned only once it is filled.
         let buffer = unsafe { Self::uninit(queue.context(), len) }?;
         queue.fill_pattern(&buffer.memory, 0, &[0], len * size_of::<T>())?.wait()?;

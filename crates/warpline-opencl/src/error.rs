@@ -46,8 +46,8 @@ struct Details {
 
 impl Error {
     /// An error with a message of your own.
-    pub fn custom(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Custom, message)
+    pub fn custom(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Custom, message.to_string())
     }
 
     /// The broad cause.

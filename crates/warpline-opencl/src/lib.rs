@@ -71,7 +71,7 @@ pub use kernel::{
     WorkGroupInfo,
 };
 pub use layout::{Layout, Region};
-pub use mapping::{Mapping, PinnedBuffer};
+pub use mapping::{Mapping, PinnedBuffer, ReadMapping};
 pub use memory::{MemFlags, Memory, MemoryKind};
 pub use pending::{HostMemory, Pending, PendingFuture};
 pub use pipe::Pipe;

@@ -156,6 +156,18 @@ impl<T: Pod> fmt::Debug for Mapping<'_, T> {
     }
 }
 
+/// A [`Mapping`] that the host only reads.
+#[derive(Debug)]
+pub struct ReadMapping<'a, T: Pod>(Mapping<'a, T>);
+
+impl<T: Pod> Deref for ReadMapping<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
 impl Queue {
     /// Maps a range of a buffer for reading and writing. Waits, also for the buffer's commands on
     /// other queues.
@@ -167,6 +179,18 @@ impl Queue {
         self.map_async(buffer, range)?.wait()
     }
 
+    /// Maps a range only for reading, which spares the copy back to the device. Waits as
+    /// [`map`](Self::map) does. Commands on the buffer are refused until it is dropped.
+    pub fn map_read<'a, T: Pod>(
+        &self,
+        buffer: &'a Buffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<ReadMapping<'a, T>> {
+        // SAFETY: the buffer is borrowed for the mapping's lifetime, and the wrapper never writes.
+        let (mapping, event) = unsafe { self.start_map(buffer, range, sys::CL_MAP_READ) }?;
+        event.wait().map(|()| ReadMapping(mapping))
+    }
+
     /// Starts a [`map`](Self::map). Does not wait, but dropping the result does.
     pub fn map_async<'a, T: Pod>(
         &self,
@@ -174,16 +198,17 @@ impl Queue {
         range: impl RangeBounds<usize>,
     ) -> Result<Pending<Mapping<'a, T>>> {
         // SAFETY: the buffer is borrowed for the mapping's lifetime.
-        let (mapping, event) = unsafe { self.start_map(buffer, range) }?;
+        let (mapping, event) = unsafe { self.start_map(buffer, range, READ_WRITE) }?;
         Ok(Pending::borrowed(event, mapping))
     }
 
     /// # Safety
-    /// The buffer must outlive the mapping.
+    /// The buffer must outlive the mapping, which may be used only as `access` says.
     unsafe fn start_map<'a, T: Pod>(
         &self,
         buffer: &Buffer<T>,
         range: impl RangeBounds<usize>,
+        access: u64,
     ) -> Result<(Mapping<'a, T>, Event)> {
         let range = bounds(range, buffer.len())?;
         let (offset, size) = (range.start * size_of::<T>(), range.len() * size_of::<T>());
@@ -195,7 +220,7 @@ impl Queue {
             // SAFETY: the range is within the buffer.
             let address = unsafe {
                 sys::clEnqueueMapBuffer(
-                    queue, object, 0, READ_WRITE, offset, size, l.count, l.list, l.event,
+                    queue, object, 0, access, offset, size, l.count, l.list, l.event,
                 )
             }?;
             Ok((address, range.len()))
@@ -216,12 +241,12 @@ pub struct PinnedBuffer<T: Pod> {
 
 impl<T: Pod> PinnedBuffer<T> {
     /// `len` zeros. This and dropping both wait for `queue`.
-    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+    pub fn zeros(queue: &Queue, len: usize) -> Result<Self> {
         // SAFETY: the elements are zeroed through the pointer before any slice of them exists, and
         // the buffer outlives the mapping, here and in the struct.
         unsafe {
             let buffer = Buffer::<T>::uninit_with(queue.context(), len, MemFlags::ALLOC_HOST_PTR)?;
-            let (mapping, event) = queue.start_map(&buffer, ..)?;
+            let (mapping, event) = queue.start_map(&buffer, .., READ_WRITE)?;
             event.wait()?;
             mapping.start_ptr().write_bytes(0, len);
             Ok(Self { mapping, _buffer: buffer })

@@ -32,13 +32,13 @@ unsafe impl<T: Pod + Sync> Sync for Svm<T> {}
 
 impl<T: Pod> Svm<T> {
     /// `len` zeros in coarse-grained memory, which the host must map to use. Waits for `queue`.
-    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+    pub fn zeros(queue: &Queue, len: usize) -> Result<Self> {
         Self::allocate(queue, len, SvmCapabilities::COARSE_GRAIN_BUFFER, 0)
     }
 
     /// `len` zeros in fine-grained memory, which the host may also use through
     /// [`as_raw`](Self::as_raw) with no mapping. Waits for `queue`.
-    pub fn zeroed_fine_grained(queue: &Queue, len: usize) -> Result<Self> {
+    pub fn zeros_fine_grained(queue: &Queue, len: usize) -> Result<Self> {
         let flag = sys::CL_MEM_SVM_FINE_GRAIN_BUFFER;
         Self::allocate(queue, len, SvmCapabilities::FINE_GRAIN_BUFFER, flag)
     }

@@ -93,7 +93,7 @@ impl<P: Pod> Image<P> {
     }
 
     /// An image whose bytes are all zero.
-    pub fn zeroed(context: &Context, format: ImageFormat, shape: Shape) -> Result<Self> {
+    pub fn zeros(context: &Context, format: ImageFormat, shape: Shape) -> Result<Self> {
         Self::from_slice(context, format, shape, &host_zeros(Self::count(context, shape)?)?)
     }
 

@@ -28,10 +28,10 @@ impl fmt::Display for Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// The name of the source or of a header. Empty if the message has no place.
-    pub file: String,
-    /// The line, from 1; 0 if the message has no place.
-    pub line: u32,
+    /// The name of the source or of a header, if the message has a place.
+    pub file: Option<String>,
+    /// The line, from 1.
+    pub line: Option<u32>,
     /// The byte in the line, from 1.
     pub column: Option<u32>,
     /// How serious it is.
@@ -54,7 +54,7 @@ impl Diagnostic {
     /// use warpline_opencl::{Diagnostic, Severity};
     ///
     /// let found = Diagnostic::parse_log("blur.cl:3:5: error: expected ';'\n  x = 1\n    ^");
-    /// assert_eq!((found.len(), found[0].line, found[0].severity), (1, 3, Severity::Error));
+    /// assert_eq!((found.len(), found[0].line, found[0].severity), (1, Some(3), Severity::Error));
     /// ```
     pub fn parse_log(log: &str) -> Vec<Self> {
         let lines: Vec<_> = log.lines().collect();
@@ -73,8 +73,9 @@ impl Diagnostic {
     }
 
     fn new(place: Option<Place<'_>>, severity: Severity, message: &str) -> Self {
-        let (file, line, column) = place.unwrap_or_default();
-        Self { file: file.to_owned(), line, column, severity, message: message.trim().to_owned() }
+        let (file, line, column) =
+            place.map_or((None, None, None), |at| (Some(at.0.to_owned()), Some(at.1), at.2));
+        Self { file, line, column, severity, message: message.trim().to_owned() }
     }
 }
 
@@ -132,10 +133,10 @@ fn place(text: &str) -> Option<Place<'_>> {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, self.column) {
-            (0, _) => {}
-            (line, None) => write!(f, "{}:{line}: ", self.file)?,
-            (line, Some(column)) => write!(f, "{}:{line}:{column}: ", self.file)?,
+        if let (Some(file), Some(line)) = (&self.file, self.line) {
+            write!(f, "{file}:{line}:")?;
+            self.column.iter().try_for_each(|column| write!(f, "{column}:"))?;
+            f.write_str(" ")?;
         }
         write!(f, "{}: {}", self.severity, self.message)
     }

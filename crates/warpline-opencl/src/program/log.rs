@@ -19,7 +19,9 @@ impl BuildLog {
         };
         // Parsed before the user's names go in, since those may look like anything.
         let mut diagnostics = Diagnostic::parse_log(&text);
-        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.file = restore(&diagnostic.file));
+        diagnostics
+            .iter_mut()
+            .for_each(|diagnostic| diagnostic.file = diagnostic.file.as_deref().map(restore));
         Self { device: device.clone(), text: restore(text.trim_end()), diagnostics }
     }
 
@@ -57,6 +59,7 @@ impl fmt::Display for BuildLog {
 pub struct BuildFailure {
     status: Status,
     logs: Vec<BuildLog>,
+    diagnostics: Vec<Diagnostic>,
     options: Vec<String>,
     source: Option<String>,
 }
@@ -70,7 +73,19 @@ impl BuildFailure {
     ) -> Error {
         let Some(status) = error.status() else { return error };
         let options = options.iter().map(|option| option.as_ref().to_owned()).collect();
-        error.with_build(Self { status, logs, options, source: source.map(str::to_owned) })
+        let mut diagnostics = Vec::new();
+        for log in &logs {
+            let new: Vec<_> =
+                log.diagnostics.iter().filter(|d| !diagnostics.contains(*d)).cloned().collect();
+            diagnostics.extend(new);
+        }
+        error.with_build(Self {
+            status,
+            logs,
+            diagnostics,
+            options,
+            source: source.map(str::to_owned),
+        })
     }
 
     /// The driver's status.
@@ -89,14 +104,8 @@ impl BuildFailure {
     }
 
     /// The diagnostics of all devices. One that several devices gave is listed once.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut all = Vec::new();
-        for log in &self.logs {
-            let new: Vec<_> =
-                log.diagnostics.iter().filter(|d| !all.contains(*d)).cloned().collect();
-            all.extend(new);
-        }
-        all
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 
     /// The options that were given.

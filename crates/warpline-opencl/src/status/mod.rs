@@ -20,6 +20,9 @@ macro_rules! statuses {
     ($($name:ident = $code:literal, $text:literal;)*) => {
         impl Status {
             $(#[doc = $text] pub const $name: Self = Self($code);)*
+
+            /// Every status that has a name.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
         }
 
         const TABLE: &[(Status, &str, &str)] =
@@ -55,9 +58,12 @@ impl Status {
         TABLE.iter().find(|row| row.0 == self).map(|row| row.1)
     }
 
-    /// What the status means, if the code is known.
-    pub fn description(self) -> Option<&'static str> {
-        TABLE.iter().find(|row| row.0 == self).map(|row| row.2)
+    /// What the status means.
+    pub fn description(self) -> &'static str {
+        TABLE
+            .iter()
+            .find(|row| row.0 == self)
+            .map_or("the code is a vendor's own, or newer than this crate", |row| row.2)
     }
 
     /// Whether a context can be trusted after this status.
@@ -92,7 +98,6 @@ impl fmt::Debug for Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")?;
-        self.description().map_or(Ok(()), |text| write!(f, ": {text}"))
+        write!(f, "{self:?}: {}", self.description())
     }
 }

@@ -29,7 +29,7 @@ fn counting(queue: &Queue, len: u32) -> Result<Buffer<u32>> {
 }
 
 fn transfers_count_elements(queue: &Queue) -> Result<()> {
-    let (source, mut target) = (counting(queue, 8)?, Buffer::zeroed(queue, 8)?);
+    let (source, mut target) = (counting(queue, 8)?, Buffer::zeros(queue, 8)?);
     queue.write(&mut target, 1, &[70, 71])?;
     assert_eq!(queue.copy(&source, 5..7, &mut target, 3)?.command()?, CommandKind::COPY_BUFFER);
     queue.fill(&mut target, 6..=6, 9)?;
@@ -52,7 +52,7 @@ fn bad_ranges_change_nothing(queue: &Queue) -> Result<()> {
     assert_eq!(overlap.status(), Some(Status::MEM_COPY_OVERLAP));
     assert!(overlap.call() == Some("clEnqueueCopyBuffer") && overlap.context_survives());
     assert_fails(
-        queue.fill(&mut Buffer::zeroed(queue, 2)?, .., [1u8; 3]),
+        queue.fill(&mut Buffer::zeros(queue, 2)?, .., [1u8; 3]),
         InvalidArgument,
         "3 bytes",
     );
@@ -66,21 +66,21 @@ fn empty_buffers_never_reach_the_driver(queue: &Queue) -> Result<()> {
     queue.write(&mut empty, 0, &[])?;
     assert!(queue.map(&mut empty, ..)?.is_empty() && empty.sub_buffer(..)?.is_empty());
     assert!(queue.to_vec(&queue.duplicate(&empty)?)?.is_empty());
-    assert_eq!(queue.to_vec(&Buffer::<()>::zeroed(queue, 3)?)?.len(), 3);
-    assert!(PinnedBuffer::<u64>::zeroed(queue, 0)?.is_empty());
+    assert_eq!(queue.to_vec(&Buffer::<()>::zeros(queue, 3)?)?.len(), 3);
+    assert!(PinnedBuffer::<u64>::zeros(queue, 0)?.is_empty());
     Ok(())
 }
 
 fn a_huge_allocation_is_refused_at_once(queue: &Queue) -> Result<()> {
-    assert_fails(Buffer::<[u8; 4096]>::zeroed(queue, usize::MAX >> 26), OutOfMemory, "largest");
-    assert_fails(Buffer::<u64>::zeroed(queue, usize::MAX / 8 + 2), OutOfMemory, "largest");
+    assert_fails(Buffer::<[u8; 4096]>::zeros(queue, usize::MAX >> 26), OutOfMemory, "largest");
+    assert_fails(Buffer::<u64>::zeros(queue, usize::MAX / 8 + 2), OutOfMemory, "largest");
     assert_eq!(queue.to_vec(&counting(queue, 2)?)?, [0, 1]);
     Ok(())
 }
 
 fn byte_commands_keep_to_their_offsets(queue: &Queue) -> Result<()> {
     for offset in 0..18 {
-        let (a, b) = (Buffer::zeroed(queue, 64)?, Buffer::zeroed(queue, 64)?);
+        let (a, b) = (Buffer::zeros(queue, 64)?, Buffer::zeros(queue, 64)?);
         let (data, mut got, mut expected) = ([1, 2, 3, 4, 5], [9; 64], [0; 64]);
         unsafe {
             queue.write_bytes(&a, offset, data.as_ptr(), 5, false)?;
@@ -107,7 +107,7 @@ fn boxes_match_a_serial_copy(queue: &Queue) -> Result<()> {
         expected[1 + x + (1 + y) * 4 + z * 12] = values[1 + x + (2 + y) * 5 + (1 + z) * 20];
     }
     let (source, mut host) = (counting(queue, 60)?, vec![0; 24]);
-    let (mut written, mut copied) = (Buffer::zeroed(queue, 24)?, Buffer::zeroed(queue, 24)?);
+    let (mut written, mut copied) = (Buffer::zeros(queue, 24)?, Buffer::zeros(queue, 24)?);
     queue.read_rect((&source, from), (&mut host, to), size)?;
     queue.write_rect((&mut written, to), (&values, from), size)?;
     queue.copy_rect((&source, from), (&mut copied, to), size)?;
@@ -135,6 +135,7 @@ fn flags_are_kept_and_enforced(queue: &Queue) -> Result<()> {
         queue.write(&mut buffer, 0, &[0]).unwrap_err().status(),
         Some(Status::INVALID_OPERATION)
     );
+    assert_eq!(*queue.map_read(&buffer, 1..)?, [2, 3]);
     assert_eq!(queue.to_vec(&queue.duplicate(&buffer)?)?, [1, 2, 3]);
     Ok(())
 }
@@ -185,7 +186,7 @@ fn mappings_and_pinned_memory(queue: &Queue) -> Result<()> {
     drop(queue.map_async(&mut buffer, ..)?);
     assert_eq!(buffer.memory().map_count()?, 0);
 
-    let mut pinned = queue.read_async(&buffer, 1, PinnedBuffer::zeroed(queue, 4)?)?.wait()?;
+    let mut pinned = queue.read_async(&buffer, 1, PinnedBuffer::zeros(queue, 4)?)?.wait()?;
     assert_eq!(*pinned, [1, 4, 3, 2]);
     pinned[0] = 8;
     queue.write_async(&mut buffer, 0, pinned)?.wait()?;
@@ -213,7 +214,7 @@ fn a_mapping_waits_for_other_queues(queue: &Queue) -> Result<()> {
 fn an_upload_outlives_its_handle(queue: &Queue) -> Result<()> {
     const LEN: usize = 64 << 20;
     for let_go in [drop, std::mem::forget] as [fn(Pending<Vec<u8>>); 2] {
-        let (mut buffer, gate) = (Buffer::zeroed(queue, LEN)?, UserEvent::new(queue.context())?);
+        let (mut buffer, gate) = (Buffer::zeros(queue, LEN)?, UserEvent::new(queue.context())?);
         let_go(queue.after([gate.event()]).write_async(&mut buffer, 0, vec![1; LEN])?);
         // This would take the place of a vector that was freed too soon.
         let successor = std::hint::black_box(vec![2u8; LEN]);
@@ -234,7 +235,7 @@ fn migration_keeps_the_contents(queue: &Queue) -> Result<()> {
 fn threads_share_a_queue(queue: &Queue) -> Result<()> {
     let shared = counting(queue, 64)?;
     let work = |id: u32| {
-        let mut own = Buffer::zeroed(queue, 2)?;
+        let mut own = Buffer::zeros(queue, 2)?;
         for round in 0..64 {
             queue.fill(&mut own, .., id)?;
             queue.copy(&shared, round..=round, &mut own, 1)?;

@@ -134,7 +134,7 @@ fn timers_advance(queue: &Queue) -> Result<()> {
 fn raw_handles_go_out_and_in(queue: &Queue) -> Result<()> {
     let source = "kernel void k(global int *x) { x[1] = 5; }";
     let program = Program::from_source(queue.context(), source, &[])?;
-    let (buffer, first) = (Buffer::<u8>::zeroed(queue, 8)?, program.kernel("k")?);
+    let (buffer, first) = (Buffer::<u8>::zeros(queue, 8)?, program.kernel("k")?);
     unsafe {
         assert_eq!(Device::from_raw(queue.device().as_raw())?, *queue.device());
         assert_eq!(
@@ -159,7 +159,7 @@ fn objects_of_another_context_are_refused(queue: &Queue) -> Result<()> {
     let mut k = kernel(queue, "kernel void k(global uchar *x) {}", &[])?;
     {
         let other = Queue::new(&Context::new(queue.device())?, queue.device())?;
-        let foreign = Buffer::<u8>::zeroed(&other, 1)?;
+        let foreign = Buffer::<u8>::zeros(&other, 1)?;
         let text = "another context";
         assert_fails(other.to_vec(&buffer), InvalidArgument, text);
         assert_fails(other.map(&mut buffer, ..), InvalidArgument, text);

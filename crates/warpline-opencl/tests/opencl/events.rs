@@ -49,7 +49,7 @@ fn expendable(queue: &Queue) -> Result<Queue> {
 }
 
 fn a_user_event_gates_a_command(queue: &Queue) -> Result<()> {
-    let (mut buffer, gate) = (Buffer::zeroed(queue, 2)?, UserEvent::new(queue.context())?);
+    let (mut buffer, gate) = (Buffer::zeros(queue, 2)?, UserEvent::new(queue.context())?);
     assert_eq!((gate.event().command()?, gate.event().queue()), (CommandKind::USER, None));
     let filled = queue.after([gate.event()]).fill(&mut buffer, .., 3u8)?;
     let marker = queue.marker()?;
@@ -64,7 +64,7 @@ fn a_user_event_gates_a_command(queue: &Queue) -> Result<()> {
 }
 
 fn callbacks_run_once_and_may_panic_or_wait(queue: &Queue) -> Result<()> {
-    let (mut buffer, gate) = (Buffer::zeroed(queue, 1)?, UserEvent::new(queue.context())?);
+    let (mut buffer, gate) = (Buffer::zeros(queue, 1)?, UserEvent::new(queue.context())?);
     let filled = queue.after([gate.event()]).fill(&mut buffer, .., 3u8)?;
     let (sender, calls) = channel();
     filled.on_complete(|_| std::panic::resume_unwind(Box::new(())))?;
@@ -94,14 +94,14 @@ fn futures_wake_their_latest_waker(queue: &Queue) -> Result<()> {
     drive(queue.after([gate.event()]).marker()?, || gate.complete().unwrap())?;
     let gate = UserEvent::new(queue.context())?;
     let read =
-        queue.after([gate.event()]).read_async(&buffer, 1, PinnedBuffer::zeroed(queue, 2)?)?;
+        queue.after([gate.event()]).read_async(&buffer, 1, PinnedBuffer::zeros(queue, 2)?)?;
     assert_eq!(*drive(read, || gate.complete().unwrap())?, [2, 3]);
     Ok(())
 }
 
 fn failure_reaches_waits_callbacks_and_futures(queue: &Queue) -> Result<()> {
     let queue = expendable(queue)?;
-    let (mut buffer, gate) = (Buffer::zeroed(&queue, 2)?, UserEvent::new(queue.context())?);
+    let (mut buffer, gate) = (Buffer::zeros(&queue, 2)?, UserEvent::new(queue.context())?);
     let (cause, status) = (gate.event().clone(), Status::from_code(-12345));
     let filled = queue.after([&cause]).fill(&mut buffer, .., 3u8)?;
     let (sender, calls) = channel();
@@ -118,7 +118,7 @@ fn failure_reaches_waits_callbacks_and_futures(queue: &Queue) -> Result<()> {
 
 fn a_dropped_user_event_fails_its_commands(queue: &Queue) -> Result<()> {
     let queue = expendable(queue)?;
-    let (mut buffer, gate) = (Buffer::zeroed(&queue, 2)?, UserEvent::new(queue.context())?);
+    let (mut buffer, gate) = (Buffer::zeros(&queue, 2)?, UserEvent::new(queue.context())?);
     let filled = queue.after([gate.event()]).fill(&mut buffer, .., 3u8)?;
     drop(gate);
     assert!(filled.wait().is_err());
@@ -130,7 +130,7 @@ fn profiles_are_in_order(plain: &Queue) -> Result<()> {
         Queue::with_properties(plain.context(), plain.device(), QueueProperties::PROFILING)?;
     assert_eq!(queue.properties()?, QueueProperties::PROFILING);
     let (source, mut target) =
-        (Buffer::<u8>::zeroed(plain, 1 << 22)?, Buffer::zeroed(plain, 1 << 22)?);
+        (Buffer::<u8>::zeros(plain, 1 << 22)?, Buffer::zeros(plain, 1 << 22)?);
     let timed = queue.copy(&source, .., &mut target, 0)?;
     timed.wait()?;
     let times = timed.profile()?;
@@ -146,7 +146,7 @@ fn out_of_order_queues_obey_barriers(plain: &Queue) -> Result<()> {
     let queue =
         Queue::with_properties(plain.context(), plain.device(), QueueProperties::OUT_OF_ORDER)?;
     assert_eq!(queue.properties()?, QueueProperties::OUT_OF_ORDER);
-    let (mut a, mut b) = (Buffer::zeroed(&queue, 4)?, Buffer::zeroed(&queue, 4)?);
+    let (mut a, mut b) = (Buffer::zeros(&queue, 4)?, Buffer::zeros(&queue, 4)?);
     let gate = UserEvent::new(queue.context())?;
     queue.after([gate.event()]).fill(&mut a, .., 6u32)?;
     queue.barrier()?;

@@ -140,7 +140,7 @@ fn aliases() -> String {
 fn constants() -> Result<()> {
     let mut code: String =
         CONSTANTS.iter().map(|(name, value)| assertion(format!("{name} == {value}ull"))).collect();
-    for status in Status::all() {
+    for status in Status::ALL {
         // The codes of extensions may be in a header for another system, or in none.
         let (name, optional) = (status.name().unwrap(), i32::from(status.code() <= -1000));
         let same = assertion(format!("{name} == {}", status.code()));

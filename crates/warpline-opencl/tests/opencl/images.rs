@@ -43,7 +43,7 @@ fn every_shape_matches_a_serial_copy(queue: &Queue) -> Result<()> {
         let (expected, part): (_, Vec<_>) =
             (masked(&|i| all[i]), (0..all.len()).filter(inside).map(|i| all[i]).collect());
         let layout = Layout::rows(width).slices(width * height).at(region.origin);
-        let blank = || Image::<Pixel>::zeroed(queue.context(), BYTES, shape);
+        let blank = || Image::<Pixel>::zeros(queue.context(), BYTES, shape);
 
         let source =
             queue.duplicate_image(&Image::from_slice(queue.context(), BYTES, shape, &all)?)?;
@@ -58,7 +58,7 @@ fn every_shape_matches_a_serial_copy(queue: &Queue) -> Result<()> {
 
         let (mut written, mut copied, mut staged, mut painted) =
             (blank()?, blank()?, blank()?, blank()?);
-        let mut buffer = Buffer::zeroed(queue, 1 + part.len())?;
+        let mut buffer = Buffer::zeros(queue, 1 + part.len())?;
         queue.write_image((&mut written, region), (&all, layout))?;
         queue.copy_image((&source, region), (&mut copied, region.origin))?;
         queue.copy_image_to_buffer((&source, region), (&mut buffer, 1))?;
@@ -105,7 +105,7 @@ fn samplers_filter_and_repeat(queue: &Queue) -> Result<()> {
     let (context, floats) =
         (queue.context(), ImageFormat::new(ChannelOrder::RGBA, ChannelType::FLOAT));
     let image = Image::from_slice(context, floats, Shape::Plane(2, 1), &[[2.0f32; 4], [6.0; 4]])?;
-    let (mut k, out) = (kernel(queue, source, &[])?, Buffer::<f32>::zeroed(queue, 1)?);
+    let (mut k, out) = (kernel(queue, source, &[])?, Buffer::<f32>::zeros(queue, 1)?);
     let repeat = Sampler::normalized(context, Addressing::REPEAT, Filter::NEAREST)?;
     let same = unsafe { Sampler::from_raw(repeat.as_raw()) }?;
     assert_eq!(
@@ -128,7 +128,7 @@ fn bad_images_are_refused(queue: &Queue) -> Result<()> {
     let (context, plane) = (queue.context(), Shape::Plane(2, 2));
     assert!(ImageFormat::supported(context, plane.kind(), MemFlags::READ_ONLY)?.contains(&BYTES));
     let impossible = ImageFormat::new(ChannelOrder::RGB, ChannelType::FLOAT);
-    assert_fails(Image::<[f32; 3]>::zeroed(context, impossible, plane), Unsupported, "RGB");
+    assert_fails(Image::<[f32; 3]>::zeros(context, impossible, plane), Unsupported, "RGB");
     assert_fails(
         Image::from_slice(context, BYTES, plane, &[0u8; 4]),
         InvalidArgument,
@@ -136,17 +136,17 @@ fn bad_images_are_refused(queue: &Queue) -> Result<()> {
     );
     assert_fails(Image::from_slice(context, BYTES, plane, &pixels(3)), InvalidArgument, "3 pixels");
     assert_fails(
-        Image::<Pixel>::zeroed(context, BYTES, Shape::Plane(0, 2)),
+        Image::<Pixel>::zeros(context, BYTES, Shape::Plane(0, 2)),
         InvalidArgument,
         "empty",
     );
     assert_fails(
-        Image::<Pixel>::zeroed(context, BYTES, Shape::Plane(usize::MAX, 2)),
+        Image::<Pixel>::zeros(context, BYTES, Shape::Plane(usize::MAX, 2)),
         OutOfMemory,
         "largest",
     );
 
-    let mut image = Image::<Pixel>::zeroed(context, BYTES, plane)?;
+    let mut image = Image::<Pixel>::zeros(context, BYTES, plane)?;
     let (whole, outside) = (image.region(), Region::new([1, 0, 0], [2, 1, 1]));
     assert_fails(queue.map_image(&mut image, outside), InvalidArgument, "not within");
     assert_fails(

@@ -37,7 +37,7 @@ fn grids_have_offsets_and_groups(queue: &Queue) -> Result<()> {
     let source = "kernel void k(global int *x) {
         x[get_global_id(0) + 4 * get_global_id(1) + 8 * get_global_id(2)] += 1 + get_local_id(0);
     }";
-    let (mut k, x) = (kernel(queue, source, &[])?, Buffer::<i32>::zeroed(queue, 16)?);
+    let (mut k, x) = (kernel(queue, source, &[])?, Buffer::<i32>::zeros(queue, 16)?);
     unsafe {
         queue.launch(&mut k, Grid::new([2, 2, 1]).group([2, 1, 1]).offset([1, 0, 1]), &[&x])?;
         queue.launch(&mut k, Grid::new([0, 5]), &[&x])?.wait()?;
@@ -49,7 +49,7 @@ fn grids_have_offsets_and_groups(queue: &Queue) -> Result<()> {
 
 fn bad_launches_say_what_is_wrong(queue: &Queue) -> Result<()> {
     let (mut k, x, one) =
-        (kernel(queue, STORE, &[])?, Buffer::<i32>::zeroed(queue, 1)?, Grid::new([1]));
+        (kernel(queue, STORE, &[])?, Buffer::<i32>::zeros(queue, 1)?, Grid::new([1]));
     let huge = 2 * queue.device().max_work_group_size()?;
     unsafe {
         assert_fails(queue.launch_raw(&k, one), Driver, "CL_INVALID_KERNEL_ARGS");
@@ -96,7 +96,7 @@ fn kernels_describe_themselves(queue: &Queue) -> Result<()> {
 }
 
 fn a_clone_keeps_the_arguments(queue: &Queue) -> Result<()> {
-    let (mut k, x) = (kernel(queue, STORE, &[])?, Buffer::<i32>::zeroed(queue, 1)?);
+    let (mut k, x) = (kernel(queue, STORE, &[])?, Buffer::<i32>::zeros(queue, 1)?);
     unsafe {
         k.set_arg(0, &x)?;
         k.set_arg(1, &5)?;
@@ -110,8 +110,7 @@ fn a_clone_keeps_the_arguments(queue: &Queue) -> Result<()> {
 
 fn sub_groups_cover_a_group(queue: &Queue) -> Result<()> {
     let source = "kernel void k(global uint *x) { x[get_global_id(0)] = get_num_sub_groups(); }";
-    let (mut k, x) =
-        (kernel(queue, source, &["-cl-std=CL3.0"])?, Buffer::<u32>::zeroed(queue, 64)?);
+    let (mut k, x) = (kernel(queue, source, &["-cl-std=CL3.0"])?, Buffer::<u32>::zeros(queue, 64)?);
     let info = k.sub_group_info(queue.device(), &[64])?;
     unsafe { queue.launch(&mut k, Grid::new([64]).group([64]), &[&x]) }?;
     assert_eq!(queue.to_vec(&x)?[0] as usize, info.count);
@@ -124,7 +123,7 @@ fn pipes_carry_packets(queue: &Queue) -> Result<()> {
         kernel void put(write_only pipe int line) { for (int i = 1; i <= 3; i++) write_pipe(line, &i); }
         kernel void take(read_only pipe int line, global int *x) { while (!read_pipe(line, x)) x++; }";
     let program = Program::from_source(queue.context(), source, &["-cl-std=CL2.0"])?;
-    let (pipe, x) = (Pipe::<i32>::new(queue.context(), 8)?, Buffer::<i32>::zeroed(queue, 9)?);
+    let (pipe, x) = (Pipe::<i32>::new(queue.context(), 8)?, Buffer::<i32>::zeros(queue, 9)?);
     assert_eq!((pipe.capacity()?, pipe.packet_size()?), (8, 4));
     unsafe {
         assert_fails(Pipe::<u8>::from_raw(pipe.as_raw()), InvalidArgument, "packets of this size");
@@ -143,7 +142,7 @@ fn kernels_launch_kernels(queue: &Queue) -> Result<()> {
     let first = DeviceQueue::new_default(queue.context(), queue.device())?;
     let second = DeviceQueue::new(queue.context(), queue.device())?;
     assert!(first.is_default_for(queue)? && !second.is_default_for(queue)?);
-    let (mut k, x) = (kernel(queue, source, &["-cl-std=CL2.0"])?, Buffer::<i32>::zeroed(queue, 2)?);
+    let (mut k, x) = (kernel(queue, source, &["-cl-std=CL2.0"])?, Buffer::<i32>::zeros(queue, 2)?);
     unsafe {
         queue.launch(&mut k, Grid::new([1]), &[&x, &second])?.wait()?;
         second.set_default()?;

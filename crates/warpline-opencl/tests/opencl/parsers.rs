@@ -36,12 +36,12 @@ fn for_all<S: Strategy>(inputs: S, check: impl Fn(S::Value)) {
 
 fn statuses_have_names_and_descriptions() {
     let mut texts = std::collections::HashSet::new();
-    for status in Status::all() {
+    for &status in Status::ALL {
         let name = status.name().unwrap();
         for form in [name, &name.to_lowercase(), &name[3..]] {
             assert_eq!(Status::from_name(form), Some(status));
         }
-        assert!(texts.insert(status.description().unwrap()), "{status}");
+        assert!(texts.insert(status.description()), "{status}");
         assert_eq!(status.check("call").is_ok(), status.code() == 0);
     }
     let error = Status::OUT_OF_RESOURCES.check("clFinish").unwrap_err();
@@ -58,8 +58,8 @@ fn statuses_have_names_and_descriptions() {
 fn an_unknown_status_is_kept() {
     let error = Status::from_code(12345).check("clFuture").unwrap_err();
     let status = error.status().unwrap();
-    assert_eq!((status.code(), status.name(), status.description()), (12345, None, None));
-    assert_eq!(error.to_string(), "clFuture failed with unknown status (12345)");
+    assert_eq!((status.code(), status.name()), (12345, None));
+    assert!(error.to_string().starts_with("clFuture failed with unknown status (12345): "));
     assert_eq!([Status::from_name(""), Status::from_name("é")], [None, None]);
 }
 
@@ -121,7 +121,7 @@ fn diagnostics_are_read_back() {
                 if pocl { format!("{severity}: {place}") } else { format!("{place}: {severity}") };
             let log = format!("Compilation started{end}{head}: {message}{end}Done.{end}");
             let [found] = &Diagnostic::parse_log(&log)[..] else { panic!("{log}") };
-            assert_eq!((&found.file, found.line, found.column), (&file, line, column));
+            assert_eq!((&found.file, found.line, found.column), (&Some(file), Some(line), column));
             assert_eq!((found.severity, &found.message), (severity, &message));
         },
     );
@@ -133,9 +133,8 @@ fn any_text_gives_only_what_it_holds() {
         |text| {
             let found = Diagnostic::parse_log(&text);
             assert!(found.len() <= text.lines().count());
-            assert!(
-                found.iter().all(|one| text.contains(&one.file) && text.contains(&one.message))
-            );
+            assert!(found.iter().all(|one| text.contains(one.file.as_deref().unwrap_or_default())
+                && text.contains(&one.message)));
             assert!(text.parse::<Version>().is_err() || text.contains('.'));
         },
     );

@@ -110,7 +110,7 @@ pub fn child(scenario: &str) -> Result<()> {
             let queue = open("0")?;
             let (context, device) = (queue.context(), queue.device());
             assert_fails(
-                Svm::<u8>::zeroed(&queue, 1),
+                Svm::<u8>::zeros(&queue, 1),
                 Unsupported,
                 "clSVMAlloc needs OpenCL 2.0, but found OpenCL 1.2",
             );
@@ -154,7 +154,7 @@ pub fn child(scenario: &str) -> Result<()> {
             let queue = open(index)?;
             let source = "kernel void k(global uint *x) { x[get_global_id(0)] = NEW; }";
             let mut k = kernel(&queue, source, &[&format!("-DNEW={}", std::process::id())])?;
-            let x = Buffer::zeroed(&queue, 1 << 20)?;
+            let x = Buffer::zeros(&queue, 1 << 20)?;
             unsafe { queue.launch(&mut k, Grid::new([x.len()]), &[&x]) }?;
             match home {
                 "static" => STATIC.set((queue, x)).unwrap(),

@@ -15,14 +15,20 @@ cases! {
     a_failed_link_has_its_status,
     binaries_come_back,
     spir_v_runs if |d| Ok(!d.il_versions()?.is_empty() && d.address_bits()? == 64),
-    built_in_kernels_open if |d| Ok(d.built_in_kernels()?.iter().any(|name| name == "pocl.add.i8")),
+    built_in_kernels_open if has_built_in_add,
 }
 
 const STORE: &str = "kernel void k(global uint *x) { x[0] = VALUE; }";
 
+/// Debian's PoCL lists its built-in kernels, but its packages leave their source out.
+fn has_built_in_add(device: &Device) -> Result<bool> {
+    let listed = device.built_in_kernels()?.iter().any(|name| name == "pocl.add.i8");
+    Ok(listed && !device.driver_version()?.contains("debian"))
+}
+
 /// What the program's kernel `k` stores.
 fn result(queue: &Queue, program: &Program) -> Result<u32> {
-    let x = Buffer::zeroed(queue, 1)?;
+    let x = Buffer::zeros(queue, 1)?;
     unsafe { queue.launch(&mut program.kernel("k")?, Grid::new([1]), &[&x]) }?;
     Ok(queue.to_vec(&x)?[0])
 }
@@ -44,9 +50,9 @@ fn an_error_has_the_line_of_the_users_file(queue: &Queue) -> Result<()> {
         let source = Source::from_file(&path)?.options(["-DUNUSED=a b"]);
         let error = source.build(queue.context()).unwrap_err();
         let failure = error.build_failure().unwrap();
-        let [found] = &failure.diagnostics()[..] else { panic!("{error}") };
-        let place = (found.file.as_str(), found.line, found.column, found.severity);
-        assert_eq!(place, (path.to_str().unwrap(), 3, Some(10), Severity::Error), "{error}");
+        let [found] = failure.diagnostics() else { panic!("{error}") };
+        let place = (found.file.as_deref(), found.line, found.column, found.severity);
+        assert_eq!(place, (path.to_str(), Some(3), Some(10), Severity::Error), "{error}");
         assert!(found.message.contains("nope") && failure.log().contains("é.cl:3:10"), "{error}");
         assert_eq!((error.kind(), error.call()), (Build, Some("clBuildProgram")));
         assert_eq!(
@@ -67,8 +73,8 @@ fn a_good_build_keeps_its_warnings(queue: &Queue) -> Result<()> {
         let log = program.log(queue.device())?;
         let [found] = log.diagnostics() else { panic!("{log}") };
         assert_eq!(
-            (&*found.file, found.line, found.severity),
-            ("k.cl", 2, Severity::Warning),
+            (found.file.as_deref(), found.line, found.severity),
+            (Some("k.cl"), Some(2), Severity::Warning),
             "{log}"
         );
         assert!(found.message.contains("look here"), "{log}");
@@ -92,7 +98,11 @@ fn an_include_folder_may_have_any_name(queue: &Queue) -> Result<()> {
     std::fs::write(folder.join("k.cl"), "#include \"bad.h\"").unwrap();
     let error = Source::from_file(folder.join("k.cl"))?.build(queue.context()).unwrap_err();
     let found = &error.build_failure().unwrap().diagnostics()[0];
-    assert_eq!((found.file.as_ref(), found.line), (&*folder.join("bad.h"), 2), "{error}");
+    assert_eq!(
+        (found.file.as_deref(), found.line),
+        (folder.join("bad.h").to_str(), Some(2)),
+        "{error}"
+    );
     Ok(())
 }
 
@@ -199,7 +209,7 @@ fn built_in_kernels_open(queue: &Queue) -> Result<()> {
     let program =
         Program::from_built_in_kernels(queue.context(), queue.device(), &["pocl.add.i8"])?;
     let (a, sum) =
-        (Buffer::from_slice(queue.context(), &[1i8, 2])?, Buffer::<i8>::zeroed(queue, 2)?);
+        (Buffer::from_slice(queue.context(), &[1i8, 2])?, Buffer::<i8>::zeros(queue, 2)?);
     unsafe { queue.launch(&mut program.kernel("pocl.add.i8")?, Grid::new([2]), &[&a, &a, &sum]) }?;
     assert_eq!(queue.to_vec(&sum)?, [2, 4]);
     Ok(())

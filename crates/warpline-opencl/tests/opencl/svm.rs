@@ -17,7 +17,7 @@ fn has_svm(device: &Device) -> Result<bool> {
 }
 
 fn transfers_and_mappings(queue: &Queue) -> Result<()> {
-    let (mut a, mut b, mut host) = (Svm::<u32>::zeroed(queue, 4)?, Svm::zeroed(queue, 6)?, [9; 5]);
+    let (mut a, mut b, mut host) = (Svm::<u32>::zeros(queue, 4)?, Svm::zeros(queue, 6)?, [9; 5]);
     queue.write_svm(&mut a, 1, &[1, 2])?;
     queue.map_svm(&mut a, 2..)?[1] = 3;
     queue.fill_svm(&mut b, 5.., 7)?;
@@ -25,14 +25,14 @@ fn transfers_and_mappings(queue: &Queue) -> Result<()> {
     queue.read_svm(&b, 1, &mut host)?;
     assert_eq!(host, [0, 1, 2, 3, 7]);
     assert_fails(queue.read_svm(&b, 2, &mut host), ErrorKind::InvalidArgument, "not within 6");
-    assert!(queue.map_svm(&mut Svm::<u8>::zeroed(queue, 0)?, ..)?.is_empty());
+    assert!(queue.map_svm(&mut Svm::<u8>::zeros(queue, 0)?, ..)?.is_empty());
     Ok(())
 }
 
 fn a_kernel_follows_a_stored_pointer(queue: &Queue) -> Result<()> {
     let mut k =
         kernel(queue, "kernel void k(global ulong *link) { *(global int *)link[0] = 8; }", &[])?;
-    let (mut link, mut target) = (Svm::<u64>::zeroed(queue, 1)?, Svm::<i32>::zeroed(queue, 2)?);
+    let (mut link, mut target) = (Svm::<u64>::zeros(queue, 1)?, Svm::<i32>::zeros(queue, 2)?);
     queue.write_svm(&mut link, 0, &[target.as_raw() as u64 + 4])?;
     unsafe {
         k.set_indirect_svm(&[target.as_raw().cast_const().cast()])?;
@@ -45,7 +45,7 @@ fn a_kernel_follows_a_stored_pointer(queue: &Queue) -> Result<()> {
 fn memory_outlives_its_handle_while_in_use(queue: &Queue) -> Result<()> {
     const LEN: usize = 1 << 20;
     let other = Queue::new(queue.context(), queue.device())?;
-    let (mut source, mut target) = (Svm::<u8>::zeroed(queue, LEN)?, Svm::zeroed(queue, LEN)?);
+    let (mut source, mut target) = (Svm::<u8>::zeros(queue, LEN)?, Svm::zeros(queue, LEN)?);
     queue.fill_svm(&mut source, .., 5)?.wait()?;
     let gate = UserEvent::new(queue.context())?;
     other.after([gate.event()]).copy_svm(&source, .., &mut target, 0)?;
@@ -58,7 +58,7 @@ fn memory_outlives_its_handle_while_in_use(queue: &Queue) -> Result<()> {
 }
 
 fn migration_keeps_the_contents(queue: &Queue) -> Result<()> {
-    let mut svm = Svm::zeroed(queue, 2)?;
+    let mut svm = Svm::zeros(queue, 2)?;
     queue.write_svm(&mut svm, 0, &[1u16, 2])?;
     queue.migrate_svm(&svm)?.wait()?;
     assert_eq!(*queue.map_svm(&mut svm, ..)?, [1, 2]);
@@ -67,7 +67,7 @@ fn migration_keeps_the_contents(queue: &Queue) -> Result<()> {
 
 fn fine_grained_memory_needs_no_mapping(queue: &Queue) -> Result<()> {
     let mut k = kernel(queue, "kernel void k(global int *x) { x[0] *= 3; }", &[])?;
-    let svm = Svm::<i32>::zeroed_fine_grained(queue, 1)?;
+    let svm = Svm::<i32>::zeros_fine_grained(queue, 1)?;
     unsafe {
         svm.as_raw().write(5);
         queue.launch(&mut k, Grid::new([1]), &[&svm])?.wait()?;
