@@ -32,7 +32,7 @@ pub struct Diagnostic {
     pub file: Option<String>,
     /// The line, counted from 1.
     pub line: Option<u32>,
-    /// The character in the line, counted from 1.
+    /// The byte in the line, counted from 1.
     pub column: Option<u32>,
     /// How serious it is.
     pub severity: Severity,
@@ -51,7 +51,7 @@ impl Diagnostic {
             // The front end quotes a line of source, indented by two, with a caret under it.
             if let Some(caret) = lines.next_if(|next| next.trim() == "^") {
                 if let Some(last) = last {
-                    last.column = last.column.or(column(line, caret));
+                    last.column = last.column.or(column(caret));
                 }
             } else if let (Some(last), true) = (last, line.starts_with("  ")) {
                 last.message = format!("{}\n{}", last.message, line.trim());
@@ -65,11 +65,9 @@ impl Diagnostic {
     }
 }
 
-/// The character of a quoted line at which a caret points. The caret's indent counts bytes.
-fn column(quoted: &str, caret: &str) -> Option<u32> {
-    let offset = caret.find('^')?.checked_sub(2)?;
-    let before = quoted.get(2..)?.char_indices().take_while(|&(at, _)| at < offset).count();
-    u32::try_from(before + 1).ok()
+/// The byte of a quoted line at which a caret points.
+fn column(caret: &str) -> Option<u32> {
+    u32::try_from(caret.find('^')?.checked_sub(2)? + 1).ok()
 }
 
 fn severity(label: &str) -> Option<Severity> {

@@ -38,7 +38,7 @@ fn errors_have_their_places() -> Outcome {
     assert_eq!(error.call(), Some("nvrtcCompileProgram"));
     let failure = error.build_failure().unwrap();
     assert_eq!((failure.source(), &*failure.options()[0]), (Some(BROKEN), "-DA=1"));
-    let expected = "a (b)/é.cu:3:15: error: identifier \"missing\" is undefined";
+    let expected = "a (b)/é.cu:3:17: error: identifier \"missing\" is undefined";
     assert_eq!(failure.diagnostics().iter().map(|d| d.to_string()).collect::<Vec<_>>(), [expected]);
     Ok(())
 }

@@ -84,7 +84,7 @@ fn logs_give_back_their_diagnostics() -> Outcome {
             let indent = " ".repeat(before.len());
             log +=
                 &format!("{file}({line}): {label}: {message}\n  {before}{after}\n  {indent}^\n\n");
-            let column = before.chars().count() + 1;
+            let column = before.len() + 1;
             expected.push(format!("{file}:{line}:{column}: {severity}: {message}"));
         }
         log += "Remark: it can be suppressed\n\n2 errors detected in the compilation of \"a\".\n";
