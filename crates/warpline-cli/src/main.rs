@@ -1,2 +1,41 @@
 //! The warpline command: devices, diagnosis, kernel builds and benchmarks.
-fn main() {}
+
+mod build;
+mod explain;
+mod occupancy;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// What a subcommand returns. An error is printed, and the exit status is then 1.
+type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
+
+/// Tools for CUDA and OpenCL
+#[derive(Parser)]
+#[command(name = "warpline", version)]
+enum Command {
+    /// Say what a CUDA, NVRTC or OpenCL status means
+    Explain(explain::Args),
+    /// Compile a .cu or .cl file, and show its errors or its kernels' resources
+    Build(build::Args),
+    /// Work out how much of a CUDA multiprocessor a kernel fills
+    Occupancy(occupancy::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Explain(args) => explain::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Occupancy(args) => occupancy::run(args),
+    };
+    outcome.unwrap_or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+        // The reader, such as `head`, has seen all that it wants.
+        Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        _ => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    })
+}
