@@ -96,6 +96,8 @@ fn cuda_errors_show_their_line() {
     folder.expect(&["build", "a b/k.cu", "--arch=8.0"], 1, &["a b/k.h:2:", "2 | #error no"]);
     folder.expect(&["build", "a b/k.cu", "--arch=8.0", "--", "--bad"], 1, &["option --bad"]);
     folder.expect(&["build", "a b/k.cu", "--arch=99.0"], 1, &["and not for 99.0"]);
+    let folder = Folder::with(&[("k.cu", b"#include \"k.h\""), ("k.h", b"\xef\xbb\xbf")]);
+    folder.expect(&["build", "k.cu", "--arch=8.0"], 1, &["k.h starts with a byte order mark"]);
 }
 
 fn cuda_kernels_show_their_resources() {

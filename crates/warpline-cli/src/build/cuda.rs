@@ -43,10 +43,19 @@ pub fn build(input: &Input, arch: Option<&str>) -> Outcome<Report> {
         }
         Err(error) => {
             let Some(failure) = error.build_failure() else { return Err(error.into()) };
+            let mut files = failure.diagnostics().iter().filter_map(|found| found.file.as_ref());
+            if let Some(header) = files.find(|&file| *file != input.name && is_marked(file)) {
+                let fix = "NVRTC refuses that in a header: save it as UTF-8 without one";
+                return Err(format!("{header} starts with a byte order mark. {fix}").into());
+            }
             let messages = messages!(warpline_cuda, failure.diagnostics());
             Ok(Report { target, messages, log: error.to_string(), kernels: None })
         }
     }
+}
+
+fn is_marked(file: &str) -> bool {
+    std::fs::read(file).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some())
 }
 
 /// Each kernel's resources, from the assembler's account of them.

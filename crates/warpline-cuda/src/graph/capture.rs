@@ -46,13 +46,15 @@ impl Stream {
     /// Records what `work` queues on this stream, and on streams that wait for it, and runs none
     /// of it. The capture ends even if `work` fails or panics.
     ///
-    /// `work` cannot wait, and dropping memory or a module is a wait.
+    /// A wait spoils the capture, and so does dropping memory or a module of this context.
     ///
     /// # Safety
-    /// No other thread uses these streams meanwhile. The memory and kernels that the work names
-    /// stay alive while the graph, or anything made from it, is in use, and the host holds no
-    /// slice of that memory while a launch runs. Copy pinned memory with the `_raw` calls, since
-    /// a [`PinnedBuffer`](crate::PinnedBuffer) cannot follow the launches.
+    /// - Meanwhile no other thread uses these streams, and no thread that `mode` covers starts a
+    ///   copy that waits: the wait would fail with the copy still in flight.
+    /// - The memory and kernels that the work names stay alive while the graph, or anything made
+    ///   from it, is in use, and the host holds no slice of that memory while a launch runs.
+    /// - Pinned memory is copied with the `_raw` calls, since a
+    ///   [`PinnedBuffer`](crate::PinnedBuffer) cannot follow the launches.
     pub unsafe fn capture(
         &self,
         mode: CaptureMode,

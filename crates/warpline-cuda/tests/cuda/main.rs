@@ -50,6 +50,7 @@ enum Need {
     Headers,
     Fake,
     Gpu,
+    GpuAndNvcc,
     TwoGpus,
 }
 
@@ -68,6 +69,7 @@ impl Case {
             Need::Headers => !requires("headers") && headers::folder().is_err(),
             Need::Fake => !requires("headers") && !fake::can_be_built(),
             Need::Gpu => !requires("cuda") && (gpus() == 0 || Nvrtc::load().is_err()),
+            Need::GpuAndNvcc => gpus() == 0 || Command::new("nvcc").arg("-V").output().is_err(),
             Need::TwoGpus => gpus() < 2,
         }
     }
@@ -75,7 +77,7 @@ impl Case {
     fn start(&self) -> Outcome {
         match self.need {
             Need::Fake => fake::run(&self.name()),
-            Need::Gpu | Need::TwoGpus => finish(&mut child(&self.name())?),
+            Need::Gpu | Need::GpuAndNvcc | Need::TwoGpus => finish(&mut child(&self.name())?),
             _ => (self.run)(),
         }
     }

@@ -82,6 +82,9 @@ fn contexts_do_not_mix() -> Outcome {
     refused(launch, ErrorKind::WrongContext, "the kernel belongs to");
     second.stream.copy_peer(&mut there, &here)?;
     assert_eq!(second.stream.download(&there)?, [1, 2]);
+    // SAFETY: both words are within their buffers, which outlive the wait.
+    unsafe { second.stream.copy_raw(there.address(), here.address() + 4, 4) }?;
+    assert_eq!(second.stream.download(&there)?, [2, 2]);
     second.context.with_current(|| -> Outcome {
         assert_eq!(first.stream.download(&here)?, [1, 2]);
         // SAFETY: `second` outlives the borrow.

@@ -1,12 +1,13 @@
 use warpline_cuda::occupancy::{Multiprocessor, Usage};
 use warpline_cuda::*;
 
-use super::{Gpu, counting, linked_sources, one, source};
+use super::{CALLEE, CALLER, Gpu, counting, linked_sources, one, source};
 use crate::{Outcome, refused};
 
 cases! {
     Gpu: arguments_arrive, mistakes_are_named, shared_memory_grows, blocks_cooperate,
         variables_are_found, ptx_loads_with_options, files_load, parts_link, occupancy_is_the_drivers;
+    GpuAndNvcc: the_toolkits_files_load_and_link;
 }
 
 fn arguments_arrive() -> Outcome {
@@ -156,6 +157,38 @@ fn parts_link() -> Outcome {
         }
     }
     assert_eq!(gpu.stream.download(&x)?, [12]);
+    Ok(())
+}
+
+fn the_toolkits_files_load_and_link() -> Outcome {
+    let (gpu, folder) = (Gpu::new()?, tempfile::tempdir()?);
+    let Capability { major, minor } = gpu.context.device().capability()?;
+    let nvcc = |text: &str, options: &str| -> Outcome<_> {
+        std::fs::write(folder.path().join("part.cu"), text)?;
+        let line = format!("-arch=sm_{major}{minor} {options} part.cu -o out");
+        crate::finish(
+            std::process::Command::new("nvcc").current_dir(&folder).args(line.split(' ')),
+        )?;
+        Ok(folder.path().join("out"))
+    };
+    let mut x = gpu.stream.upload(&[1u32])?;
+    // SAFETY: the files are what nvcc wrote, and the kernel takes one pointer.
+    unsafe {
+        let whole = Module::load_file(&gpu.context, nvcc(&[CALLER, CALLEE].concat(), "-fatbin")?)?;
+        gpu.stream.launch(&whole.function("caller")?, one(), (&mut x,))?;
+        for (kind, options) in [
+            (LinkInput::Fatbin, "-rdc=true -fatbin"),
+            (LinkInput::Object, "-dc"),
+            (LinkInput::Library, "-rdc=true -lib"),
+        ] {
+            let mut linker = Linker::new(&gpu.context, &JitOptions::default())?;
+            linker
+                .add_ptx("caller", &ptx(&linked_sources()[0])?)?
+                .add_file(nvcc(CALLEE, options)?, kind)?;
+            gpu.stream.launch(&linker.finish()?.function("caller")?, one(), (&mut x,))?;
+        }
+    }
+    assert_eq!(gpu.stream.download(&x)?, [16]);
     Ok(())
 }
 

@@ -19,14 +19,13 @@ pub fn source() -> Source {
     Source::new("kernels.cu", include_str!("kernels.cu")).instantiate("scale<float>")
 }
 
-/// A kernel, and the function that it calls.
+const CALLER: &str = "__device__ unsigned twice(unsigned);
+    extern \"C\" __global__ void caller(unsigned* x) { *x = twice(*x); }";
+const CALLEE: &str = "__device__ unsigned twice(unsigned x) { return 2 * x; }";
+
 pub fn linked_sources() -> [Source; 2] {
-    [
-        "__device__ unsigned twice(unsigned);\n\
-         extern \"C\" __global__ void caller(unsigned* x) { *x = twice(*x); }",
-        "__device__ unsigned twice(unsigned x) { return 2 * x; }",
-    ]
-    .map(|text| Source::new("part.cu", text).option("--relocatable-device-code=true"))
+    [CALLER, CALLEE]
+        .map(|text| Source::new("part.cu", text).option("--relocatable-device-code=true"))
 }
 
 struct Gpu {
