@@ -114,14 +114,17 @@ impl Context {
         if self.as_raw() == other {
             return Ok(());
         }
-        Err(Error::invalid(format!("the {what} belongs to another context")))
+        Err(Error::new(ErrorKind::WrongContext, format!("the {what} belongs to another context")))
     }
 
     pub(crate) fn has_device(&self, device: &Device) -> Result<()> {
         if self.devices().contains(device) {
             return Ok(());
         }
-        Err(Error::invalid(format!("the device {:?} is not part of the context", device.name()?)))
+        Err(Error::new(
+            ErrorKind::WrongContext,
+            format!("the device {:?} is not part of the context", device.name()?),
+        ))
     }
 }
 

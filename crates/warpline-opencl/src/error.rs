@@ -22,7 +22,11 @@ pub enum ErrorKind {
     /// A program did not compile, link or load. See [`Error::build_failure`].
     Build,
     /// An argument was refused before it reached the driver.
-    InvalidArgument,
+    InvalidInput,
+    /// A range, box or region reaches outside its memory.
+    OutOfBounds,
+    /// Objects of different contexts were mixed.
+    WrongContext,
     /// A file could not be read.
     Io,
     /// Any other failure of the driver.
@@ -81,7 +85,11 @@ impl Error {
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::InvalidArgument, message)
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    pub(crate) fn outside(message: String) -> Self {
+        Self::new(ErrorKind::OutOfBounds, message)
     }
 
     #[cold]

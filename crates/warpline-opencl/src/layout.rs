@@ -63,7 +63,7 @@ impl Layout {
             return Err(Error::invalid(format!("the box {size:?} is empty")));
         }
         place().ok_or_else(|| {
-            Error::invalid(format!("a box of {size:?} with {self:?} does not fit {len} elements"))
+            Error::outside(format!("a box of {size:?} with {self:?} does not fit {len} elements"))
         })
     }
 }

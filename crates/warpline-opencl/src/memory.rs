@@ -216,7 +216,7 @@ pub(crate) fn bounds(
         Unbounded => len as u128,
     };
     if start > end || end > len as u128 {
-        return Err(Error::invalid(format!(
+        return Err(Error::outside(format!(
             "the range {start}..{end} is not within {len} elements"
         )));
     }
@@ -228,7 +228,7 @@ pub(crate) fn fits(offset: usize, count: usize, len: usize) -> Result<()> {
     if offset <= len && count <= len - offset {
         return Ok(());
     }
-    Err(Error::invalid(format!(
+    Err(Error::outside(format!(
         "{count} elements at offset {offset} are not within {len} elements"
     )))
 }

@@ -220,7 +220,7 @@ impl<P: Pod> Image<P> {
         {
             return Ok(size.iter().product());
         }
-        Err(Error::invalid(format!("{region:?} is empty, or not within a {:?}", self.shape)))
+        Err(Error::outside(format!("{region:?} is empty, or not within a {:?}", self.shape)))
     }
 
     /// The image's flags, size, context and so on.

@@ -32,6 +32,8 @@ struct Shared {
     source: Option<Source>,
     /// The names that the compiler was given for files and folders, with the user's.
     aliases: Vec<(String, String)>,
+    /// The lines that went before the source.
+    prelude_lines: usize,
     /// The compiled source, if it took a link to build it.
     unit: Option<Program>,
 }
@@ -183,6 +185,7 @@ impl Program {
             devices,
             source: None,
             aliases: Vec::new(),
+            prelude_lines: 0,
             unit: None,
         }))
     }
@@ -240,7 +243,8 @@ impl Program {
         let name = sys::CL_PROGRAM_BUILD_LOG;
         let text: String = query!(clGetProgramBuildInfo(self.as_raw(), device.as_raw(), name))?;
         let earlier = self.0.unit.as_ref().map(|unit| unit.log(device)).transpose()?;
-        let log = BuildLog::new(device, text, &self.0.aliases);
+        let log =
+            BuildLog::new(device, source::renumber(&text, self.0.prelude_lines), &self.0.aliases);
         Ok(earlier.into_iter().fold(log, BuildLog::after))
     }
 

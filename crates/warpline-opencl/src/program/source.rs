@@ -13,6 +13,23 @@ use crate::{Context, Device, Error, ErrorKind, Result, sys};
 /// and a user's name could need escapes that the logs do not undo.
 const MARKER: &str = "<source>";
 
+/// What compilers that ignore `#line` in their logs may call the text.
+const OWN_NAMES: [&str; 4] = ["<kernel>", "input.cl", "<program source>", "<stdin>"];
+
+/// Does for a log what `#line` should have done, after `prelude_lines` that the user did not write.
+pub(super) fn renumber(log: &str, prelude_lines: usize) -> String {
+    let renumbered = |line: &str| {
+        let place = line.strip_prefix("In file included from ").unwrap_or(line);
+        let rest = OWN_NAMES.iter().find_map(|name| place.strip_prefix(name))?;
+        let (number, rest) = rest.strip_prefix(':')?.split_once(':')?;
+        let number = number.parse::<usize>().ok()?.checked_sub(prelude_lines).filter(|&n| n > 0)?;
+        Some(format!("{}{MARKER}:{number}:{rest}", &line[..line.len() - place.len()]))
+    };
+    log.split_inclusive('\n')
+        .map(|line| renumbered(line).unwrap_or_else(|| line.to_owned()))
+        .collect()
+}
+
 /// OpenCL C text with its name, options and headers.
 ///
 /// ```
@@ -137,6 +154,7 @@ impl Source {
             devices: devices.to_vec(),
             source: Some(self.clone()),
             aliases: [&options.aliases[..], &[(MARKER.to_owned(), self.name.clone())]].concat(),
+            prelude_lines: options.prelude.lines().count() + 1,
             unit: None,
         };
         Ok((Program(Arc::new(shared)), options))

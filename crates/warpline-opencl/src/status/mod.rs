@@ -43,11 +43,6 @@ impl Status {
         TABLE.iter().find(|row| matches(row.1)).map(|row| row.0)
     }
 
-    /// Every status that has a name.
-    pub fn all() -> impl Iterator<Item = Self> {
-        TABLE.iter().map(|row| row.0)
-    }
-
     /// The number.
     pub const fn code(self) -> i32 {
         self.0

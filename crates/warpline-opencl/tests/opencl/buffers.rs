@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::channel;
 
-use warpline_opencl::ErrorKind::{InvalidArgument, OutOfMemory};
+use warpline_opencl::ErrorKind::{InvalidInput, OutOfBounds, OutOfMemory};
 use warpline_opencl::*;
 
 use crate::assert_fails;
@@ -44,18 +44,14 @@ fn transfers_count_elements(queue: &Queue) -> Result<()> {
 
 fn bad_ranges_change_nothing(queue: &Queue) -> Result<()> {
     let (source, mut target) = (counting(queue, 4)?, counting(queue, 4)?);
-    assert_fails(queue.write(&mut target, 3, &[9, 9]), InvalidArgument, "2 elements at offset 3");
-    assert_fails(queue.read(&target, usize::MAX, &mut [0; 2]), InvalidArgument, "not within 4");
-    assert_fails(queue.fill(&mut target, ..=usize::MAX, 9), InvalidArgument, "not within 4");
-    assert_fails(queue.copy(&source, .., &mut target, 1), InvalidArgument, "not within 4");
+    assert_fails(queue.write(&mut target, 3, &[9, 9]), OutOfBounds, "2 elements at offset 3");
+    assert_fails(queue.read(&target, usize::MAX, &mut [0; 2]), OutOfBounds, "not within 4");
+    assert_fails(queue.fill(&mut target, ..=usize::MAX, 9), OutOfBounds, "not within 4");
+    assert_fails(queue.copy(&source, .., &mut target, 1), OutOfBounds, "not within 4");
     let overlap = queue.copy_within(&mut target, 0..3, 1).unwrap_err();
     assert_eq!(overlap.status(), Some(Status::MEM_COPY_OVERLAP));
     assert!(overlap.call() == Some("clEnqueueCopyBuffer") && overlap.context_survives());
-    assert_fails(
-        queue.fill(&mut Buffer::zeros(queue, 2)?, .., [1u8; 3]),
-        InvalidArgument,
-        "3 bytes",
-    );
+    assert_fails(queue.fill(&mut Buffer::zeros(queue, 2)?, .., [1u8; 3]), InvalidInput, "3 bytes");
     assert_eq!(queue.to_vec(&target)?, [0, 1, 2, 3]);
     Ok(())
 }
@@ -118,7 +114,7 @@ fn boxes_match_a_serial_copy(queue: &Queue) -> Result<()> {
     for layout in too_far {
         assert_fails(
             queue.read_rect((&source, from), (&mut host, layout), size),
-            InvalidArgument,
+            OutOfBounds,
             "not fit",
         );
     }
@@ -170,8 +166,8 @@ fn sub_buffers_alias_their_parent(queue: &Queue) -> Result<()> {
 
     let mut other = parent.sub_buffer(..1)?;
     let mapping = queue.map(&mut part, ..)?;
-    assert_fails(queue.to_vec(&parent), InvalidArgument, "is mapped");
-    assert_fails(queue.map(&mut other, ..), InvalidArgument, "already mapped");
+    assert_fails(queue.to_vec(&parent), InvalidInput, "is mapped");
+    assert_fails(queue.map(&mut other, ..), InvalidInput, "already mapped");
     drop((mapping, parent, other));
     assert_eq!(queue.to_vec(&part)?, [step, 0]);
     Ok(())
@@ -193,7 +189,7 @@ fn mappings_and_pinned_memory(queue: &Queue) -> Result<()> {
     assert_eq!(queue.to_vec(&buffer)?, [8, 4, 3, 2, 2, 5]);
 
     std::mem::forget(queue.map(&mut buffer, ..)?);
-    assert_fails(queue.fill(&mut buffer, .., 0), InvalidArgument, "is mapped");
+    assert_fails(queue.fill(&mut buffer, .., 0), InvalidInput, "is mapped");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Platforms, devices, contexts and raw handles.
 
-use warpline_opencl::ErrorKind::{InvalidArgument, NoDevice, Unsupported};
+use warpline_opencl::ErrorKind::{InvalidInput, NoDevice, Unsupported, WrongContext};
 use warpline_opencl::*;
 
 use crate::{assert_fails, kernel};
@@ -86,18 +86,18 @@ fn contexts_come_from_kinds(queue: &Queue) -> Result<()> {
     assert!(context.devices().contains(device) && context != *queue.context());
     assert_eq!(context.properties()?, [(0x1084, platform.as_raw() as isize)]);
     assert_fails(Context::builder().build_from_kind(DeviceKind::CUSTOM, None), NoDevice, "CUSTOM");
-    assert_fails(Context::builder().build(&[]), InvalidArgument, "needs a device");
+    assert_fails(Context::builder().build(&[]), InvalidInput, "needs a device");
     Ok(())
 }
 
 fn sub_devices_work_alone_and_together(queue: &Queue) -> Result<()> {
     let device = queue.device();
     assert_eq!(device.partition(Partition::Equally(1))?.len(), device.compute_units()? as usize);
-    assert_fails(device.partition(Partition::Equally(0)), InvalidArgument, "empty");
+    assert_fails(device.partition(Partition::Equally(0)), InvalidInput, "empty");
     let parts = device.partition(Partition::ByCounts(&[1, 1]))?;
     assert_eq!((parts[0].compute_units()?, parts[1].parent()?.as_ref()), (1, Some(device)));
     assert_eq!(device.parent()?, None);
-    assert_fails(Queue::new(queue.context(), &parts[0]), InvalidArgument, "not part of");
+    assert_fails(Queue::new(queue.context(), &parts[0]), WrongContext, "not part of");
 
     for devices in [&parts[..1], &parts[..]] {
         let context = Context::builder().build(devices)?;
@@ -142,7 +142,7 @@ fn raw_handles_go_out_and_in(queue: &Queue) -> Result<()> {
             queue.context().devices()
         );
         assert_eq!(Program::from_raw(program.as_raw())?.kernel_names()?, ["k"]);
-        assert_fails(Buffer::<u8>::from_raw(std::ptr::null_mut()), InvalidArgument, "null");
+        assert_fails(Buffer::<u8>::from_raw(std::ptr::null_mut()), InvalidInput, "null");
         let (same, words) =
             (Queue::from_raw(queue.as_raw())?, Buffer::<i32>::from_raw(buffer.as_raw())?);
         let mut kernel = Kernel::from_raw(first.as_raw())?;
@@ -161,17 +161,17 @@ fn objects_of_another_context_are_refused(queue: &Queue) -> Result<()> {
         let other = Queue::new(&Context::new(queue.device())?, queue.device())?;
         let foreign = Buffer::<u8>::zeros(&other, 1)?;
         let text = "another context";
-        assert_fails(other.to_vec(&buffer), InvalidArgument, text);
-        assert_fails(other.map(&mut buffer, ..), InvalidArgument, text);
-        assert_fails(other.after([&queue.marker()?]).marker(), InvalidArgument, text);
+        assert_fails(other.to_vec(&buffer), WrongContext, text);
+        assert_fails(other.map(&mut buffer, ..), WrongContext, text);
+        assert_fails(other.after([&queue.marker()?]).marker(), WrongContext, text);
         assert_fails(
             unsafe { other.launch(&mut k, Grid::new([1]), &[&foreign]) },
-            InvalidArgument,
+            WrongContext,
             text,
         );
         assert_fails(
             unsafe { queue.launch(&mut k, Grid::new([1]), &[&foreign]) },
-            InvalidArgument,
+            WrongContext,
             text,
         );
     }

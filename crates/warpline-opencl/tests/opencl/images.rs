@@ -1,6 +1,6 @@
 //! Images and samplers.
 
-use warpline_opencl::ErrorKind::{InvalidArgument, OutOfMemory, Unsupported};
+use warpline_opencl::ErrorKind::{InvalidInput, OutOfBounds, OutOfMemory, Unsupported};
 use warpline_opencl::*;
 
 use crate::{assert_fails, kernel};
@@ -93,7 +93,7 @@ fn a_pitched_vector_backs_an_image(queue: &Queue) -> Result<()> {
     assert_eq!(reds(make(Shape::Plane(2, 2), 16, Layout::rows(8))?)?, [0, 1, 8, 9]);
     let volume = make(Shape::Volume(2, 2, 2), 48, Layout::rows(8).slices(24))?;
     assert_eq!(reds(volume)?, [0, 1, 8, 9, 24, 25, 32, 33]);
-    assert_fails(make(Shape::Plane(2, 2), 10, Layout::rows(8)), InvalidArgument, "not within 10");
+    assert_fails(make(Shape::Plane(2, 2), 10, Layout::rows(8)), OutOfBounds, "not within 10");
     Ok(())
 }
 
@@ -131,15 +131,11 @@ fn bad_images_are_refused(queue: &Queue) -> Result<()> {
     assert_fails(Image::<[f32; 3]>::zeros(context, impossible, plane), Unsupported, "RGB");
     assert_fails(
         Image::from_slice(context, BYTES, plane, &[0u8; 4]),
-        InvalidArgument,
+        InvalidInput,
         "has 4 bytes, but u8 has 1",
     );
-    assert_fails(Image::from_slice(context, BYTES, plane, &pixels(3)), InvalidArgument, "3 pixels");
-    assert_fails(
-        Image::<Pixel>::zeros(context, BYTES, Shape::Plane(0, 2)),
-        InvalidArgument,
-        "empty",
-    );
+    assert_fails(Image::from_slice(context, BYTES, plane, &pixels(3)), InvalidInput, "3 pixels");
+    assert_fails(Image::<Pixel>::zeros(context, BYTES, Shape::Plane(0, 2)), InvalidInput, "empty");
     assert_fails(
         Image::<Pixel>::zeros(context, BYTES, Shape::Plane(usize::MAX, 2)),
         OutOfMemory,
@@ -148,21 +144,17 @@ fn bad_images_are_refused(queue: &Queue) -> Result<()> {
 
     let mut image = Image::<Pixel>::zeros(context, BYTES, plane)?;
     let (whole, outside) = (image.region(), Region::new([1, 0, 0], [2, 1, 1]));
-    assert_fails(queue.map_image(&mut image, outside), InvalidArgument, "not within");
+    assert_fails(queue.map_image(&mut image, outside), OutOfBounds, "not within");
     assert_fails(
         queue.read_image((&image, whole), (&mut pixels(3), Layout::PACKED)),
-        InvalidArgument,
+        OutOfBounds,
         "not fit",
     );
     assert_fails(
         queue.fill_image(&mut image, whole, Color::Float([0.5; 4])),
-        InvalidArgument,
+        InvalidInput,
         "UNSIGNED_INT8",
     );
-    assert_fails(
-        unsafe { Buffer::<u8>::from_raw(image.as_raw()) },
-        InvalidArgument,
-        "not a buffer",
-    );
+    assert_fails(unsafe { Buffer::<u8>::from_raw(image.as_raw()) }, InvalidInput, "not a buffer");
     Ok(())
 }

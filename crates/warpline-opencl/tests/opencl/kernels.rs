@@ -1,6 +1,6 @@
 //! Launches, arguments and what kernels say about themselves.
 
-use warpline_opencl::ErrorKind::{Driver, InvalidArgument};
+use warpline_opencl::ErrorKind::{Driver, InvalidInput};
 use warpline_opencl::*;
 
 use crate::{assert_fails, kernel};
@@ -55,7 +55,7 @@ fn bad_launches_say_what_is_wrong(queue: &Queue) -> Result<()> {
         assert_fails(queue.launch_raw(&k, one), Driver, "CL_INVALID_KERNEL_ARGS");
         assert_fails(
             queue.launch(&mut k, one, &[&x]),
-            InvalidArgument,
+            InvalidInput,
             "takes 2 arguments, but got 1",
         );
         assert_fails(queue.launch(&mut k, one, &[&x, &1u8]), Driver, "argument 1 of kernel `k`");
@@ -126,7 +126,7 @@ fn pipes_carry_packets(queue: &Queue) -> Result<()> {
     let (pipe, x) = (Pipe::<i32>::new(queue.context(), 8)?, Buffer::<i32>::zeros(queue, 9)?);
     assert_eq!((pipe.capacity()?, pipe.packet_size()?), (8, 4));
     unsafe {
-        assert_fails(Pipe::<u8>::from_raw(pipe.as_raw()), InvalidArgument, "packets of this size");
+        assert_fails(Pipe::<u8>::from_raw(pipe.as_raw()), InvalidInput, "packets of this size");
         queue.launch(&mut program.kernel("put")?, Grid::new([1]), &[&pipe])?;
         queue.launch(&mut program.kernel("take")?, Grid::new([1]), &[&pipe, &x])?;
     }

@@ -72,7 +72,7 @@ fn versions_are_read_back() {
         },
     );
     for text in ["", "OpenCL", "OpenCL 3", "OpenCL 3.", "CUDA 13.0", "OpenCL 99999999999.0"] {
-        assert_eq!(text.parse::<Version>().unwrap_err().kind(), ErrorKind::InvalidArgument);
+        assert_eq!(text.parse::<Version>().unwrap_err().kind(), ErrorKind::InvalidInput);
     }
     assert!(Version::new(2, 10) > Version::new(2, 9) && Version::new(3, 0) > Version::new(2, 10));
 }

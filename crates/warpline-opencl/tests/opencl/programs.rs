@@ -1,6 +1,6 @@
 //! Builds, their options and their diagnostics. A failed assertion shows the compiler's raw log.
 
-use warpline_opencl::ErrorKind::{Build, InvalidArgument, Io, Unsupported};
+use warpline_opencl::ErrorKind::{Build, InvalidInput, Io, Unsupported};
 use warpline_opencl::*;
 
 use crate::assert_fails;
@@ -20,10 +20,13 @@ cases! {
 
 const STORE: &str = "kernel void k(global uint *x) { x[0] = VALUE; }";
 
-/// Debian's PoCL lists its built-in kernels, but its packages leave their source out.
+/// PoCL lists its built-in kernels, but packages often leave their source out.
 fn has_built_in_add(device: &Device) -> Result<bool> {
-    let listed = device.built_in_kernels()?.iter().any(|name| name == "pocl.add.i8");
-    Ok(listed && !device.driver_version()?.contains("debian"))
+    if !device.built_in_kernels()?.iter().any(|name| name == "pocl.add.i8") {
+        return Ok(false);
+    }
+    let opened = Program::from_built_in_kernels(&Context::new(device)?, device, &["pocl.add.i8"]);
+    Ok(opened.err().and_then(|error| error.status()) != Some(Status::BUILD_PROGRAM_FAILURE))
 }
 
 /// What the program's kernel `k` stores.
@@ -121,10 +124,10 @@ fn definitions_keep_their_text(queue: &Queue) -> Result<()> {
 fn bad_options_and_sources_are_named(queue: &Queue) -> Result<()> {
     let build = |source, options| Program::from_source(queue.context(), source, options);
     assert_fails(build(STORE, &["-DVALUE=1", "-no-such-option"]), Build, "-no-such-option");
-    assert_fails(build(STORE, &["-w -Werror"]), InvalidArgument, "its own string");
-    assert_fails(build(STORE, &["-DA=1\n#error"]), InvalidArgument, "line break");
-    assert_fails(build(STORE, &["-I"]), InvalidArgument, "needs a value");
-    assert_fails(build("ab\0", &[]), InvalidArgument, "NUL character at byte 2");
+    assert_fails(build(STORE, &["-w -Werror"]), InvalidInput, "its own string");
+    assert_fails(build(STORE, &["-DA=1\n#error"]), InvalidInput, "line break");
+    assert_fails(build(STORE, &["-I"]), InvalidInput, "needs a value");
+    assert_fails(build("ab\0", &[]), InvalidInput, "NUL character at byte 2");
     assert_fails(
         build(STORE, &["-DVALUE=1"])?.kernel("j"),
         ErrorKind::Driver,
@@ -171,7 +174,7 @@ fn binaries_come_back(queue: &Queue) -> Result<()> {
         Build,
         "failed with",
     );
-    assert_fails(program.info::<usize>(0x1166), InvalidArgument, "CL_PROGRAM_BINARIES");
+    assert_fails(program.info::<usize>(0x1166), InvalidInput, "CL_PROGRAM_BINARIES");
     Ok(())
 }
 

@@ -24,7 +24,7 @@ fn transfers_and_mappings(queue: &Queue) -> Result<()> {
     queue.copy_svm(&a, 1.., &mut b, 2)?;
     queue.read_svm(&b, 1, &mut host)?;
     assert_eq!(host, [0, 1, 2, 3, 7]);
-    assert_fails(queue.read_svm(&b, 2, &mut host), ErrorKind::InvalidArgument, "not within 6");
+    assert_fails(queue.read_svm(&b, 2, &mut host), ErrorKind::OutOfBounds, "not within 6");
     assert!(queue.map_svm(&mut Svm::<u8>::zeros(queue, 0)?, ..)?.is_empty());
     Ok(())
 }
