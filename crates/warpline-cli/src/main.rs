@@ -1,6 +1,8 @@
 //! The warpline command: devices, diagnosis, kernel builds and benchmarks.
 
 mod build;
+mod devices;
+mod doctor;
 mod explain;
 mod occupancy;
 
@@ -16,6 +18,10 @@ type Outcome<T = ExitCode> = Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(name = "warpline", version)]
 enum Command {
+    /// List every CUDA and OpenCL device, and the host
+    Devices(devices::Args),
+    /// Find out which back ends work, and how to mend the others
+    Doctor(doctor::Args),
     /// Say what a CUDA, NVRTC or OpenCL status means
     Explain(explain::Args),
     /// Compile a .cu or .cl file, and show its errors or its kernels' resources
@@ -26,6 +32,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Devices(args) => devices::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Build(args) => build::run(args),
         Command::Occupancy(args) => occupancy::run(args),

@@ -1,0 +1,209 @@
+//! Runs `devices` and `doctor` as a user would.
+
+use std::process::{Command, ExitCode};
+
+use libtest_mimic::{Arguments, Trial};
+use serde_json::{Value, json};
+
+/// Checks the exit status, and that the output has each phrase, give or take runs of spaces.
+#[track_caller]
+fn expect(line: &str, variables: &[(&str, &str)], status: i32, phrases: &[&str]) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warpline"));
+    command.args(line.split(' ')).env_remove("WARPLINE_DEVICE").envs(variables.iter().copied());
+    let output = command.output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(
+        output.status.code(),
+        Some(status),
+        "{text}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    for phrase in phrases {
+        assert!(squeeze(&text).contains(phrase), "{phrase:?} is not in\n{text}");
+    }
+    text
+}
+
+fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn devices(variables: &[(&str, &str)]) -> Value {
+    serde_json::from_str(&expect("devices --json", variables, 0, &[])).unwrap()
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+fn absence_is_listed_with_its_reason() {
+    let missing = [("WARPLINE_OPENCL", "/no/\"such\" library"), ("CUDA_VISIBLE_DEVICES", "")];
+    let all = devices(&missing);
+    assert!(all["opencl"]["error"].as_str().unwrap().contains(missing[0].1));
+    assert_eq!([&all["opencl"]["platforms"], &all["cuda"]["devices"]], [&json!([]); 2]);
+    assert_eq!(all["host"]["id"], "host");
+    expect("devices", &missing, 0, &["OpenCL error no usable OpenCL library", "Host id host"]);
+}
+
+fn cuda_devices_are_listed_and_tried() {
+    let all = devices(&[]);
+    let (listed, gpus) = (items(&all["cuda"]["devices"]), warpline_cuda::Device::all().unwrap());
+    assert!(listed.len() == gpus.len() && !gpus.is_empty());
+    for (listed, gpu) in listed.iter().zip(gpus) {
+        assert_eq!(listed["name"], gpu.name().unwrap());
+        assert_eq!(listed["total_memory_bytes"], gpu.total_memory().unwrap());
+        assert_eq!([&listed["warp_size"], &listed["attributes"]["WARP_SIZE"]], [32, 32]);
+    }
+    expect("doctor cuda", &[], 0, &["trial cuda:0 gave the right answer", "verdict works"]);
+    expect("doctor cuda", &[("WARPLINE_NVRTC", "/no/nvrtc")], 1, &["/no/nvrtc", "without NVRTC"]);
+}
+
+/// Each key of a device, with clinfo's name for it after `CL_`.
+const DEVICE_KEYS: &str = "name DEVICE_NAME vendor DEVICE_VENDOR version DEVICE_VERSION
+    driver_version DRIVER_VERSION profile DEVICE_PROFILE available DEVICE_AVAILABLE
+    compiler DEVICE_COMPILER_AVAILABLE linker DEVICE_LINKER_AVAILABLE
+    compute_units DEVICE_MAX_COMPUTE_UNITS timer_resolution_ns DEVICE_PROFILING_TIMER_RESOLUTION
+    max_work_group_size DEVICE_MAX_WORK_GROUP_SIZE max_work_item_sizes DEVICE_MAX_WORK_ITEM_SIZES
+    max_sub_devices DEVICE_PARTITION_MAX_SUB_DEVICES local_memory_bytes DEVICE_LOCAL_MEM_SIZE
+    unified_memory DEVICE_HOST_UNIFIED_MEMORY error_correction DEVICE_ERROR_CORRECTION_SUPPORT
+    address_bits DEVICE_ADDRESS_BITS little_endian DEVICE_ENDIAN_LITTLE
+    base_alignment_bits DEVICE_MEM_BASE_ADDR_ALIGN max_constant_args DEVICE_MAX_CONSTANT_ARGS
+    max_constant_buffer_bytes DEVICE_MAX_CONSTANT_BUFFER_SIZE
+    max_parameter_bytes DEVICE_MAX_PARAMETER_SIZE printf_buffer_bytes DEVICE_PRINTF_BUFFER_SIZE
+    images DEVICE_IMAGE_SUPPORT extensions DEVICE_EXTENSIONS
+    vector_width_char DEVICE_PREFERRED_VECTOR_WIDTH_CHAR
+    vector_width_float DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT
+    vector_width_double DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+    global_memory_bytes DEVICE_GLOBAL_MEM_SIZE max_allocation_bytes DEVICE_MAX_MEM_ALLOC_SIZE";
+
+const PLATFORM_KEYS: &str = "name PLATFORM_NAME vendor PLATFORM_VENDOR version PLATFORM_VERSION
+    profile PLATFORM_PROFILE extensions PLATFORM_EXTENSIONS";
+
+/// A value as clinfo's raw form writes it.
+fn raw(value: &Value) -> String {
+    match value {
+        Value::String(text) => squeeze(text),
+        Value::Bool(yes) => format!("CL_{yes}").to_uppercase(),
+        Value::Array(items) => items.iter().map(raw).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+fn devices_agree_with_clinfo() {
+    // Otherwise PoCL's sizes follow the machine's memory, which may change between the two runs.
+    let steady = [("POCL_MEMORY_LIMIT", "1")];
+    let output = Command::new("clinfo").arg("--raw").envs(steady).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    // The lines of a platform have no tag, and those of a device have one such as `[POCL/0]`.
+    let answers = |name: &str, tagged: bool| -> Vec<_> {
+        let lines = report.lines().filter(|line| line.starts_with('[') == tagged);
+        let words =
+            lines.map(|line| line.split_whitespace().skip(tagged.into()).collect::<Vec<_>>());
+        words
+            .filter(|words| words.first() == Some(&name))
+            .map(|words| words[1..].join(" "))
+            .collect()
+    };
+    let all = devices(&steady);
+    let platforms: Vec<_> = items(&all["opencl"]["platforms"]).iter().collect();
+    let devices: Vec<_> =
+        platforms.iter().flat_map(|platform| items(&platform["devices"])).collect();
+    assert!(!devices.is_empty());
+    for (keys, listed, tagged) in
+        [(PLATFORM_KEYS, &platforms, false), (DEVICE_KEYS, &devices, true)]
+    {
+        for pair in keys.split_whitespace().collect::<Vec<_>>().chunks(2) {
+            let ours: Vec<_> = listed.iter().map(|facts| raw(&facts[pair[0]])).collect();
+            assert_eq!(ours, answers(&format!("CL_{}", pair[1]), tagged), "{}", pair[0]);
+        }
+    }
+    for (index, device) in devices.iter().enumerate() {
+        let line = format!("device id opencl:{index} name {}", raw(&device["name"]));
+        expect("devices", &[], 0, &[&line]);
+    }
+}
+
+fn doctor_tries_each_opencl_device() {
+    let text = expect("doctor OpenCL", &[], 0, &["found the loader", "verdict works"]);
+    let count = warpline_opencl::Device::all().unwrap().len();
+    assert_eq!(text.matches("gave the right answer").count(), count);
+}
+
+fn doctor_finds_a_stale_driver_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let only_ours =
+        [("OCL_ICD_VENDORS", folder.path().to_str().unwrap()), ("OCL_ICD_FILENAMES", "")];
+    expect(
+        "doctor opencl",
+        &only_ours,
+        1,
+        &["no platform has a device fix install", "verdict absent"],
+    );
+    std::fs::write(folder.path().join("old.icd"), "/no/old driver.so\n").unwrap();
+    let phrases =
+        ["old.icd does not load: /no/old driver.so", "remove the file", "needs attention"];
+    expect("doctor opencl", &only_ours, 1, &phrases);
+}
+
+fn doctor_fails_only_for_what_is_broken() {
+    let folder = tempfile::tempdir().unwrap();
+    let bare = [("OCL_ICD_VENDORS", folder.path().to_str().unwrap()), ("CUDA_VISIBLE_DEVICES", "")];
+    let phrases = ["cuda looked for", "verdict absent", "trial host gave the right answer"];
+    expect("doctor", &bare, 0, &phrases);
+    expect("doctor cuda", &bare, 1, &["fix", "verdict absent"]);
+    let wrong = [bare[0], bare[1], ("WARPLINE_DEVICE", "abacus")];
+    expect("doctor", &wrong, 1, &["no device matches \"abacus\"", "fix set WARPLINE_DEVICE"]);
+    expect("doctor opencl", &[("WARPLINE_OPENCL", "/no/library")], 1, &["Tried: /no/library"]);
+}
+
+fn doctor_outlives_a_crashing_driver() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, library) = (folder.path().join("crash.c"), folder.path().join("crash.so"));
+    let text =
+        "#include <signal.h>\n__attribute__((constructor)) void start(void) { raise(SIGKILL); }";
+    std::fs::write(&source, text).unwrap();
+    assert!(
+        compiler()
+            .args(["-shared", "-fPIC", "-o"])
+            .args([&library, &source])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let variables = [("WARPLINE_OPENCL", library.to_str().unwrap())];
+    expect("doctor", &variables, 1, &["the check crashed", "trial host gave the right answer"]);
+}
+
+fn compiler() -> Command {
+    Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
+}
+
+fn main() -> ExitCode {
+    let required = std::env::var("WARPLINE_REQUIRE").unwrap_or_default();
+    let has = |name, present| present || required.split(',').any(|item| item.trim() == name);
+    let opencl = has("opencl", warpline_opencl::Device::all().is_ok_and(|all| !all.is_empty()));
+    let gpu = warpline_cuda::Device::get(0).is_ok() && warpline_cuda::Nvrtc::load().is_ok();
+    let clinfo = has("clinfo", opencl && Command::new("clinfo").arg("-v").output().is_ok());
+    let (linux, cc) = (cfg!(target_os = "linux"), compiler().arg("--version").output().is_ok());
+    let tests: [(_, fn(), _); 7] = [
+        ("absence_is_listed_with_its_reason", absence_is_listed_with_its_reason, true),
+        ("cuda_devices_are_listed_and_tried", cuda_devices_are_listed_and_tried, has("cuda", gpu)),
+        ("devices_agree_with_clinfo", devices_agree_with_clinfo, clinfo),
+        ("doctor_tries_each_opencl_device", doctor_tries_each_opencl_device, opencl),
+        ("doctor_finds_a_stale_driver_file", doctor_finds_a_stale_driver_file, opencl && linux),
+        ("doctor_fails_only_for_what_is_broken", doctor_fails_only_for_what_is_broken, true),
+        (
+            "doctor_outlives_a_crashing_driver",
+            doctor_outlives_a_crashing_driver,
+            has("cc", cc && linux),
+        ),
+    ];
+    let trial = |(name, test, runs): (_, fn(), bool)| {
+        let run = move || {
+            test();
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(!runs)
+    };
+    libtest_mimic::run(&Arguments::from_args(), tests.map(trial).into()).exit_code()
+}
