@@ -198,9 +198,11 @@ fn check_opencl() -> Health {
             return absent(error, "install a loader (Debian: ocl-icd-libopencl1), and a driver");
         }
     }
+    // The loader goes first, as in any program: the order in which drivers load can decide which do.
+    let platforms = opencl::Platform::all();
     let mut health = if cfg!(target_os = "linux") { check_driver_files() } else { Health::Absent };
     let reinstall = "update or reinstall this platform's driver";
-    let platforms = match opencl::Platform::all() {
+    let platforms = match platforms {
         Ok(platforms) => platforms,
         Err(error) => return broken(error, "reinstall the OpenCL loader"),
     };
@@ -248,7 +250,7 @@ fn check_driver_files() -> Health {
             Ok(name) => say("found", format_args!("{}, which names {name}", file.display())),
             Err(why) => {
                 let why = format_args!("the driver of {} does not load: {why}", file.display());
-                return broken(why, "reinstall that driver, or remove the file");
+                return broken(why, "reinstall that driver with what it needs, or remove the file");
             }
         }
         Health::Absent
