@@ -52,6 +52,10 @@ pub enum Scalar {
     Float(usize),
 }
 
+impl Scalar {
+    pub(crate) const USIZE: Self = Self::Unsigned(size_of::<usize>());
+}
+
 impl Layout {
     /// The layout of the struct `T`, given each field's offset and layout.
     pub fn of_struct<T>(fields: Vec<(usize, Layout)>) -> Self {
@@ -140,13 +144,21 @@ macro_rules! tuples {
     )*};
 }
 
-tuples! {
-    (A 0)
-    (A 0, B 1)
-    (A 0, B 1, C 2)
-    (A 0, B 1, C 2, D 3)
-    (A 0, B 1, C 2, D 3, E 4)
-    (A 0, B 1, C 2, D 3, E 4, F 5)
-    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
-    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+/// Calls `$each` with the fields of every tuple that is an element.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $each! {
+            (A 0)
+            (A 0, B 1)
+            (A 0, B 1, C 2)
+            (A 0, B 1, C 2, D 3)
+            (A 0, B 1, C 2, D 3, E 4)
+            (A 0, B 1, C 2, D 3, E 4, F 5)
+            (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+            (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+        }
+    };
 }
+pub(crate) use for_tuples;
+
+for_tuples!(tuples);

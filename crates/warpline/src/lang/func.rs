@@ -7,6 +7,10 @@ use crate::runtime::Bindings;
 /// The two forms of a closure. It cannot be named outside the crate, which seals the public traits.
 ///
 /// The closure's type alone decides what `declare` writes, since kernels are cached by type.
+#[diagnostic::on_unimplemented(
+    message = "expected a closure from `func!` whose parameters are `{Args}`",
+    note = "wrap the closure in `func!(..)`, and give each parameter its type"
+)]
 pub trait Callable<Args>: Send + Sync {
     /// What the closure returns.
     type Return;
@@ -29,10 +33,57 @@ pub trait Callable<Args>: Send + Sync {
 ///
 /// `Args` is the tuple of its parameters: `Func<(u32, u32), Output = bool>` compares two numbers.
 /// Algorithms may call it more than once for an element, and in any order.
+#[diagnostic::on_unimplemented(
+    message = "expected a closure from `func!` that takes `{Args}` and returns an element",
+    note = "wrap the closure in `func!(..)`, and give each parameter its type"
+)]
 pub trait Func<Args>: Callable<Args, Return = <Self as Func<Args>>::Output> {
     /// What the closure returns.
     type Output: Element;
+
+    /// The C that devices compile for this closure, to read. Its form can change in any release.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// println!("{}", func!(|x: u32| x * 3 + 1).source());
+    /// ```
+    fn source(&self) -> String {
+        Unit::listing(|unit| self.declare(unit))
+    }
 }
 
 /// A closure from `func!` that returns nothing, and may update captured atomics.
-pub trait Action<Args>: Callable<Args, Return = ()> {}
+#[diagnostic::on_unimplemented(
+    message = "expected a closure from `func!` that takes `{Args}` and returns nothing",
+    note = "wrap the closure in `func!(..)`, and end its last statement with `;`"
+)]
+pub trait Action<Args>: Callable<Args, Return = ()> {
+    /// As [`Func::source`].
+    fn source(&self) -> String {
+        Unit::listing(|unit| self.declare(unit))
+    }
+}
+
+impl<Args, F: Callable<Args>> Callable<Args> for &F {
+    type Return = F::Return;
+
+    #[inline(always)]
+    unsafe fn call(&self, args: Args) -> F::Return {
+        // SAFETY: `F` binds the same buffers.
+        unsafe { F::call(self, args) }
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        F::bind(self, bindings);
+    }
+
+    fn declare(&self, unit: &mut Unit) -> String {
+        F::declare(self, unit)
+    }
+}
+
+impl<Args, F: Func<Args>> Func<Args> for &F {
+    type Output = F::Output;
+}
+
+impl<Args, F: Action<Args>> Action<Args> for &F {}

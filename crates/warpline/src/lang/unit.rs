@@ -1,6 +1,6 @@
 //! Collects the generated part of a program: types, kernel parameters and functions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::element::{Layout, Scalar};
@@ -25,6 +25,7 @@ pub struct Unit {
     members: String,
     initial: String,
     functions: String,
+    helpers: HashSet<String>,
     names: usize,
     has_f64: bool,
     /// Whether some code calls `fault`, so that the launcher must wait and look.
@@ -36,6 +37,9 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// A line that ends the effect of a `#line`, so that a log's numbers fit the whole text again.
+    pub(super) const RESUME_LINE_NUMBERS: &str = "#line resumed";
+
     /// A name that nothing else has.
     pub(crate) fn fresh(&mut self, prefix: &str) -> String {
         self.names += 1;
@@ -74,22 +78,15 @@ impl Unit {
         }
     }
 
-    /// Spells out padding only where C would not put it, since named padding gets copied about.
     fn struct_body(&mut self, size: usize, align: usize, fields: &[(usize, Layout)]) -> String {
-        let mut by_offset: Vec<_> = fields.iter().collect();
-        by_offset.sort_by_key(|(offset, _)| offset);
-        let (mut members, mut end) = (String::new(), 0usize);
-        for (offset, field) in by_offset {
-            if end.next_multiple_of(field.align()) != *offset {
-                let _ = write!(members, " u8 pad{end}[{}];", offset - end);
-            }
-            let _ = write!(members, " {} f{offset};", self.type_name(field));
-            end = offset + field.size();
+        let mut text = format!("ALIGNED({align}) {{");
+        for (offset, member) in struct_members(size, align, fields) {
+            let _ = match member {
+                Member::Field(field) => write!(text, " {} f{offset};", self.type_name(field)),
+                Member::Padding(bytes) => write!(text, " u8 pad{offset}[{bytes}];"),
+            };
         }
-        if end.next_multiple_of(align) != size {
-            let _ = write!(members, " u8 pad{end}[{}];", size - end);
-        }
-        format!("ALIGNED({align}) {{{members} }}")
+        text + " }"
     }
 
     fn member(&mut self, c_type: &str, name: &str, initial: &str) {
@@ -129,6 +126,23 @@ impl Unit {
         self.functions.push('\n');
     }
 
+    /// Appends the definition of the helper `name`, unless an earlier call did.
+    pub(super) fn helper(&mut self, name: &str, text: &str) {
+        if self.helpers.insert(name.to_owned()) {
+            self.append(text);
+        }
+    }
+
+    /// The types and functions that `declare` writes, for a person to read.
+    pub(super) fn listing(declare: impl FnOnce(&mut Self) -> String) -> String {
+        let mut unit = Self::default();
+        declare(&mut unit);
+        let Self { types, members, functions, .. } = unit;
+        resume_line_numbers(format!(
+            "{types}typedef struct {{ /* captures */{members} }} Ctx;\n{functions}"
+        ))
+    }
+
     /// Appends a macro.
     pub(crate) fn define(&mut self, name: &str, value: impl std::fmt::Display) {
         self.append(&format!("#define {name} {value}"));
@@ -150,7 +164,7 @@ impl Unit {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let Self { types, params, members, initial, functions, .. } = self;
-        Ok(format!(
+        Ok(resume_line_numbers(format!(
             "#define NVIDIA {}\n{}\n{types}\
              typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
              #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
@@ -158,6 +172,46 @@ impl Unit {
              {functions}",
             profile.capability,
             include_str!("dialect.h"),
-        ))
+        )))
     }
+}
+
+fn resume_line_numbers(source: String) -> String {
+    if !source.contains(Unit::RESUME_LINE_NUMBERS) {
+        return source;
+    }
+    let lines = source.lines().zip(2..).map(|(line, next)| match line {
+        Unit::RESUME_LINE_NUMBERS => format!("#line {next} \"generated\"\n"),
+        _ => format!("{line}\n"),
+    });
+    lines.collect()
+}
+
+pub(super) enum Member<'a> {
+    Field(&'a Layout),
+    /// So many bytes.
+    Padding(usize),
+}
+
+/// A C struct's members and their offsets, in order. Padding is spelled out only where C would not
+/// put it, since named padding gets copied about.
+pub(super) fn struct_members(
+    size: usize,
+    align: usize,
+    fields: &[(usize, Layout)],
+) -> Vec<(usize, Member<'_>)> {
+    let mut by_offset: Vec<_> = fields.iter().collect();
+    by_offset.sort_by_key(|(offset, _)| offset);
+    let (mut members, mut end) = (vec![], 0usize);
+    for (offset, field) in by_offset {
+        if end.next_multiple_of(field.align()) != *offset {
+            members.push((end, Member::Padding(offset - end)));
+        }
+        members.push((*offset, Member::Field(field)));
+        end = offset + field.size();
+    }
+    if end.next_multiple_of(align) != size {
+        members.push((end, Member::Padding(size - end)));
+    }
+    members
 }

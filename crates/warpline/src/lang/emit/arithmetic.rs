@@ -1,0 +1,198 @@
+//! Operators and casts. Those on integer constants are folded, so that `x / (1 << 8)` needs no check.
+
+use crate::element::{Layout, Scalar};
+use crate::lang::numbers::Operator;
+use crate::lang::tracer::{Node, Tracer};
+
+impl Operator {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Sub | Self::Neg => "-",
+            Self::Mul => "*",
+            Self::Div => "/",
+            Self::Rem => "%",
+        }
+    }
+}
+
+/// The unsigned type in which an integer's arithmetic wraps, since C widens narrow ones to `int`.
+fn word(integer: &Node) -> &'static str {
+    if integer.bits() == 64 { "u64" } else { "u32" }
+}
+
+impl Tracer {
+    pub(in crate::lang) fn arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
+        match &a.layout {
+            Layout::Scalar(Scalar::Float(_)) => self.float_arithmetic(operator, a, b),
+            Layout::Scalar(_) => self.integer_arithmetic(operator, a, b),
+            Layout::Struct { .. } => self.complex_arithmetic(operator, a, b),
+            Layout::Array(_, len) => {
+                let result = self.slot(&a.layout);
+                self.for_each_lane(*len, |t, i| {
+                    let lane = t.arithmetic(operator, &a.lane(i), &b.lane(i));
+                    t.assign(&result.lane(i), &lane);
+                });
+                result
+            }
+        }
+    }
+
+    fn integer_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
+        let folded = a.integer().zip(b.integer()).and_then(|(a, b)| match operator {
+            Operator::Add => Some(a + b),
+            Operator::Sub => Some(a - b),
+            Operator::Mul => Some(a.wrapping_mul(b)),
+            Operator::Div => a.checked_div(b),
+            Operator::Rem => a.checked_rem(b),
+            Operator::Neg => Some(-a),
+        });
+        if let Some(value) = folded {
+            return self.integer(a.scalar(), value);
+        }
+        let (c_type, word, symbol) = (self.type_of(a), word(a), operator.symbol());
+        let negated = format!("({c_type})(0 - ({word}){a})");
+        let value = match operator {
+            Operator::Neg => negated,
+            Operator::Div | Operator::Rem => {
+                // `MIN / -1` overflows, and traps on a CPU.
+                let by_minus_one = if operator == Operator::Div { negated } else { "0".into() };
+                match (a.scalar(), b.integer()) {
+                    (_, Some(-1)) => by_minus_one,
+                    (_, Some(0)) => "0".into(),
+                    (Scalar::Signed(_), None) => {
+                        format!("{b} == 0 ? 0 : {b} == -1 ? {by_minus_one} : {a} {symbol} {b}")
+                    }
+                    (_, None) => format!("{b} == 0 ? 0 : {a} {symbol} {b}"),
+                    _ => format!("{a} {symbol} {b}"),
+                }
+            }
+            _ => format!("({c_type})(({word}){a} {symbol} ({word}){b})"),
+        };
+        if matches!(operator, Operator::Div | Operator::Rem) && b.integer().is_none_or(|b| b == 0) {
+            let fault = self.fault("DIVISION_BY_ZERO", 0, 0);
+            self.line(format_args!("if ({b} == 0) {fault}"));
+        }
+        self.bind(&a.layout, value)
+    }
+
+    fn float_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
+        let instruction = match operator {
+            Operator::Neg if a.bits() == 16 => {
+                return self.bind(&a.layout, format_args!("{a} ^ 0x8000"));
+            }
+            Operator::Neg => return self.bind(&a.layout, format_args!("-{a}")),
+            Operator::Rem => return self.slow_float_call("fmod", &[a, b]),
+            Operator::Add => "add",
+            Operator::Sub => "sub",
+            Operator::Mul => "mul",
+            Operator::Div => "div",
+        };
+        self.rounded(instruction, &format!("(a) {} (b)", operator.symbol()), &[a, b])
+    }
+
+    fn complex_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
+        use Operator::{Add, Div, Mul, Sub};
+        let (x, y) = (a.fields(), b.fields());
+        let mut cross = |operator, [p, q, r, s]: [&Node; 4]| {
+            let (left, right) = (self.arithmetic(Mul, p, q), self.arithmetic(Mul, r, s));
+            self.arithmetic(operator, &left, &right)
+        };
+        let parts = match operator {
+            Mul => {
+                [cross(Sub, [&x[0], &y[0], &x[1], &y[1]]), cross(Add, [&x[0], &y[1], &x[1], &y[0]])]
+            }
+            Div => {
+                let norm = cross(Add, [&y[0], &y[0], &y[1], &y[1]]);
+                [cross(Add, [&x[0], &y[0], &x[1], &y[1]]), cross(Sub, [&x[1], &y[0], &x[0], &y[1]])]
+                    .map(|part| self.arithmetic(Div, &part, &norm))
+            }
+            _ => [0, 1].map(|part| self.arithmetic(operator, &x[part], &y[part])),
+        };
+        self.compose(&parts, &a.layout)
+    }
+
+    /// `&`, `|` or `^`.
+    pub(in crate::lang) fn bitwise(&mut self, symbol: char, a: &Node, b: &Node) -> Node {
+        match (symbol, a.integer().zip(b.integer())) {
+            ('&', Some((x, y))) => self.integer(a.scalar(), x & y),
+            ('|', Some((x, y))) => self.integer(a.scalar(), x | y),
+            (_, Some((x, y))) => self.integer(a.scalar(), x ^ y),
+            (_, None) => self.bind(&a.layout, format_args!("{a} {symbol} {b}")),
+        }
+    }
+
+    pub(in crate::lang) fn not(&mut self, a: &Node) -> Node {
+        let ones = self.integer(a.scalar(), if a.scalar() == Scalar::Bool { 1 } else { -1 });
+        self.bitwise('^', a, &ones)
+    }
+
+    pub(in crate::lang) fn shift(&mut self, is_left: bool, a: &Node, count: &Node) -> Node {
+        let (c_type, word, mask) = (self.type_of(a), word(a), a.bits() - 1);
+        let known = count.integer().map(|count| count as usize & mask);
+        if let Some((x, count)) = a.integer().zip(known) {
+            return self.integer(a.scalar(), if is_left { x << count } else { x >> count });
+        }
+        let count = known.map_or(format!("((u32){count} & {mask})"), |count| count.to_string());
+        let value =
+            if is_left { format!("({word}){a} << {count}") } else { format!("{a} >> {count}") };
+        self.bind(&a.layout, format_args!("({c_type})({value})"))
+    }
+
+    /// `a as to`.
+    pub(in crate::lang) fn cast(&mut self, a: &Node, to: Scalar) -> Node {
+        let layout = Layout::Scalar(to);
+        let (c_type, bits) = (self.unit.type_name(&layout), 8 * layout.size() as i32);
+        match (a.scalar(), to, a.integer()) {
+            (from, ..) if from == to => a.clone(),
+            (Scalar::Float(2), ..) | (_, Scalar::Float(2), _) => self.cast_half(a, to),
+            (_, Scalar::Signed(_) | Scalar::Unsigned(_), Some(value)) => self.integer(to, value),
+            (Scalar::Float(_), Scalar::Signed(_) | Scalar::Unsigned(_), _) => {
+                let is_signed = matches!(to, Scalar::Signed(_));
+                let end = 1i128 << (bits - i32::from(is_signed));
+                let start = if is_signed { -end } else { 0 };
+                let (min, max) = (self.integer(to, start), self.integer(to, end - 1));
+                // Both ends are zero or a power of two, so the literals are exact.
+                let value = format_args!(
+                    "{a} != {a} ? ({c_type})0 : {a} <= {start}.0f ? {min} : {a} >= {end}.0f ? {max} : ({c_type}){a}"
+                );
+                self.bind(&layout, value)
+            }
+            _ => self.bind(&layout, format_args!("({c_type}){a}")),
+        }
+    }
+
+    /// Calls the function that CUDA and OpenCL have under these names for 32 bits, or for 64.
+    pub(in crate::lang) fn count_bits(&mut self, names: [&str; 3], a: &Node) -> Node {
+        let ([cuda32, cuda64, opencl], word, bits) = (names, word(a), a.bits());
+        let (name, cuda) =
+            (format!("rs_{opencl}_{word}"), if bits == 64 { cuda64 } else { cuda32 });
+        self.define(&name, "x", &format!("{cuda}(x)"), &format!("{opencl}(x)"));
+        self.bind_scalar(Scalar::Unsigned(4), format_args!("(u32){name}(({word})(u{bits}){a})"))
+    }
+
+    /// The upper half of the full product.
+    pub(in crate::lang) fn high_product(&mut self, a: &Node, b: &Node) -> Node {
+        let (c_type, bits) = (self.type_of(a), a.bits());
+        let (wide, cuda) = match a.scalar() {
+            Scalar::Signed(_) => ("i64", "__mul64hi(a, b)"),
+            _ => ("u64", "__umul64hi(a, b)"),
+        };
+        if bits < 64 {
+            return self
+                .bind(&a.layout, format_args!("({c_type})(({wide}){a} * ({wide}){b} >> {bits})"));
+        }
+        let name = format!("rs_mul_hi_{wide}");
+        self.define(&name, "a, b", cuda, "mul_hi(a, b)");
+        self.bind(&a.layout, format_args!("{name}({a}, {b})"))
+    }
+
+    /// Defines a macro that is spelled differently in the two dialects.
+    pub(super) fn define(&mut self, name: &str, parameters: &str, cuda: &str, opencl: &str) {
+        let head = format!("#define {name}({parameters})");
+        self.unit.helper(
+            name,
+            &format!("#ifdef __CUDACC__\n{head} {cuda}\n#else\n{head} {opencl}\n#endif"),
+        );
+    }
+}

@@ -1,0 +1,93 @@
+//! Floats. An `f16` is held as its bits, and computed with as an `f32`.
+
+use crate::element::Scalar;
+use crate::lang::tracer::{Node, Tracer};
+
+const HALF_CONVERSIONS: &str = r#"#ifdef __CUDACC__
+INLINE f32 rs_widen(f16 x) { f32 r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x)); return r; }
+INLINE f16 rs_narrow(f32 x) { f16 r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r) : "f"(x)); return r; }
+#else
+INLINE f32 rs_widen(f16 x) { return vload_half(0, (const half*)&x); }
+INLINE f16 rs_narrow(f32 x) { f16 r; vstore_half_rte(x, 0, (half*)&r); return r; }
+#endif"#;
+
+impl Tracer {
+    /// A cast from or to `f16`, by way of `f32`.
+    pub(super) fn cast_half(&mut self, a: &Node, to: Scalar) -> Node {
+        self.unit.helper("rs_widen", HALF_CONVERSIONS);
+        if to == Scalar::Float(2) {
+            let single = self.cast(a, Scalar::Float(4));
+            return self.bind_scalar(to, format_args!("rs_narrow({single})"));
+        }
+        let single = self.bind_scalar(Scalar::Float(4), format_args!("rs_widen({a})"));
+        self.cast(&single, to)
+    }
+
+    /// `a` in a type that C can compute with.
+    pub(super) fn computable(&mut self, a: &Node) -> Node {
+        if a.scalar() == Scalar::Float(2) { self.cast(a, Scalar::Float(4)) } else { a.clone() }
+    }
+
+    /// Calls a function of floats that has one name in both dialects.
+    pub(in crate::lang) fn float_call(&mut self, name: &str, operands: &[&Node]) -> Node {
+        let wide: Vec<_> = operands.iter().map(|operand| self.computable(operand)).collect();
+        let texts: Vec<_> = wide.iter().map(|operand| &*operand.text).collect();
+        let result = self.bind(&wide[0].layout, format_args!("{name}({})", texts.join(", ")));
+        self.cast(&result, operands[0].scalar())
+    }
+
+    /// As `float_call`, for a function that expands to many instructions.
+    pub(in crate::lang) fn slow_float_call(&mut self, name: &str, operands: &[&Node]) -> Node {
+        self.unit.is_heavy = true;
+        self.float_call(name, operands)
+    }
+
+    /// An operation that is rounded once, by itself. `plain` is its C, over `a` and `b`. NVIDIA's
+    /// OpenCL may fuse that whatever the pragma says, but never fuses a PTX `instruction.rn`.
+    pub(in crate::lang) fn rounded(
+        &mut self,
+        instruction: &str,
+        plain: &str,
+        operands: &[&Node],
+    ) -> Node {
+        let (ty, register) = if operands[0].bits() == 64 { ("f64", 'd') } else { ("f32", 'f') };
+        let name = format!("rs_{instruction}_{ty}");
+        let list = |item: &dyn Fn(usize, char) -> String| {
+            let items = (1..=operands.len()).zip('a'..).map(|(number, name)| item(number, name));
+            items.collect::<Vec<_>>().join(", ")
+        };
+        let text = format!(
+            "#if NVIDIA && !defined(__CUDACC__)\n\
+             INLINE {ty} {name}({}) {{ {ty} r; asm(\"{instruction}.rn.{ty} %0, {};\" : \"={register}\"(r) : {}); return r; }}\n\
+             #else\n#define {name}({}) ({plain})\n#endif",
+            list(&|_, name| format!("{ty} {name}")),
+            list(&|number, _| format!("%{number}")),
+            list(&|_, name| format!("\"{register}\"({name})")),
+            list(&|_, name| name.to_string()),
+        );
+        self.unit.helper(&name, &text);
+        self.float_call(&name, operands)
+    }
+
+    /// The C expression for a float's bits.
+    pub(in crate::lang) fn bits_of_float(&mut self, a: &Node) -> String {
+        let (name, cuda, opencl) = match a.bits() {
+            16 => return a.text.clone(),
+            32 => ("rs_f32_bits", "__float_as_uint(x)", "as_uint(x)"),
+            _ => ("rs_f64_bits", "((u64)__double_as_longlong(x))", "as_ulong(x)"),
+        };
+        self.define(name, "x", cuda, opencl);
+        format!("{name}({a})")
+    }
+
+    /// The C expression for the float that has these bits.
+    pub(in crate::lang) fn float_with_bits(&mut self, bits: &Node) -> String {
+        let (name, cuda, opencl) = match bits.bits() {
+            16 => return bits.text.clone(),
+            32 => ("rs_f32", "__uint_as_float(x)", "as_float(x)"),
+            _ => ("rs_f64", "__longlong_as_double((i64)(x))", "as_double(x)"),
+        };
+        self.define(name, "x", cuda, opencl);
+        format!("{name}({bits})")
+    }
+}

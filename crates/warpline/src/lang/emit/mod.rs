@@ -1,0 +1,8 @@
+//! The C for each operation, chosen by its operands' layouts. C's arithmetic is not Rust's, so
+//! nothing is left to C's own rules for overflow, shifts, conversions or fusing.
+
+mod arithmetic;
+mod constant;
+mod float;
+mod memory;
+mod order;

@@ -1,0 +1,255 @@
+//! What a twin is made of: handles for values, and C's control flow, written in sequence.
+
+use std::marker::PhantomData;
+
+use super::capture::Call;
+use super::closure::{Value, zero};
+use super::indexing::Indexed;
+use super::tracer::{Node, Tracer, trace};
+use crate::element::Layout;
+use crate::{Element, Error, ErrorKind};
+
+/// Stands for a `T` in the C function being written.
+#[derive(Debug)]
+pub struct Val<T> {
+    pub(super) id: usize,
+    of: PhantomData<fn() -> T>,
+}
+
+impl<T> Clone for Val<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Val<T> {}
+
+/// Writes an operation on some operands, and returns its result, which has the layout given.
+pub(super) type Emit = fn(&mut Tracer, &[Node], &Layout) -> Node;
+
+/// The one function behind every operation, so that instances of generic code stay small.
+fn apply(operands: &[usize], result: Option<Layout>, emit: Emit) -> usize {
+    trace(|t| {
+        let operands: Vec<_> = operands.iter().map(|id| t.node(*id)).collect();
+        let node = emit(t, &operands, &result.unwrap_or(Node::unit().layout));
+        t.keep(node)
+    })
+}
+
+pub(super) fn operation<R: Value>(operands: &[usize], emit: Emit) -> Val<R> {
+    Val::new(apply(operands, R::shape(), emit))
+}
+
+impl<T> Val<T> {
+    pub(super) fn new(id: usize) -> Self {
+        Self { id, of: PhantomData }
+    }
+
+    /// Gives the compiler a `T` in code that is never run.
+    pub fn never(self) -> T {
+        unreachable!("only its type is used")
+    }
+
+    /// Calls a captured closure.
+    pub fn twin<A: Vals>(self, args: A) -> Val<T::Return>
+    where
+        T: Call<A::Types, Return: Value>,
+    {
+        Val::new(call(self.id, &args.ids(), T::Return::shape()))
+    }
+}
+
+fn call(function: usize, args: &[usize], result: Option<Layout>) -> usize {
+    trace(|t| {
+        let args: String = args.iter().map(|id| format!(", {}", t.node(*id))).collect();
+        let call = format!("{}(c{args})", t.node(function));
+        let node = match result {
+            Some(layout) => t.bind(&layout, call),
+            None => t.statement(format_args!("{call};")),
+        };
+        t.keep(node)
+    })
+}
+
+impl<T: Value> Val<T> {
+    /// A copy in a variable of its own.
+    pub fn load(self) -> Self {
+        operation(&[self.id], Tracer::copy)
+    }
+
+    pub fn set(self, value: Self) -> Val<()> {
+        operation(&[self.id, value.id], Tracer::store)
+    }
+
+    /// The part that `project` borrows.
+    pub fn field<U: Element>(self, project: fn(&T) -> &U) -> Val<U> {
+        let whole = zero::<T>();
+        let address = std::ptr::from_ref(project(&whole)).addr();
+        Val::new(part(self.id, address.wrapping_sub((&raw const whole).addr()), U::layout()))
+    }
+}
+
+fn part(whole: usize, offset: usize, layout: Layout) -> usize {
+    trace(|t| {
+        let part = t.node(whole).part(offset, &layout).unwrap_or_else(|| {
+            let message = "device code uses a field that `Deref` finds outside the element";
+            t.unit.error = Some(Error::new(ErrorKind::Unsupported, message));
+            t.slot(&layout)
+        });
+        t.keep(part)
+    })
+}
+
+/// A tuple of [`Val`]s.
+pub trait Vals {
+    type Types;
+
+    fn ids(self) -> Vec<usize>;
+}
+
+macro_rules! tuples {
+    ($(($($field:ident $index:tt),*))*) => {$(
+        impl<$($field),*> Vals for ($(Val<$field>,)*) {
+            type Types = ($($field,)*);
+
+            fn ids(self) -> Vec<usize> {
+                vec![$(self.$index.id),*]
+            }
+        }
+    )*};
+}
+
+tuples!(());
+crate::element::for_tuples!(tuples);
+
+pub fn unit() -> Val<()> {
+    operation(&[], |_, _, _| Node::unit())
+}
+
+/// The function's next parameter.
+pub fn parameter<T: Element>() -> Val<T> {
+    operation(&[], Tracer::next_parameter)
+}
+
+pub fn constant<T: Element>(value: T) -> Val<T> {
+    // SAFETY: `Element` promises that the layout describes the value.
+    Val::new(unsafe { constant_at((&raw const value).cast(), T::layout()) })
+}
+
+/// # Safety
+///
+/// `start` points to a value of this layout.
+unsafe fn constant_at(start: *const u8, layout: Layout) -> usize {
+    trace(|t| {
+        // SAFETY: the caller promises the same.
+        let node = unsafe { t.constant(start, &layout) };
+        t.keep(node)
+    })
+}
+
+pub fn tuple<V: Vals<Types: Element>>(fields: V) -> Val<V::Types> {
+    operation(&fields.ids(), Tracer::compose)
+}
+
+pub fn array<T: Element, const N: usize>(lanes: [Val<T>; N]) -> Val<[T; N]> {
+    operation(&lanes.map(|lane| lane.id), Tracer::compose)
+}
+
+pub fn repeat<T: Element, const N: usize>(lane: Val<T>, _len: [(); N]) -> Val<[T; N]> {
+    operation(&[lane.id], Tracer::repeat)
+}
+
+/// `base[index]`. An array's element is not copied, and so can be assigned to.
+pub fn at<B: Indexed>(base: Val<B>, index: Val<usize>) -> Val<B::Item> {
+    operation(
+        &[base.id, index.id],
+        if B::IS_CHECKED { Tracer::index } else { Tracer::index_unchecked },
+    )
+}
+
+/// A variable that starts as zero.
+pub fn slot<T: Value>() -> Val<T> {
+    if size_of::<T>() == 0 { Val::new(unit().id) } else { operation(&[], Tracer::zeroed) }
+}
+
+/// A [`slot`] for what `example` would return.
+pub fn slot_like<T: Element>(_example: impl FnOnce() -> T) -> Val<T> {
+    slot()
+}
+
+pub fn begin_if(condition: Val<bool>) {
+    trace(|t| t.open(format_args!("if ({}) {{", t.node(condition.id))));
+}
+
+pub fn otherwise() {
+    trace(Tracer::otherwise);
+}
+
+/// Ends an `if` or a loop.
+pub fn close() {
+    trace(Tracer::close);
+}
+
+/// A block that can be left early, with a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Block<T> {
+    result: Val<T>,
+    label: usize,
+}
+
+pub fn block<T: Value>() -> Block<T> {
+    Block { result: slot(), label: begin_block() }
+}
+
+impl<T: Value> Block<T> {
+    /// Sets the value for a path that reaches the end.
+    pub fn set(self, value: Val<T>) {
+        self.result.set(value);
+    }
+
+    pub fn leave(self, value: Val<T>) -> Val<()> {
+        self.result.set(value);
+        jump(self.label)
+    }
+
+    /// Begins an endless loop, which leaves this block once a check has failed.
+    pub fn begin_loop(self) {
+        begin_loop(self.label);
+    }
+
+    pub fn end(self) -> Val<T> {
+        end_block(self.label);
+        self.result
+    }
+}
+
+fn begin_block() -> usize {
+    trace(|t| {
+        t.open("{");
+        t.new_label()
+    })
+}
+
+fn end_block(label: usize) {
+    trace(|t| {
+        t.close();
+        t.place_label(label);
+    });
+}
+
+fn jump(label: usize) -> Val<()> {
+    trace(|t| {
+        let jump = t.jump(label);
+        t.line(jump);
+    });
+    unit()
+}
+
+fn begin_loop(on_fault: usize) {
+    trace(|t| {
+        t.unit.is_heavy = true;
+        t.open("for (;;) {");
+        let jump = t.jump(on_fault);
+        t.line(format_args!("if (c->failed) {jump}"));
+    });
+}
