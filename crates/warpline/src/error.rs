@@ -27,7 +27,7 @@ pub enum ErrorKind {
     /// One call was given data of two devices.
     WrongDevice,
     /// An argument breaks a rule that the call documents.
-    InvalidArgument,
+    InvalidInput,
     /// The driver reported a failure. [`source`](std::error::Error::source) has its error.
     Driver,
 }

@@ -1,17 +1,26 @@
 //! GPU computing for Rust.
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code)]
 
 // Lets the macros name this crate from inside it.
 extern crate self as warpline;
 
+mod algorithms;
 mod element;
 mod error;
+pub mod iter;
 mod lang;
+mod primitives;
 mod runtime;
 
+pub use algorithms::{DeviceIterator, IndexedIterator, SortKey};
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
 pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
+#[cfg(feature = "cuda")]
+pub use runtime::ExternalSlice;
+#[cfg(feature = "_testing")]
+#[doc(hidden)]
+pub use runtime::testing;
 pub use runtime::{
     Backend, Device, DeviceSlice, DeviceVec, MemoryUsage, Queue, SliceMut, SliceRef,
 };
@@ -24,7 +33,8 @@ pub use warpline_opencl as opencl;
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{Action, Backend, Device, DeviceSlice, DeviceVec, Element, Func, Queue};
-    pub use crate::{Arithmetic, Float, Integer, Number, Ordered, device_fn, func};
+    pub use crate::{Arithmetic, Float, Integer, Number, Ordered, SortKey, device_fn, func};
+    pub use crate::{DeviceIterator, IndexedIterator};
 }
 
 /// What the macros' output refers to. It is not part of the API, and changes without notice.

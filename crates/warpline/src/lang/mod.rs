@@ -31,6 +31,7 @@ pub(crate) use func::Callable;
 pub use func::{Action, Func};
 pub use numbers::{Arithmetic, Float, Integer, Number, Ordered};
 pub(crate) use raw::{Unchecked, Writer};
+pub(crate) use unit::RegionNames;
 pub use unit::Unit;
 
 /// What the macros' output refers to.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::element::{Layout, Scalar};
-use crate::runtime::{Bindings, Profile};
+use crate::runtime::{Bindings, Blueprint, Entry, Profile};
 use crate::{Element, Error, ErrorKind, Result};
 
 /// The C expressions for a region's first element and for its length.
@@ -153,8 +153,12 @@ impl Unit {
         self.functions.len()
     }
 
-    /// The whole text: the dialect, then what was generated.
-    pub(crate) fn into_source(self, profile: &Profile) -> Result<String> {
+    /// The whole program: the dialect, then what was generated.
+    pub(crate) fn into_blueprint(
+        self,
+        profile: &Profile,
+        entries: Vec<Entry>,
+    ) -> Result<Blueprint> {
         if let Some(error) = self.error {
             return Err(error);
         }
@@ -163,8 +167,8 @@ impl Unit {
                 "this device has no f64 (OpenCL's cl_khr_fp64): use f32 or another device";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let Self { types, params, members, initial, functions, .. } = self;
-        Ok(resume_line_numbers(format!(
+        let Self { types, params, members, initial, functions, can_fault, .. } = self;
+        let source = resume_line_numbers(format!(
             "#define NVIDIA {}\n{}\n{types}\
              typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
              #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
@@ -172,7 +176,8 @@ impl Unit {
              {functions}",
             profile.capability,
             include_str!("dialect.h"),
-        )))
+        ));
+        Ok(Blueprint { source, entries, can_fault })
     }
 }
 

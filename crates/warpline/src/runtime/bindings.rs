@@ -55,6 +55,11 @@ impl<'a> Bindings<'a> {
         self.buffer(region.buffer).size(region.offset).size(region.len)
     }
 
+    pub(crate) fn extend(&mut self, other: &Self) -> &mut Self {
+        self.args.extend(&other.args);
+        self
+    }
+
     pub(crate) fn buffers(&self) -> impl Iterator<Item = &'a Buffer> {
         self.args.iter().filter_map(|arg| match arg {
             Binding::Buffer(buffer) => Some(*buffer),

@@ -22,6 +22,12 @@ impl Buffer {
         Ok(Self { block: ManuallyDrop::new(block), queue: queue.clone() })
     }
 
+    /// Wraps memory that the pool neither counts nor recycles.
+    #[cfg(feature = "cuda")]
+    pub(super) fn external(queue: &Queue, memory: Memory) -> Self {
+        Self { block: ManuallyDrop::new(Block { memory, bytes: 0 }), queue: queue.clone() }
+    }
+
     pub(crate) fn queue(&self) -> &Queue {
         &self.queue
     }

@@ -154,7 +154,7 @@ mod tests {
             prop_assert_eq!(decode(8, &entry), None);
             let at = at.index(entry.len());
             prop_assert_eq!(decode(7, &entry[..at]), None);
-            entry[at] ^= 1 << bit;
+            entry[at] ^= 1u8 << bit;
             prop_assert_eq!(decode(7, &entry), None);
         }
     }

@@ -40,11 +40,11 @@ impl From<Fault> for Error {
                 Self::new(ErrorKind::DivisionByZero, "a closure divided an integer by zero")
             }
             Fault::Disorder => Self::new(
-                ErrorKind::InvalidArgument,
+                ErrorKind::InvalidInput,
                 "the comparison is not a consistent order, or an input that must be sorted is not",
             ),
             Fault::Domain => Self::new(
-                ErrorKind::InvalidArgument,
+                ErrorKind::InvalidInput,
                 "a closure called a method with an argument for which `std` panics",
             ),
         }

@@ -6,6 +6,10 @@ mod buffer;
 mod device;
 mod disk_cache;
 mod fault;
+#[cfg(feature = "cuda")]
+mod interop_cuda;
+#[cfg(feature = "opencl")]
+mod interop_opencl;
 mod pool;
 mod profile;
 mod programs;
@@ -13,6 +17,8 @@ mod queue;
 mod selection;
 mod session;
 mod slice;
+#[cfg(feature = "_testing")]
+pub mod testing;
 mod transfer;
 mod vec;
 
@@ -20,6 +26,8 @@ pub use bindings::Bindings;
 pub(crate) use buffer::{Buffer, Region};
 pub use device::{Backend, Device};
 pub(crate) use fault::Fault;
+#[cfg(feature = "cuda")]
+pub use interop_cuda::ExternalSlice;
 pub use pool::MemoryUsage;
 pub(crate) use profile::{Family, Profile};
 pub(crate) use programs::{Blueprint, Entry, Program};

@@ -29,6 +29,7 @@ pub struct MemoryUsage {
 
 pub(super) struct Block {
     pub(super) memory: Memory,
+    /// 0 for another library's memory, which is not pooled.
     pub(super) bytes: usize,
 }
 
@@ -128,7 +129,7 @@ impl Pool {
     pub(super) fn give_back(&self, block: Block) {
         let mut state = lock(&self.state);
         state.usage.in_use -= block.bytes;
-        if !block.memory.is_foreign() {
+        if block.bytes > 0 {
             state.usage.cached += block.bytes;
             state.free.entry(block.bytes).or_default().push(block.memory);
         }

@@ -22,6 +22,8 @@ pub(crate) struct Profile {
     pub(crate) max_lanes: usize,
     /// The most local memory for a group, in bytes.
     pub(crate) local_bytes: usize,
+    /// The same for a kernel that keeps nearly all of it in a `LARGE_LOCAL` block.
+    pub(crate) large_local_bytes: usize,
     pub(crate) has_f64: bool,
     /// Tuning values that replace the table's, by name. Only tests and sweeps set any.
     pub(crate) overrides: Vec<(String, usize)>,

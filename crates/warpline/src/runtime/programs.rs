@@ -90,7 +90,7 @@ impl Compiler {
             return Ok(program.clone());
         }
         #[cfg(feature = "_testing")]
-        super::testing::compile_for_cuda(draw)?;
+        super::testing::save_for_cuda(draw);
         let blueprint = draw(&self.profile)?;
         let digest = disk_cache::digest(self.driver.compiler_identity(), &blueprint.source);
         let slot = lock(&self.by_text).entry(digest).or_default().clone();

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::backend::Place;
-use super::{Bindings, Region};
+use super::{Bindings, Queue, Region};
 use crate::Result;
 
 /// The bytes that one host thread copies or clears at a time.
@@ -83,17 +83,30 @@ impl<'a> Region<'a> {
     ///
     /// `source` is as long as this region and apart from it, and nothing else uses this region.
     pub(crate) unsafe fn copy_from(self, source: Region<'_>, size: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.queue().with_inputs(Bindings::new().region(source), || unsafe {
+            self.copy_on(self.queue(), source, size)
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy_from`](Self::copy_from), inside [`Queue::with_inputs`] of `queue` for both regions.
+    pub(crate) unsafe fn copy_on(
+        self,
+        queue: &Queue,
+        source: Region<'_>,
+        size: usize,
+    ) -> Result<()> {
         let bytes = self.len * size;
-        let mut inputs = Bindings::new();
-        inputs.buffer(source.buffer);
-        // SAFETY: the caller's promise, and `with_inputs` has checked that one device holds both.
-        self.queue().with_inputs(&inputs, || unsafe {
-            match self.queue().stream() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match queue.stream() {
                 Some(stream) if bytes > 0 => stream.copy(source.place(), self.place(), bytes)?,
                 _ => copy_on_host(source.host_ptr(), self.host_ptr(), bytes),
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// Sets every byte of the region to `byte`.

@@ -4,7 +4,6 @@ use super::primitives;
 use crate::lang::Writer;
 use crate::lang::atomics::Update;
 use crate::lang::indexing::Length;
-use crate::lang::tracer::Node;
 use crate::{AtomicElement, Atomics, Element, Integer, device_fn};
 
 primitives! {

@@ -32,10 +32,6 @@ impl Memory {
         }
     }
 
-    pub(super) fn is_foreign(&self) -> bool {
-        false
-    }
-
     /// The back end's own handle.
     pub(super) fn downcast<T: 'static>(&self) -> Option<&T> {
         match self {
@@ -76,7 +72,7 @@ pub(super) trait Adapter: Send + Sync {
 }
 
 /// An opened device, with its compiler.
-pub(super) trait Driver: Send + Sync {
+pub(super) trait Driver: Any + Send + Sync {
     fn profile(&self) -> Profile;
 
     /// Everything but the source that decides what the compiler makes.

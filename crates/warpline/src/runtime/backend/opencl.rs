@@ -1,1 +1,224 @@
+//! The OpenCL back end, with one context for each device.
 
+use std::sync::{Arc, Mutex};
+
+use warpline_opencl::{self as opencl, DeviceKind, FpConfig, Grid};
+
+use super::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
+use crate::runtime::device::Description;
+use crate::runtime::pool::lock;
+use crate::runtime::{Backend, Entry, Family, Profile};
+use crate::{Error, ErrorKind, Result};
+
+impl From<opencl::Error> for Error {
+    fn from(error: opencl::Error) -> Self {
+        let kind = match error.kind() {
+            opencl::ErrorKind::NoLibrary | opencl::ErrorKind::NoDevice => ErrorKind::NoDevice,
+            opencl::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            opencl::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
+            opencl::ErrorKind::Build => ErrorKind::Build,
+            _ => ErrorKind::Driver,
+        };
+        let mut converted = Self::new(kind, error.to_string());
+        if let Some(build) = error.build_failure() {
+            converted = converted.with_build(build.log(), build.source().unwrap_or_default());
+        }
+        converted.caused_by(error)
+    }
+}
+
+pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
+    let describe = |device: opencl::Device| {
+        Result::<_>::Ok(Description {
+            backend: Backend::OpenCl,
+            name: device.name()?,
+            is_gpu: device.kind()?.contains(DeviceKind::GPU),
+            power: u64::from(device.compute_units()?) * u64::from(device.max_clock_mhz()?),
+            max_allocation: usize::try_from(device.max_allocation_size()?).unwrap_or(usize::MAX),
+            adapter: Some(Arc::new(device)),
+        })
+    };
+    // One broken driver must not hide the devices of the others.
+    let described = opencl::Device::all()?.into_iter().map(describe);
+    Ok(described
+        .filter_map(|found| {
+            found.inspect_err(|error| tracing::warn!(%error, "skipped a device")).ok()
+        })
+        .collect())
+}
+
+impl Adapter for opencl::Device {
+    fn open(&self) -> Result<Box<dyn Driver>> {
+        if self.is_little_endian()? != cfg!(target_endian = "little") || !self.has_compiler()? {
+            let message =
+                format!("{} has no compiler, or another byte order than the host", self.name()?);
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let capability =
+            self.nvidia_compute_capability()?.map_or(0, |(major, minor)| major * 10 + minor);
+        // Older cards' drivers lack the PTX that the warp operations are written in.
+        let capability =
+            if capability >= 50 && self.address_bits()? == 64 { capability } else { 0 };
+        let family = match self.kind()? {
+            _ if capability > 0 => Family::Nvidia,
+            kind if kind.contains(DeviceKind::GPU) => Family::Gpu,
+            _ => Family::Cpu,
+        };
+        let local_bytes = self.local_memory_size()? as usize;
+        let profile = Profile {
+            family,
+            capability,
+            units: (self.compute_units()? as usize).max(1),
+            max_lanes: self
+                .max_work_item_sizes()?
+                .into_iter()
+                .take(1)
+                .fold(self.max_work_group_size()?, usize::min),
+            local_bytes,
+            large_local_bytes: local_bytes,
+            has_f64: self.has_extension("cl_khr_fp64")?,
+            overrides: Vec::new(),
+        };
+        let mut options = vec!["-cl-std=CL1.2", "-w"];
+        if self.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT) {
+            options.push("-cl-fp32-correctly-rounded-divide-sqrt");
+        }
+        let platform = self.platform()?;
+        let identity = [
+            platform.name()?,
+            platform.version_text()?,
+            self.name()?,
+            self.version_text()?,
+            self.driver_version()?,
+        ];
+        let identity = format!("{identity:?} {options:?}");
+        Ok(Box::new(OpenClDriver {
+            context: opencl::Context::new(self)?,
+            device: self.clone(),
+            profile,
+            options,
+            identity,
+        }))
+    }
+}
+
+struct OpenClDriver {
+    context: opencl::Context,
+    device: opencl::Device,
+    profile: Profile,
+    options: Vec<&'static str>,
+    identity: String,
+}
+
+/// A kernel holds its arguments, so threads take turns with it.
+fn kernels(program: &opencl::Program, entries: &[Entry]) -> Result<Vec<Kernel>> {
+    entries
+        .iter()
+        .map(|entry| Ok(Box::new(Mutex::new(program.kernel(entry.name)?)) as Kernel))
+        .collect()
+}
+
+impl Driver for OpenClDriver {
+    fn profile(&self) -> Profile {
+        self.profile.clone()
+    }
+
+    fn compiler_identity(&self) -> &str {
+        &self.identity
+    }
+
+    fn new_stream(&self) -> Result<Arc<dyn Stream>> {
+        Ok(Arc::new(opencl::Queue::new(&self.context, &self.device)?))
+    }
+
+    fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
+        let program = opencl::Program::from_source(&self.context, source, &self.options)?;
+        let code = if keep { program.binary(&self.device)? } else { Vec::new() };
+        Ok((
+            kernels(&program, entries)?,
+            Binary { code, log: program.log(&self.device)?.text().into() },
+        ))
+    }
+
+    unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
+        // SAFETY: the caller's promise.
+        kernels(
+            &unsafe { opencl::Program::from_binary(&self.context, &binary.code, &self.options) }?,
+            entries,
+        )
+    }
+}
+
+fn buffer(memory: &Memory) -> &opencl::Buffer<u8> {
+    memory.downcast().expect("an OpenCL queue is given only OpenCL memory")
+}
+
+impl Stream for opencl::Queue {
+    fn allocate(&self, bytes: usize) -> Result<Memory> {
+        // SAFETY: the runtime writes memory before it reads it.
+        let buffer = unsafe { opencl::Buffer::<u8>::uninit(self.context(), bytes) }?;
+        // Drivers allocate at first use. Using the buffer now makes them report a lack of memory here,
+        // and not in the middle of a sort.
+        // SAFETY: the buffer is new, and not empty.
+        unsafe { self.fill_bytes(&buffer, 0, &[0], 1) }?;
+        Ok(Memory::Device(Box::new(buffer)))
+    }
+
+    fn allocate_mailbox(&self, bytes: usize) -> Result<Memory> {
+        self.allocate(bytes)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(self.finish()?)
+    }
+
+    unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise, and the call blocks until it has read the source.
+        Ok(unsafe { self.write_bytes(buffer(to.memory), to.offset, from, bytes, true) }?)
+    }
+
+    unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise, and the call blocks until it has written the destination.
+        Ok(unsafe { self.read_bytes(buffer(from.memory), from.offset, to, bytes, true) }?)
+    }
+
+    unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe {
+            self.copy_bytes(buffer(from.memory), from.offset, buffer(to.memory), to.offset, bytes)
+        }?)
+    }
+
+    unsafe fn fill(&self, to: Place<'_>, byte: u8, bytes: usize) -> Result<()> {
+        // Drivers fill one pattern at a time, so a longer one is faster.
+        let pattern = &[byte; 16][..1 << (to.offset | bytes | 16).trailing_zeros()];
+        // SAFETY: the caller's promise, and the pattern's length divides the offset and the length.
+        Ok(unsafe { self.fill_bytes(buffer(to.memory), to.offset, pattern, bytes) }?)
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        entry: &Entry,
+        groups: usize,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        let kernel: &Mutex<opencl::Kernel> =
+            kernel.downcast_ref().expect("an OpenCL queue is given only OpenCL kernels");
+        let mut kernel = lock(kernel);
+        // SAFETY: the caller's promise.
+        unsafe {
+            for (index, arg) in (0..).zip(args) {
+                match *arg {
+                    Arg::Value { start, size } => {
+                        kernel.set_arg_bytes(index, std::slice::from_raw_parts(start, size))?
+                    }
+                    Arg::Memory(memory) => kernel.set_arg(index, buffer(memory))?,
+                }
+            }
+            self.launch_raw(&kernel, Grid::new([groups * entry.lanes]).group([entry.lanes]))?;
+        }
+        // Without this a driver may hold the kernel back until the next wait.
+        Ok(self.flush()?)
+    }
+}

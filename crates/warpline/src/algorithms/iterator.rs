@@ -1,0 +1,354 @@
+//! The methods of every device iterator. Their work is done in the neighbouring files.
+
+use super::{collect, reductions, scans, search};
+use crate::iter::{Chain, Dense, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip};
+use crate::primitives::{self, Law};
+use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, Result};
+
+/// A lazy sequence on a device.
+///
+/// Start one with [`DeviceSlice::iter`], [`Queue::range`](crate::Queue::range) or
+/// [`Queue::repeat`](crate::Queue::repeat). Adaptors cost nothing until a consumer runs the whole
+/// chain in one kernel, with no array in between.
+///
+/// A consumer that "does not wait" still waits if a closure indexes a slice or divides by a variable,
+/// in order to report a failure. Operators need only be associative: order is kept. Floats may be
+/// regrouped, but give the same bits on every run on one device.
+///
+/// The trait is sealed.
+pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Sized {
+    /// The type of the items.
+    type Item: Element;
+
+    /// Applies `f` to each item.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 2, 3])?;
+    /// let scale = 10;
+    /// assert_eq!(v.iter().map(func!(|x: i32| scale * x)).collect()?.to_vec()?, [10, 20, 30]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn map<F: Func<(Self::Item,)>>(self, f: F) -> Map<Self, F> {
+        Map { inner: self, f }
+    }
+
+    /// Keeps the items that pass `keep`, in order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(v.iter().filter(func!(|x: i32| x % 2 == 0)).collect()?.to_vec()?, [2, 4]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn filter<F: Func<(Self::Item,), Output = bool>>(self, keep: F) -> Filter<Self, F> {
+        Filter { inner: self, keep }
+    }
+
+    /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (a, b) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[3.0, 4.0])?);
+    /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I>
+    where
+        Self: IndexedIterator,
+    {
+        Zip(self, other)
+    }
+
+    /// Pairs each item with its index, as `(index, item)`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[7u8, 8])?;
+    /// assert_eq!(v.iter().enumerate().collect()?.to_vec()?, [(0, 7), (1, 8)]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn enumerate(self) -> Enumerate<Self>
+    where
+        Self: IndexedIterator,
+    {
+        Enumerate(self)
+    }
+
+    /// The items from last to first.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(0..3).rev().collect()?.to_vec()?, [2, 1, 0]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn rev(self) -> Rev<Self> {
+        Rev::new(self)
+    }
+
+    /// All but the first `count` items, which are never computed.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(0..9).skip(2).take(3).collect()?.to_vec()?, [2, 3, 4]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn skip(self, count: usize) -> Section<Self>
+    where
+        Self: IndexedIterator,
+    {
+        Section { inner: self, skip: count, take: usize::MAX }
+    }
+
+    /// The first `count` items, or all if there are fewer.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn take(self, count: usize) -> Section<Self>
+    where
+        Self: IndexedIterator,
+    {
+        Section { inner: self, skip: 0, take: count }
+    }
+
+    /// Every `step`th item, from the first. A step of 0 is the consumer's `InvalidInput`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(0..7).step_by(3).collect()?.to_vec()?, [0, 3, 6]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn step_by(self, step: usize) -> StepBy<Self>
+    where
+        Self: IndexedIterator,
+    {
+        StepBy { inner: self, step }
+    }
+
+    /// The items, and then those of `other`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// assert_eq!(queue.range(0..2).chain(queue.repeat(9, 1)).collect()?.to_vec()?, [0, 1, 9]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn chain<I: DeviceIterator<Item = Self::Item>>(self, other: I) -> Chain<Self, I> {
+        Chain::new(self, other)
+    }
+
+    /// Stores the items in a new vector, in order.
+    ///
+    /// Waits only after a filter, which needs room for all of its input while it runs.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(3..6).collect()?.to_vec()?, [3, 4, 5]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn collect(self) -> Result<DeviceVec<Self::Item>> {
+        collect::collect(&self)
+    }
+
+    /// Stores the items in `destination`. If their number is not its length, it is left as it was,
+    /// and the error is `LengthMismatch`.
+    ///
+    /// Waits, and needs extra memory, only after a filter: as [`collect`](Self::collect) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let mut v = queue.zeros::<usize>(4)?;
+    /// queue.range(1..3).collect_into(&mut v.slice_mut(2..)?)?;
+    /// assert_eq!(v.to_vec()?, [0, 0, 1, 2]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn collect_into(self, destination: &mut DeviceSlice<Self::Item>) -> Result<()> {
+        collect::collect_into(&self, destination)
+    }
+
+    /// Calls `action` once with each item, in no order. It can update captured atomics.
+    ///
+    /// Needs no extra memory, and does not wait.
+    fn for_each<F: Action<(Self::Item,)>>(self, action: F) -> Result<()> {
+        primitives::for_each(&self, &action)
+    }
+
+    /// Combines the items with the associative `op`, in order. `None` if there are none.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[2, 3, 4])?;
+    /// assert_eq!(v.iter().reduce(func!(|a: i32, b: i32| a * b))?, Some(24));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn reduce<F>(self, op: F) -> Result<Option<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        primitives::reduce(&self, &op, Law::KeepsOrder)
+    }
+
+    /// The sum of the items, which wraps for integers. Zero if there are none.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[200u8, 100])?.iter().sum()?, 44);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn sum(self) -> Result<Self::Item>
+    where
+        Self::Item: Arithmetic,
+    {
+        reductions::sum(self)
+    }
+
+    /// The number of items.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(0..10).filter(func!(|i: usize| i % 3 == 0)).count()?, 4);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn count(self) -> Result<usize> {
+        reductions::count(self)
+    }
+
+    /// The least item, with floats ordered as `total_cmp` does. `None` if there are none.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[2.5f32, f32::NAN, -1.0])?.iter().min()?, Some(-1.0));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn min(self) -> Result<Option<Self::Item>>
+    where
+        Self::Item: Ordered,
+    {
+        reductions::min(self)
+    }
+
+    /// The greatest item, with floats ordered as `total_cmp` does. `None` if there are none.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[(1, 9), (2, 0)])?.iter().max()?, Some((2, 0)));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn max(self) -> Result<Option<Self::Item>>
+    where
+        Self::Item: Ordered,
+    {
+        reductions::max(self)
+    }
+
+    /// The index of the first least item. `None` if there are none.
+    ///
+    /// Needs a few kilobytes, or a [`collect`](Self::collect) after a filter, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[3, 1, 1])?.iter().argmin()?, Some(1));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn argmin(self) -> Result<Option<usize>>
+    where
+        Self::Item: Ordered,
+    {
+        reductions::arg_extreme(self, std::cmp::Ordering::Less)
+    }
+
+    /// The index of the first greatest item. `None` if there are none.
+    ///
+    /// Needs a few kilobytes, or a [`collect`](Self::collect) after a filter, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[3, 1, 3])?.iter().argmax()?, Some(0));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn argmax(self) -> Result<Option<usize>>
+    where
+        Self::Item: Ordered,
+    {
+        reductions::arg_extreme(self, std::cmp::Ordering::Greater)
+    }
+
+    /// The index of the first item that passes `test`. `None` if none does.
+    ///
+    /// The search ends early, but may test items past the answer, and fail on them. Needs a few
+    /// kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 5, 7])?;
+    /// assert_eq!(v.iter().position(func!(|x: i32| x > 4))?, Some(1));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn position<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<usize>> {
+        search::position(self, test)
+    }
+
+    /// For each item, the combination under the associative `op` of it and all before it.
+    ///
+    /// Needs under 1% extra memory and does not wait. After a filter it also does a
+    /// [`collect`](Self::collect). No items give an empty vector.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 2, 3])?;
+    /// assert_eq!(v.iter().inclusive_scan(func!(|a: i32, b: i32| a + b))?.to_vec()?, [1, 3, 6]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn inclusive_scan<F>(self, op: F) -> Result<DeviceVec<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        scans::inclusive(self, op)
+    }
+
+    /// For each item, the combination under the associative `op` of `init` and all items before it.
+    /// `init` is applied once, and need not be an identity.
+    ///
+    /// Needs under 1% extra memory and does not wait. After a filter it also does a
+    /// [`collect`](Self::collect). No items give an empty vector.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 2, 3])?;
+    /// let starts = v.iter().exclusive_scan(10, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(starts.to_vec()?, [10, 11, 13]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn exclusive_scan<F>(self, init: Self::Item, op: F) -> Result<DeviceVec<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        scans::exclusive(self, init, op)
+    }
+}
+
+impl<I: Producer> DeviceIterator for I {
+    type Item = I::Yield;
+}
+
+/// A [`DeviceIterator`] with no filter in it, so that each item's index is known in advance.
+///
+/// The trait is sealed.
+pub trait IndexedIterator: DeviceIterator + Dense {}
+
+impl<I: Dense> IndexedIterator for I {}

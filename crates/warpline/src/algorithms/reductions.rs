@@ -1,0 +1,40 @@
+//! Reductions whose operator is known to commute.
+
+use std::cmp::Ordering;
+
+use super::collect::collect;
+use crate::iter::{Enumerate, Producer};
+use crate::primitives::{Law, reduce};
+use crate::{Arithmetic, DeviceIterator, Element, Ordered, Result, func};
+
+pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
+    Ok(reduce(&input, &func!(|a: T, b: T| a + b), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY))
+}
+
+pub(super) fn count<T: Element>(input: impl Producer<Yield = T>) -> Result<usize> {
+    sum(input.map(func!(|_: T| 1usize)))
+}
+
+pub(super) fn min<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Option<T>> {
+    reduce(&input, &func!(|a: T, b: T| if b.total_cmp(&a).is_lt() { b } else { a }), Law::Commutes)
+}
+
+pub(super) fn max<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Option<T>> {
+    reduce(&input, &func!(|a: T, b: T| if b.total_cmp(&a).is_gt() { b } else { a }), Law::Commutes)
+}
+
+/// The index of the first item that no other item is `better` than.
+pub(super) fn arg_extreme<T: Ordered>(
+    input: impl Producer<Yield = T>,
+    better: Ordering,
+) -> Result<Option<usize>> {
+    let pick = func!(|a: (usize, T), b: (usize, T)| {
+        let order = b.1.total_cmp(&a.1);
+        if order == better || (order.is_eq() && b.0 < a.0) { b } else { a }
+    });
+    let best = match input.filters() {
+        true => reduce(&collect(&input)?.iter().enumerate(), &pick, Law::Commutes)?,
+        false => reduce(&Enumerate(input), &pick, Law::Commutes)?,
+    };
+    Ok(best.map(|(index, _)| index))
+}

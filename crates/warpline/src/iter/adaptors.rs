@@ -1,0 +1,217 @@
+//! Adaptors that change or drop items, and leave positions alone.
+
+use super::{Dense, Position, Producer, Reader, Stage};
+use crate::runtime::Bindings;
+use crate::{Element, Error, Func, Queue, Result};
+
+/// See [`DeviceIterator::map`](crate::DeviceIterator::map).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct Map<I, F> {
+    pub(crate) inner: I,
+    pub(crate) f: F,
+}
+
+impl<I: Producer, F: Func<(I::Yield,)>> Stage for Map<I, F> {
+    fn filters(&self) -> bool {
+        self.inner.filters()
+    }
+
+    fn home(&self) -> &Queue {
+        self.inner.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.inner.span()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.inner.bind(bindings);
+        self.f.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let item = self.inner.declare(reader, at);
+        let f = self.f.declare(reader.unit);
+        reader.variable(&F::Output::layout(), Some(&format!("{f}(c, {item})")))
+    }
+}
+
+impl<I: Producer, F: Func<(I::Yield,)>> Producer for Map<I, F> {
+    type Yield = F::Output;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<F::Output> {
+        // SAFETY: the caller's promise covers the inner iterator and the closure.
+        unsafe { Some(self.f.call((self.inner.produce(position)?,))) }
+    }
+}
+
+impl<I: Dense, F: Func<(I::Yield,)>> Dense for Map<I, F> {}
+
+/// See [`DeviceIterator::filter`](crate::DeviceIterator::filter).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct Filter<I, F> {
+    pub(crate) inner: I,
+    pub(crate) keep: F,
+}
+
+impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Stage for Filter<I, F> {
+    fn filters(&self) -> bool {
+        true
+    }
+
+    fn home(&self) -> &Queue {
+        self.inner.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.inner.span()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.inner.bind(bindings);
+        self.keep.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let item = self.inner.declare(reader, at);
+        let keep = self.keep.declare(reader.unit);
+        reader.statement(&format!("if (!{keep}(c, {item})) return false;"));
+        item
+    }
+}
+
+impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Producer for Filter<I, F> {
+    type Yield = I::Yield;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
+        // SAFETY: the caller's promise covers the inner iterator and the closure.
+        unsafe {
+            let item = self.inner.produce(position)?;
+            self.keep.call((item,)).then_some(item)
+        }
+    }
+}
+
+/// See [`DeviceIterator::zip`](crate::DeviceIterator::zip).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct Zip<A, B>(pub(crate) A, pub(crate) B);
+
+impl<A: Dense, B: Dense> Stage for Zip<A, B> {
+    fn filters(&self) -> bool {
+        false
+    }
+
+    fn home(&self) -> &Queue {
+        self.0.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.0.home().check_device(self.1.home())?;
+        let len = self.0.span()?;
+        Error::check_lengths("zipped iterators", len, self.1.span()?)?;
+        Ok(len)
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.0.bind(bindings);
+        self.1.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let (a, b) = (self.0.declare(reader, at), self.1.declare(reader, at));
+        reader.tuple(&<(A::Yield, B::Yield)>::layout(), [&a, &b])
+    }
+}
+
+impl<A: Dense, B: Dense> Producer for Zip<A, B> {
+    type Yield = (A::Yield, B::Yield);
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
+        // SAFETY: the caller's promise covers both sides, which `span` found equally long.
+        unsafe { Some((self.0.produce(position)?, self.1.produce(position)?)) }
+    }
+}
+
+impl<A: Dense, B: Dense> Dense for Zip<A, B> {}
+
+/// See [`DeviceIterator::enumerate`](crate::DeviceIterator::enumerate).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct Enumerate<I>(pub(crate) I);
+
+/// It counts positions, which are the items' numbers only if `I` is dense.
+impl<I: Producer> Stage for Enumerate<I> {
+    fn filters(&self) -> bool {
+        self.0.filters()
+    }
+
+    fn home(&self) -> &Queue {
+        self.0.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.0.span()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.0.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let item = self.0.declare(reader, at);
+        reader.tuple(&<(usize, I::Yield)>::layout(), [&at.index(), &item])
+    }
+}
+
+impl<I: Producer> Producer for Enumerate<I> {
+    type Yield = (usize, I::Yield);
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
+        // SAFETY: the caller's promise.
+        Some((position, unsafe { self.0.produce(position) }?))
+    }
+}
+
+impl<I: Dense> Dense for Enumerate<I> {}
+
+/// Lets the library use an iterator more than once.
+impl<I: Stage> Stage for &I {
+    fn filters(&self) -> bool {
+        I::filters(self)
+    }
+
+    fn home(&self) -> &Queue {
+        I::home(self)
+    }
+
+    fn span(&self) -> Result<usize> {
+        I::span(self)
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        I::bind(self, bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        I::declare(self, reader, at)
+    }
+}
+
+impl<I: Producer> Producer for &I {
+    type Yield = I::Yield;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
+        // SAFETY: the caller's promise.
+        unsafe { I::produce(self, position) }
+    }
+}
+
+impl<I: Dense> Dense for &I {}

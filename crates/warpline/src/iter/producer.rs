@@ -1,0 +1,48 @@
+//! What primitives require of an iterator.
+//!
+//! An iterator is a pure function from a position to an item, or to nothing where a filter drops it.
+//! These traits cannot be named outside the crate, which seals the public ones.
+
+use super::{Position, Reader};
+use crate::runtime::Bindings;
+use crate::{Element, Queue, Result};
+
+/// The part of an iterator that does not depend on its item type.
+///
+/// The iterator's type alone decides what `declare` writes, since kernels are cached by type.
+pub trait Stage: Send + Sync {
+    /// Whether some positions may have no item.
+    fn filters(&self) -> bool;
+
+    /// The queue of the first source.
+    fn home(&self) -> &Queue;
+
+    /// The number of positions, or why the chain is invalid.
+    fn span(&self) -> Result<usize>;
+
+    /// Adds the arguments, in the order in which `declare` declares their parameters.
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>);
+
+    /// Writes the statements that compute the item at `at`, and returns its C expression.
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String;
+}
+
+/// An iterator that the host can evaluate.
+pub trait Producer: Stage {
+    /// The type of the items.
+    type Yield: Element;
+
+    /// The item at `position`, unless a filter drops it.
+    ///
+    /// # Safety
+    ///
+    /// `span` returned more than `position`, and every buffer that `bind` names is on the host.
+    unsafe fn produce(&self, position: usize) -> Option<Self::Yield>;
+}
+
+/// An iterator with an item at every position.
+#[diagnostic::on_unimplemented(
+    message = "the positions of a filtered iterator's items are not known in advance",
+    note = "`collect()` it first, or filter after this step"
+)]
+pub trait Dense: Producer {}

@@ -1,0 +1,30 @@
+// Writes each item to its position in the output, or passes it to act(). One group takes one tile.
+
+INLINE void map_share(Ctx* c, GLOBAL Output* out, Share share, const bool whole) {
+  Item items[ITEMS];
+  bool kept[ITEMS];
+  read_items(c, share, whole, items, kept);
+#if HAS_OUTPUT
+  UNROLL for (u32 r = 0; r < ROWS; r++) {
+    OutputPack pack;
+    UNROLL for (u32 k = 0; k < PACK; k++) pack.e[k] = items[r * PACK + k];
+    write_row(out, share, whole, r, &pack);
+  }
+#else
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    if (kept[j]) act(c, items[j]);
+  }
+#endif
+}
+
+KERNEL(LANES, 1) map(OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
+    Share share = share_of_run(tile * WARPS + WARP_INDEX, n);
+    if (can_read_whole(c, (tile + 1) * TILE, n) && can_write_whole(OUTPUT)) {
+      map_share(c, OUTPUT, share, true);
+    } else {
+      map_share(c, OUTPUT, share, false);
+    }
+  }
+}

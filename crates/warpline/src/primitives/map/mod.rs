@@ -1,0 +1,83 @@
+//! Evaluates an iterator once at each position.
+
+use super::shared::host::each_chunk;
+use super::shared::{Declare, Input, Shape};
+use super::tuning::{MAP_BYTES, MAP_LANES};
+use crate::iter::Producer;
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
+use crate::{Action, Error, Result};
+
+/// Groups loop if there are more tiles than this, which every driver can launch.
+const MAX_GROUPS: usize = 1 << 22;
+
+struct Store;
+struct Act;
+
+/// Writes the items to `out`, on `out`'s queue.
+///
+/// # Safety
+///
+/// `out` is for elements of the items' type, and nothing else uses it but for `input`, at the
+/// position that is being written. `input` does not filter.
+pub(crate) unsafe fn map<I: Producer>(input: &I, out: Region<'_>) -> Result<()> {
+    let job = Input::new::<Store, I>(input)?;
+    Error::check_lengths("an iterator and its destination", job.len, out.len)?;
+    out.queue().check_device(input.home())?;
+    out.queue().with_inputs(&job.captured, || match out.queue().session() {
+        Some(session) => launch(session, &job, Some(out), None),
+        None => {
+            let out = Shared(out.host_ptr::<I::Yield>());
+            // SAFETY: all memory is on the host, and each position is below both lengths and in one
+            // chunk.
+            let write = |at| unsafe { input.produce(at).map(|item| out.at(at).write(item)) };
+            each_chunk(job.len, &|_, positions| positions.for_each(|at| _ = write(at))).map(drop)
+        }
+    })
+}
+
+/// Calls `action` with each item, in no order.
+pub(crate) fn for_each<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &F) -> Result<()> {
+    let mut job = Input::new::<(Act, F), I>(input)?;
+    action.bind(&mut job.captured);
+    input.home().with_inputs(&job.captured, || match input.home().session() {
+        Some(session) => launch(session, &job, None, Some(&|unit| action.declare(unit))),
+        None => {
+            // SAFETY: all memory is on the host, and each position is below the span.
+            let act = |at| unsafe { input.produce(at).map(|item| action.call((item,))) };
+            each_chunk(job.len, &|_, positions| positions.for_each(|at| _ = act(at))).map(drop)
+        }
+    })
+}
+
+fn draw(profile: &Profile, input: &Input<'_>, action: Option<Declare<'_>>) -> Result<Blueprint> {
+    let output = action.is_none().then(input.item);
+    // An action's own loads and stores are coalesced only if neighbouring lanes have neighbouring items.
+    let max_pack = if action.is_some() { 1 } else { 16 };
+    let shape = Shape { lane_bytes: MAP_BYTES.get(profile), max_pack, output };
+    let mut tiling =
+        input.declare(profile, &shape, action.map(|action| ("act", action)).as_slice());
+    let lanes = MAP_LANES.lanes(profile);
+    let entry = Entry { name: "map", lanes, tile: tiling.close(lanes), local_bytes: 0 };
+    tiling.unit.append(include_str!("map.cl"));
+    tiling.unit.into_blueprint(profile, vec![entry])
+}
+
+fn launch(
+    mut session: Session<'_>,
+    input: &Input<'_>,
+    out: Option<Region<'_>>,
+    action: Option<Declare<'_>>,
+) -> Result<()> {
+    if input.len == 0 {
+        return Ok(());
+    }
+    let program = session.program(input.key, &|profile| draw(profile, input, action))?;
+    let mut args = Bindings::new();
+    if let Some(out) = out {
+        args.region(out);
+    }
+    let groups = input.len.div_ceil(program.entries()[0].tile).min(MAX_GROUPS);
+    // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as long.
+    unsafe { session.launch(&program, 0, groups, args.size(input.len), &input.captured) }?;
+    session.finish()
+}

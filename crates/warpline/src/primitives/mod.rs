@@ -1,0 +1,19 @@
+//! The few operations that have a kernel and a host version of their own. Everything else is
+//! written over them. Each folder has the launcher in `mod.rs`, the kernel file and `host.rs`.
+
+mod compact;
+mod map;
+mod reduce;
+mod scan;
+mod shared;
+mod sort_keys;
+mod sort_pairs;
+mod tuning;
+
+pub(crate) use compact::compact;
+pub(crate) use map::{for_each, map};
+pub(crate) use reduce::{Law, reduce};
+pub(crate) use scan::{scan, scan_each};
+pub(crate) use shared::KeyOrder;
+pub(crate) use sort_keys::sort_keys;
+pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, sort_pairs};

@@ -1,0 +1,51 @@
+//! Reduces each chunk on a core, and then the chunks' results in order.
+
+use std::ops::Range;
+
+use super::Law;
+use crate::iter::Producer;
+use crate::lang::host_fault;
+use crate::primitives::shared::host::each_chunk;
+use crate::{Func, Result};
+
+/// Independent running results, which let the compiler use vector instructions for floats.
+const STRANDS: usize = 16;
+
+/// # Safety
+///
+/// All memory of `input` and `op` is on the host, and `len` is the span of `input`.
+pub(super) unsafe fn reduce<I, F>(
+    input: &I,
+    len: usize,
+    op: &F,
+    law: Law,
+) -> Result<Option<I::Yield>>
+where
+    I: Producer,
+    F: Func<(I::Yield, I::Yield), Output = I::Yield>,
+{
+    // SAFETY: the caller's promise, and chunks hold only positions below `len`.
+    let (item, combine) = unsafe { (|at| input.produce(at), |a, b| op.call((a, b))) };
+    let in_order = |positions: Range<usize>| positions.filter_map(item).reduce(combine);
+    let in_strands = |positions: Range<usize>| {
+        let first = item(positions.start)?;
+        let mut strands: [_; STRANDS] =
+            std::array::from_fn(|k| item(positions.start + k).unwrap_or(first));
+        let rows = positions.len() / STRANDS;
+        for row in 1..rows {
+            for (k, strand) in strands.iter_mut().enumerate() {
+                if let Some(next) = item(positions.start + row * STRANDS + k) {
+                    *strand = combine(*strand, next);
+                }
+            }
+        }
+        let rest = in_order(positions.start + rows * STRANDS..positions.end);
+        strands.into_iter().chain(rest).reduce(combine)
+    };
+    let stranded = law == Law::Commutes && !input.filters() && size_of::<I::Yield>() <= 16;
+    let partials = each_chunk(len, &|_, positions| match stranded && positions.len() >= STRANDS {
+        true => in_strands(positions),
+        false => in_order(positions),
+    })?;
+    host_fault::catch(|| partials.into_iter().flatten().reduce(combine))
+}

@@ -1,0 +1,160 @@
+//! Combines each item with all before it.
+//!
+//! A closure `emit(position, before, after)` receives the running result on both sides of each item.
+//! With a `seed`, that comes before the first item. Without one, `before` is unspecified, which
+//! spares the work of finding it.
+
+mod host;
+
+use super::shared::{Chain, Declare, Input, Shape, fit_lanes};
+use super::tuning::{SCAN_BYTES, SCAN_LANES, SCAN_RESIDENT};
+use crate::element::Layout;
+use crate::iter::{Dense, Producer};
+use crate::lang::Callable;
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
+use crate::{Action, Element, Error, Func, Result};
+
+/// A scan without its types.
+struct Scan<'a> {
+    input: Input<'a>,
+    op: Declare<'a>,
+    emit: Declare<'a>,
+    has_seed: bool,
+    chain: Chain,
+}
+
+/// Binds the arguments in the order in which `draw` declares them.
+fn bind<'a, T: Element, I, F, E>(
+    input: &'a I,
+    op: &'a F,
+    seed: Option<&'a T>,
+    emit: &'a E,
+) -> Result<Input<'a>>
+where
+    I: Producer<Yield = T>,
+    F: Callable<(T, T)>,
+    E: Callable<(usize, T, T)>,
+{
+    let mut job = match seed {
+        Some(_) => Input::new::<(Scan<'_>, F, E, T), I>(input)?,
+        None => Input::new::<(Scan<'_>, F, E), I>(input)?,
+    };
+    op.bind(&mut job.captured);
+    emit.bind(&mut job.captured);
+    if let Some(seed) = seed {
+        job.captured.value(seed);
+    }
+    Ok(job)
+}
+
+/// Writes what `emit` returns to each position of `out`, on `out`'s queue.
+///
+/// # Safety
+///
+/// `out` is for elements of `emit`'s result, and nothing else uses it but for `input`, at the
+/// position that is being written. `input` does not filter.
+pub(crate) unsafe fn scan<T: Element, I, F, E>(
+    input: &I,
+    op: &F,
+    seed: Option<T>,
+    emit: &E,
+    out: Region<'_>,
+) -> Result<()>
+where
+    I: Producer<Yield = T>,
+    F: Func<(T, T), Output = T>,
+    E: Func<(usize, T, T)>,
+{
+    let scan = Scan {
+        input: bind(input, op, seed.as_ref(), emit)?,
+        op: &|unit| op.declare(unit),
+        emit: &|unit| emit.declare(unit),
+        has_seed: seed.is_some(),
+        chain: Chain { total_bytes: size_of::<T>() },
+    };
+    Error::check_lengths("an iterator and its destination", scan.input.len, out.len)?;
+    out.queue().check_device(input.home())?;
+    out.queue().with_inputs(&scan.input.captured, || match out.queue().session() {
+        _ if out.len == 0 => Ok(()),
+        Some(mut session) => {
+            scan.launch(&mut session, Some((out, E::Output::layout)))?;
+            session.finish()
+        }
+        // SAFETY: all memory is on the host, and each position of `out` is emitted once.
+        None => unsafe {
+            let start = Shared(out.host_ptr::<E::Output>());
+            let write = |at, before, after| start.at(at).write(emit.call((at, before, after)));
+            host::scan(input, out.len, op, seed, write).map(drop)
+        },
+    })
+}
+
+/// Calls `emit` once for each position, in no order. Waits, and returns the last result.
+pub(crate) fn scan_each<T: Element, I, F, E>(input: &I, op: &F, seed: T, emit: &E) -> Result<T>
+where
+    I: Dense<Yield = T>,
+    F: Func<(T, T), Output = T>,
+    E: Action<(usize, T, T)>,
+{
+    let scan = Scan {
+        input: bind(input, op, Some(&seed), emit)?,
+        op: &|unit| op.declare(unit),
+        emit: &|unit| emit.declare(unit),
+        has_seed: true,
+        chain: Chain { total_bytes: size_of::<T>() },
+    };
+    input.home().with_inputs(&scan.input.captured, || match input.home().session() {
+        _ if scan.input.len == 0 => Ok(seed),
+        Some(mut session) => {
+            session.reserve_mailbox(size_of::<T>())?;
+            scan.launch(&mut session, None)?;
+            // SAFETY: with no output, the lane at the last position writes its result there.
+            unsafe { session.receive() }
+        }
+        // SAFETY: all memory is on the host, and the length is the span.
+        None => unsafe {
+            let last = host::scan(input, scan.input.len, op, Some(seed), |at, before, after| {
+                emit.call((at, before, after))
+            })?;
+            Ok(last.unwrap_or(seed))
+        },
+    })
+}
+
+impl Scan<'_> {
+    fn draw(&self, profile: &Profile, output: Option<Layout>) -> Result<Blueprint> {
+        let item = (self.input.item)();
+        let shape = Shape { lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
+        let mut tiling =
+            self.input.declare(profile, &shape, &[("combine", self.op), ("emit", self.emit)]);
+        let lanes = fit_lanes(profile, SCAN_LANES.lanes(profile), profile.local_bytes, |lanes| {
+            self.chain.local_bytes(profile, lanes)
+        })?;
+        let entry = Entry { name: "scan", lanes, tile: tiling.close(lanes), local_bytes: 0 };
+        let mut unit = tiling.unit;
+        let seed = self.has_seed.then(|| unit.value(&item));
+        unit.define("HAS_SEED", u8::from(self.has_seed));
+        unit.define("SEED", seed.unwrap_or_default());
+        unit.define("RESIDENT", SCAN_RESIDENT.get(profile));
+        let entries = self.chain.declare(&mut unit, profile, Some(&item), entry);
+        unit.append(include_str!("scan.cl"));
+        unit.into_blueprint(profile, entries)
+    }
+
+    fn launch(
+        &self,
+        session: &mut Session<'_>,
+        out: Option<(Region<'_>, fn() -> Layout)>,
+    ) -> Result<()> {
+        let Input { key, len, captured, .. } = &self.input;
+        let program = session
+            .program(*key, &|profile| self.draw(profile, out.map(|(_, layout)| layout())))?;
+        let mut args = Bindings::new();
+        if let Some((out, _)) = out {
+            args.region(out);
+        }
+        // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as
+        // long, or else the mailbox.
+        unsafe { self.chain.launch(session, &program, *len, args.size(*len), captured) }
+    }
+}

@@ -1,0 +1,86 @@
+// Combines each item with all before it, and gives emit() the position and the results before and
+// after the item. What emit() returns, if anything, is written to that position of the output.
+// The operator sees only values that are made of items, so an incomplete tile has no padding.
+
+INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, const bool whole, GLOBAL u8* mailbox) {
+  Share share = share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n);
+  Item items[ITEMS];
+  bool kept[ITEMS];
+  read_items(c, share, whole, items, kept);
+
+  // Scan the warp's run: each pack, then across the row, then on from the rows above.
+  Item above;
+  UNROLL for (u32 r = 0; r < ROWS; r++) {
+    Item* pack = &items[r * PACK];
+    UNROLL for (u32 k = 1; k < PACK; k++) {
+      if (EXISTS(share, r * PACK + k)) pack[k] = combine(c, pack[k - 1], pack[k]);
+    }
+    bool is_complete = EXISTS(share, r * PACK + PACK - 1);
+    Item through = warp_scan(c, pack[PACK - 1], 0, is_complete);
+    if (r > 0 && is_complete) through = combine(c, above, through);
+    pack[PACK - 1] = through;
+    if (PACK > 1) {
+      Item before = shuffle_total_up(through, 1);
+      if (WARP_LANE == 0) before = above;
+      UNROLL for (u32 k = 0; k + 1 < PACK; k++) {
+        if ((r > 0 || WARP_LANE > 0) && EXISTS(share, r * PACK + k)) pack[k] = combine(c, before, pack[k]);
+      }
+    }
+    above = shuffle_total(through, WARP - 1);
+  }
+
+  // Learn what precedes the run.
+  u32 complete = whole ? WARPS : (u32)(LESSER(n - (u64)chain->tile * TILE, (u64)TILE) / WARP_TILE);
+  Item before_run;
+  chain_begin(c, chain, above, complete);
+  bool follows = chain_finish(c, chain, complete, &before_run);
+  if (chain->totals_only) return;
+
+  // Apply it and emit. The result before an item is found only if there is a seed.
+  above = before_run;
+  UNROLL for (u32 r = 0; r < ROWS; r++) {
+    Item* pack = &items[r * PACK];
+    UNROLL for (u32 k = 0; k < PACK; k++) {
+      if (follows && EXISTS(share, r * PACK + k)) pack[k] = combine(c, before_run, pack[k]);
+    }
+    Item before = pack[0];
+    if (HAS_SEED) {
+      before = shuffle_total_up(pack[PACK - 1], 1);
+      if (WARP_LANE == 0) before = above;
+      above = shuffle_total(pack[PACK - 1], WARP - 1);
+    }
+#if HAS_OUTPUT
+    OutputPack emitted;
+#endif
+    UNROLL for (u32 k = 0; k < PACK; k++) {
+      if (!EXISTS(share, r * PACK + k)) continue;
+      u64 i = share.first + r * ROW + k;
+#if HAS_OUTPUT
+      emitted.e[k] = emit(c, i, before, pack[k]);
+#else
+      emit(c, i, before, pack[k]);
+      if (!whole && i == n - 1) *(GLOBAL Item*)mailbox = pack[k];
+#endif
+      before = pack[k];
+    }
+#if HAS_OUTPUT
+    write_row(out, share, whole, r, &emitted);
+#endif
+  }
+}
+
+KERNEL(LANES, RESIDENT) scan(CHAIN_PARAMS OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  CHAIN_START(chain, n);
+#if HAS_SEED
+  chain.has_seed = true;
+  chain.seed = SEED;
+#endif
+  // Only the careful version reports the grand total.
+  bool reports = !HAS_OUTPUT && chain.is_last;
+  if (!reports && can_read_whole(c, (chain.tile + (u64)1) * TILE, n) && can_write_whole(OUTPUT)) {
+    scan_tile(c, &chain, OUTPUT, n, true, mailbox);
+  } else {
+    scan_tile(c, &chain, OUTPUT, n, false, mailbox);
+  }
+}

@@ -1,0 +1,98 @@
+//! Declares and launches a kernel that passes totals from tile to tile through `chain.h`.
+
+use crate::Result;
+use crate::element::Layout;
+use crate::lang::Unit;
+use crate::runtime::{Bindings, Entry, Family, Profile, Program, Session};
+
+/// Larger totals would take too many words on the board.
+const MAX_POSTED_BYTES: usize = 32;
+
+/// The totals of one program.
+#[derive(Clone, Copy)]
+pub(in crate::primitives) struct Chain {
+    pub total_bytes: usize,
+}
+
+impl Chain {
+    /// The words of a tile's slot on the board: whole sectors, so that tiles do not share one.
+    fn slot_words(self) -> usize {
+        self.total_bytes.div_ceil(4).next_multiple_of(4)
+    }
+
+    /// An upper bound on `ChainLocal`.
+    pub fn local_bytes(self, profile: &Profile, lanes: usize) -> usize {
+        (lanes / profile.warp() + 2) * self.total_bytes + 256
+    }
+
+    /// Appends `chain.h`, and returns the entries to follow `kernel`'s. A `total` of `None` is a
+    /// count, which the header adds up itself.
+    pub fn declare(
+        self,
+        unit: &mut Unit,
+        profile: &Profile,
+        total: Option<&Layout>,
+        kernel: Entry,
+    ) -> Vec<Entry> {
+        let looks_back = profile.family == Family::Nvidia && self.total_bytes <= MAX_POSTED_BYTES;
+        unit.define("LOOKS_BACK", u8::from(looks_back));
+        unit.define("SLOT_WORDS", self.slot_words());
+        unit.define("TOTAL_IS_COUNT", u8::from(total.is_none()));
+        unit.define("REGROUPING_IS_EXACT", u8::from(!total.is_some_and(Layout::has_float)));
+        unit.append(match total {
+            Some(_) => "typedef Item Total;",
+            None => "typedef u64 Total;\n#define combine(c, a, b) ((a) + (b))",
+        });
+        unit.append(include_str!("chain.h"));
+        let spine = Entry {
+            name: "chain_spine",
+            lanes: kernel.lanes / profile.warp(),
+            tile: 0,
+            local_bytes: 0,
+        };
+        if looks_back { vec![kernel] } else { vec![kernel, spine] }
+    }
+
+    /// Runs the program over `len` positions. Its kernel's parameters are `CHAIN_PARAMS`, then those
+    /// that `own` binds.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Session::launch`].
+    pub unsafe fn launch(
+        self,
+        session: &mut Session<'_>,
+        program: &Program,
+        len: usize,
+        own: &Bindings<'_>,
+        captured: &Bindings<'_>,
+    ) -> Result<()> {
+        let tiles = len.div_ceil(program.entries()[0].tile);
+        let looks_back = program.entries().len() == 1;
+        let stored = if looks_back { 0 } else { tiles.saturating_sub(1) };
+        let totals = session.scratch(stored, self.total_bytes)?;
+        if looks_back {
+            session.reserve_board(tiles * self.slot_words() * 8)?;
+        }
+        let args = |totals_only: bool| {
+            let mut args = Bindings::new();
+            args.buffer(&totals).word(totals_only.into()).extend(own);
+            args
+        };
+        // SAFETY: the caller's promise. The board has a slot for each tile, or `totals` has room for
+        // each but the last, whose total is not taken.
+        unsafe {
+            if stored > 0 {
+                session.launch(program, 0, stored, &args(true), captured)?;
+                session.launch(
+                    program,
+                    1,
+                    1,
+                    Bindings::new().buffer(&totals).size(stored),
+                    captured,
+                )?;
+            }
+            session.launch(program, 0, tiles, &args(false), captured)
+        }
+    }
+}

@@ -1,0 +1,126 @@
+// Operations among the lanes of a warp and of a group.
+//
+// A warp is 32 lanes on NVIDIA and one lane elsewhere, so kernels that are written for warps assume
+// no lockstep. All lanes of a warp must reach a warp operation together.
+
+#define WARP_LANE (LANE % WARP)
+#define WARP_INDEX (LANE / WARP)
+#define CEILING(a, b) (((a) + (b) - 1) / (b))
+
+// Unrolling keeps a lane's arrays in registers. A CPU has long arrays and no such need.
+#if ON_CPU
+#define UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+#if WARP == 32
+
+// PTX serves NVIDIA's OpenCL as well as CUDA.
+INLINE u32 shuffle(u32 x, u32 lane) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
+  return x;
+}
+INLINE u32 shuffle_up(u32 x, u32 distance) {
+  asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(x) : "r"(distance));
+  return x;
+}
+INLINE u32 ballot(bool vote) {
+  u32 votes;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+               : "=r"(votes) : "r"((u32)vote));
+  return votes;
+}
+#define barrier_warp() asm volatile("bar.warp.sync -1;" ::: "memory")
+#define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+
+#else
+
+INLINE u32 shuffle(u32 x, u32 lane) { return x; }
+INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
+INLINE u32 ballot(bool vote) { return vote; }
+#define barrier_warp()
+#define prefetch_line(address)
+
+#endif
+
+// Declares `Type name(Type, u32)`, which applies a shuffle to each word of a value.
+#define DECLARE_SHUFFLE(Type, name, word_shuffle)                       \
+  INLINE Type name(Type value, u32 where) {                             \
+    if (WARP == 1) return value;                                        \
+    union { Type value; u32 words[CEILING(sizeof(Type), 4)]; } bits;    \
+    bits.value = value;                                                 \
+    _Pragma("unroll 16") for (u32 w = 0; w < CEILING(sizeof(Type), 4); w++) \
+      bits.words[w] = word_shuffle(bits.words[w], where);               \
+    return bits.value;                                                  \
+  }
+
+// The sum of x over this lane and the earlier ones of its warp.
+INLINE u32 warp_sum_through(u32 x) {
+  UNROLL for (u32 step = 1; step < WARP; step *= 2) {
+    u32 before = shuffle_up(x, step);
+    if (WARP_LANE >= step) x += before;
+  }
+  return x;
+}
+
+// The sum of x over the earlier lanes of a group. `totals` has a word for each warp, and may be
+// used again after the next barrier.
+INLINE u32 group_sum_before(u32 x, LOCAL u32* totals, const u32 lanes) {
+  u32 through = warp_sum_through(x);
+  if (WARP_LANE == WARP - 1) totals[WARP_INDEX] = through;
+  barrier_local();
+#if WARP == 1
+  if (LANE == 0) {
+    for (u32 lane = 1; lane < lanes; lane++) totals[lane] += totals[lane - 1];
+  }
+  barrier_local();
+  return totals[LANE] - x;
+#else
+  u32 earlier = WARP_LANE < WARP_INDEX ? totals[WARP_LANE] : 0;
+#if NVIDIA >= 80 && defined(__CUDACC__)
+  return __reduce_add_sync(~0u, earlier) + through - x;
+#else
+  return shuffle(warp_sum_through(earlier), WARP - 1) + through - x;
+#endif
+#endif
+}
+
+// Numbers the groups in the order in which they start, so that a group waits only for running ones.
+INLINE u32 take_ticket(GLOBAL Signals* signals) {
+  u32 ticket = add_atomic(&signals->counters[0], 1u);
+  if (ticket == GROUPS - 1) swap_atomic(&signals->counters[0], 0u);
+  return ticket;
+}
+
+// A word on the queue's board is 40 bits of data under a tag: the launch's epoch, and whether the
+// data covers one tile or also all before it. Words of other epochs count as unwritten.
+#define BOARD_DATA (((u64)1 << 40) - 1)
+#define TAG_TILE(epoch) ((u32)(epoch) * 2)
+#define TAG_PREFIX(epoch) ((u32)(epoch) * 2 + 1)
+#define TAG_OF(word) ((u32)((word) >> 40))
+
+#if WARP == 32
+#if NVIDIA >= 70
+#define BOARD_ACCESS "relaxed.gpu"
+#else
+#define BOARD_ACCESS "volatile"
+#endif
+INLINE void post(GLOBAL u64* slot, u32 tag, u64 data) {
+  asm volatile("st." BOARD_ACCESS ".global.u64 [%0], %1;" ::"l"(slot), "l"((u64)tag << 40 | data));
+}
+INLINE u64 peek(GLOBAL u64* slot) {
+  u64 word;
+  asm volatile("ld." BOARD_ACCESS ".global.u64 %0, [%1];" : "=l"(word) : "l"(slot));
+  return word;
+}
+#endif
+
+// Packs are the unions that reader.rs declares.
+#define IS_ALIGNED(address, Word) ((size_t)(address) % sizeof(Word) == 0)
+#define LOAD_PACK(Pack, pack, address)                                            \
+  _Pragma("unroll 16") for (u32 w = 0; w < sizeof(Pack) / sizeof(Pack##Word); w++) \
+    (pack).w[w] = ((GLOBAL const Pack##Word*)(address))[w]
+#define STORE_PACK(Pack, pack, address)                                           \
+  _Pragma("unroll 16") for (u32 w = 0; w < sizeof(Pack) / sizeof(Pack##Word); w++) \
+    ((GLOBAL Pack##Word*)(address))[w] = (pack).w[w]

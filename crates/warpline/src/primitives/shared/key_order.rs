@@ -1,0 +1,55 @@
+//! Maps a number's bits to an unsigned integer that sorts as the number should.
+
+use crate::element::{Layout, Scalar};
+use crate::lang::Unit;
+use crate::runtime::Bindings;
+
+/// An order on keys of one width. It is data, so one sort serves every type of that width.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct KeyOrder {
+    pub(in crate::primitives) bytes: usize,
+    /// Flipped in every key.
+    flip: u64,
+    /// Also flipped in keys whose top bit is set. The top bit is not among them.
+    flip_negative: u64,
+}
+
+impl KeyOrder {
+    /// Integers by value and floats as `total_cmp` has them, or the reverse.
+    pub(crate) fn new(scalar: Scalar, descending: bool) -> Self {
+        let bytes = Layout::Scalar(scalar).size();
+        let sign = 1u64 << (8 * bytes - 1);
+        let (flip, flip_negative) = match scalar {
+            Scalar::Bool | Scalar::Unsigned(_) => (0, 0),
+            Scalar::Signed(_) => (sign, 0),
+            Scalar::Float(_) => (sign, sign - 1),
+        };
+        Self {
+            bytes,
+            flip: if descending { flip ^ (sign | (sign - 1)) } else { flip },
+            flip_negative,
+        }
+    }
+
+    /// The rank of a key of `BITS` bits.
+    #[inline(always)]
+    pub(in crate::primitives) fn encode(self, key: u64, bits: u32) -> u64 {
+        key ^ self.flip ^ ((key >> (bits - 1)).wrapping_neg() & self.flip_negative)
+    }
+
+    /// Appends `key_order.h`.
+    pub(in crate::primitives) fn declare(self, unit: &mut Unit) {
+        let bits = 8 * self.bytes;
+        unit.define("KEY_BITS", bits);
+        unit.append(&format!(
+            "typedef u{bits} Key;\ntypedef u{0} Rank;\ntypedef i{0} SignedRank;",
+            bits.max(32)
+        ));
+        unit.append(include_str!("key_order.h"));
+    }
+
+    /// Binds `ORDER_PARAMS`.
+    pub(in crate::primitives) fn bind(self, bindings: &mut Bindings<'_>) {
+        bindings.word(self.flip).word(self.flip_negative);
+    }
+}

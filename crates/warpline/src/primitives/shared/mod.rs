@@ -1,0 +1,45 @@
+//! What the primitives have in common, on the device and on the host.
+
+mod chain;
+pub(super) mod host;
+pub(super) mod host_radix;
+mod key_order;
+mod tiled;
+
+pub(super) use chain::Chain;
+pub(crate) use key_order::KeyOrder;
+pub(super) use tiled::{Declare, Input, Shape};
+
+use crate::lang::Unit;
+use crate::runtime::{Family, Profile};
+use crate::{Error, ErrorKind, Result};
+
+/// Starts a program's text with the warp and group operations.
+pub(super) fn new_unit(profile: &Profile) -> Unit {
+    let mut unit = Unit::default();
+    unit.define("WARP", profile.warp());
+    unit.define("ON_CPU", u8::from(profile.family == Family::Cpu));
+    unit.append(include_str!("group.h"));
+    unit
+}
+
+/// The most lanes, from `lanes` down by halves, whose group needs no more local memory than `room`.
+pub(super) fn fit_lanes(
+    profile: &Profile,
+    lanes: usize,
+    room: usize,
+    bytes: impl Fn(usize) -> usize,
+) -> Result<usize> {
+    let halves = std::iter::successors(Some(lanes), |lanes| Some(lanes / 2));
+    let mut candidates =
+        halves.map(|lanes| lanes / profile.warp() * profile.warp()).take_while(|&lanes| lanes > 0);
+    candidates.find(|&lanes| bytes(lanes) <= room).ok_or_else(|| {
+        let message = format!(
+            "the elements are too large for this operation: a group needs {} bytes of local memory, \
+             and the device has {}",
+            bytes(profile.warp()),
+            room
+        );
+        Error::new(ErrorKind::Unsupported, message)
+    })
+}

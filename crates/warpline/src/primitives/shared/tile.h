@@ -1,0 +1,70 @@
+// Reads an iterator a tile at a time, with the functions that reader.rs generates.
+//
+// A warp owns a run of ROWS rows. In a row, each lane owns a pack of PACK neighbouring positions.
+
+#define ITEMS (ROWS * PACK)
+#define ROW (WARP * PACK)
+#define WARPS (LANES / WARP)
+#define WARP_TILE (WARP * ITEMS)
+#define TILE (LANES * ITEMS)
+
+// How far a lane's item j lies from its first.
+#define OFFSET(j) ((j) / PACK * ROW + (j) % PACK)
+
+// A lane's share of a warp's run. Functions take `whole` as a constant, and so exist twice: for runs
+// that are complete and aligned, and for the others.
+typedef struct {
+  u64 first; // the position of its first item
+  u32 left;  // the positions from there to the end of the input, up to a run's length
+} Share;
+
+#define EXISTS(share, j) (whole || OFFSET(j) < (share).left)
+
+INLINE Share share_of_run(u64 run, u64 n) {
+  Share share;
+  share.first = run * WARP_TILE + WARP_LANE * PACK;
+  share.left = share.first < n ? (u32)LESSER(n - share.first, (u64)WARP_TILE) : 0;
+  return share;
+}
+
+// A CPU gains nothing from the second version.
+INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) { return !ON_CPU && end <= n && inputs_aligned(c); }
+
+// Issues all loads, then runs the closures. kept[j] tells whether items[j] was set.
+INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool* kept) {
+  Raw raw[ROWS];
+  if (whole) {
+    UNROLL for (u32 r = 0; r < ROWS; r++) load_pack(c, share.first + r * ROW, &raw[r]);
+  } else {
+    UNROLL for (u32 j = 0; j < ITEMS; j++) {
+      if (EXISTS(share, j)) load_one(c, share.first + OFFSET(j), j % PACK, &raw[j / PACK]);
+    }
+  }
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    kept[j] = EXISTS(share, j) && produce(c, &raw[j / PACK], share.first + OFFSET(j), j % PACK, &items[j]);
+  }
+}
+
+#if HAS_OUTPUT
+#define OUTPUT_PARAMS REGION(out),
+#define OUTPUT REGION_START(Output, out)
+
+INLINE bool can_write_whole(GLOBAL Output* out) { return IS_ALIGNED(out, OutputPackWord); }
+
+// Writes a lane's pack of row r to its own positions.
+INLINE void write_row(GLOBAL Output* out, Share share, const bool whole, u32 r, const OutputPack* pack) {
+  out += share.first + r * ROW;
+  if (whole) {
+    STORE_PACK(OutputPack, *pack, out);
+  } else {
+    UNROLL for (u32 k = 0; k < PACK; k++) {
+      if (EXISTS(share, r * PACK + k)) out[k] = pack->e[k];
+    }
+  }
+}
+#else
+typedef u8 Output;
+#define OUTPUT_PARAMS
+#define OUTPUT ((GLOBAL Output*)0)
+#define can_write_whole(out) true
+#endif

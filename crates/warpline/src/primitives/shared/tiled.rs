@@ -1,0 +1,103 @@
+//! Sets up a kernel that reads an iterator through `tile.h`.
+
+use std::any::TypeId;
+
+use crate::element::Layout;
+use crate::iter::{Position, Producer, Reader, Stage};
+use crate::lang::Unit;
+use crate::runtime::{Bindings, Family, Profile};
+use crate::{Element, Result};
+
+/// Writes a closure into a unit, and returns its name.
+pub(in crate::primitives) type Declare<'a> = &'a dyn Fn(&mut Unit) -> String;
+
+/// An iterator without its type, so that each launcher is compiled once.
+pub(in crate::primitives) struct Input<'a> {
+    pub stage: &'a dyn Stage,
+    pub item: fn() -> Layout,
+    pub len: usize,
+    /// Identifies the program: the primitive, the iterator and the primitive's closures.
+    pub key: TypeId,
+    /// The iterator's arguments. The primitive adds those of its closures.
+    pub captured: Bindings<'a>,
+}
+
+/// What a primitive wants of its tiles.
+pub(in crate::primitives) struct Shape {
+    /// The data that a lane should hold at once.
+    pub lane_bytes: usize,
+    pub max_pack: usize,
+    /// The element that is written at each position, if one is.
+    pub output: Option<Layout>,
+}
+
+/// A unit that holds an iterator's functions, and the tile that suits them.
+pub(in crate::primitives) struct Tiling {
+    pub unit: Unit,
+    pub pack: usize,
+    pub rows: usize,
+}
+
+impl<'a> Input<'a> {
+    /// `Key` is any type that tells the primitive and its closures from all others.
+    pub fn new<Key, I: Producer>(iterator: &'a I) -> Result<Self> {
+        let mut captured = Bindings::new();
+        iterator.bind(&mut captured);
+        let key = typeid::of::<(Key, I)>();
+        Ok(Self { stage: iterator, item: I::Yield::layout, len: iterator.span()?, key, captured })
+    }
+
+    /// Declares the iterator, and then each closure under its given name.
+    pub fn declare(
+        &self,
+        profile: &Profile,
+        shape: &Shape,
+        closures: &[(&str, Declare<'_>)],
+    ) -> Tiling {
+        let (mut unit, item) = (super::new_unit(profile), (self.item)());
+        let fixed_bytes = unit.code_bytes();
+        let mut reader = Reader::new(&mut unit);
+        let expression = self.stage.declare(&mut reader, &Position::identity());
+
+        // The widest of the loads and the store moves 16 bytes for a pack.
+        let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
+        let held = reader.leaf_bytes().max(item.size()).max(widest);
+        let pack = match profile.family {
+            Family::Cpu => 1,
+            _ => (1 << (16 / widest).max(1).ilog2()).min(shape.max_pack),
+        };
+        // Narrow items take a register each, and wide ones need no pack to fill a load.
+        let pack = pack.min(1 << (shape.lane_bytes / item.size()).max(1).ilog2());
+        reader.finish(&item, &expression, pack);
+        for (name, declare) in closures {
+            let function = declare(&mut unit);
+            unit.define(name, function);
+        }
+
+        let mut rows = shape.lane_bytes / (pack * held.max(4));
+        // Unrolled rows repeat the closures' text, so that long or looping ones get few.
+        if profile.family != Family::Cpu && unit.is_heavy {
+            rows = 1;
+        } else if profile.family != Family::Cpu && unit.code_bytes() - fixed_bytes > 6000 {
+            rows = rows.min(2);
+        }
+
+        unit.define("HAS_OUTPUT", u8::from(shape.output.is_some()));
+        if let Some(output) = &shape.output {
+            let name = unit.type_name(output);
+            unit.append(&format!("typedef {name} Output;"));
+            Reader::declare_pack(&mut unit, "OutputPack", output, pack);
+        }
+        Tiling { unit, pack, rows: rows.max(1) }
+    }
+}
+
+impl Tiling {
+    /// Fixes the group's size and appends `tile.h`. Returns the positions in a tile.
+    pub fn close(&mut self, lanes: usize) -> usize {
+        self.unit.define("LANES", lanes);
+        self.unit.define("ROWS", self.rows);
+        self.unit.append(include_str!("tile.h"));
+        lanes * self.rows * self.pack
+    }
+}

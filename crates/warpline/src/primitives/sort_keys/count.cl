@@ -1,0 +1,188 @@
+// Counts the top digit that may vary in each segment, and finds which bits do vary. The last group
+// to count a part of a segment plans that segment.
+
+#define COUNT_WARPS (COUNT_LANES / WARP)
+
+typedef struct {
+  u32 bins[MAX_BINS];
+  u32 varies[2], is_last, needs_bits, pieces;
+  Index starts[2][MAX_BINS + 1];
+  u16 next[MAX_BINS], heads[MAX_BINS];
+  struct { u32 segment, first_tile, tiles; } children[MAX_BINS];
+} CountLocal;
+
+// What a segment is before its plan. The host describes the first only through its arguments.
+typedef struct {
+  u64 start, len, may_vary;
+  u32 in_spare, first_tile, first_bin, shift, bits;
+} Run;
+
+INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment) {
+  Run run = {0, sort->n, LAST_RANK, 0, 0, 0, 0, 0};
+  if (sort->round > 0) {
+    run.start = segment->start, run.len = segment->len, run.may_vary = segment->may_vary;
+    run.in_spare = segment->in_spare, run.first_tile = segment->first_tile, run.first_bin = segment->first_bin;
+  }
+  u32 top = BIT_LENGTH(run.may_vary);
+  run.bits = LESSER(top, widest_digit(run.len));
+  run.shift = top - run.bits;
+  return run;
+}
+
+// Adds a segment to the next round, and notes it in children[child].
+INLINE void add_segment(const Sort* sort, LOCAL CountLocal* shared, u32 child, u64 start, u64 len,
+                        u64 may_vary, u32 in_spare) {
+  u32 round = sort->round + 1, tiles = tiles_of(len);
+  u32 index = add_atomic(&sort->tally->rounds[round].segments, 1u);
+  u32 first_tile = add_atomic(&sort->tally->rounds[round].tiles, tiles);
+  u32 first_bin = add_atomic(&sort->tally->rounds[round].bins, 1u << widest_digit(len));
+  Segment segment = {start, len, may_vary, in_spare, first_tile, first_bin, 0, {0, 0}, 0, STAY, 0, 0, 0};
+  sort->segments[round % 2 * sort->max_segments + index] = segment;
+  shared->children[child].segment = index;
+  shared->children[child].first_tile = first_tile;
+  shared->children[child].tiles = tiles;
+}
+
+// Takes the segment's counts, and returns where each of its bins starts, with one entry for the end.
+INLINE LOCAL Index* take_counts(const Sort* sort, LOCAL CountLocal* shared, const Run* run) {
+  u32 bins = 1u << run->bits, from = 0;
+  for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+    shared->starts[0][d] = d == 0 ? 0 : swap_index_atomic(&sort->counts[run->first_bin + d - 1], (Index)0);
+  }
+  barrier_local();
+  for (u32 step = 1; step < bins; step *= 4, from ^= 1) {
+    LOCAL const Index* sums = shared->starts[from];
+    for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+      Index sum = sums[d];
+      for (u32 k = 1; k < 4; k++) sum += d >= k * step ? sums[d - k * step] : 0;
+      shared->starts[from ^ 1][d] = sum;
+    }
+    barrier_local();
+  }
+  return shared->starts[from];
+}
+
+// Cuts the buckets into pieces: a bucket that is too long for a job, or as many as fit one job.
+INLINE void cut_into_pieces(LOCAL CountLocal* shared, LOCAL const Index* starts, u32 buckets) {
+  for (u32 d = LANE; d < buckets; d += COUNT_LANES) {
+    u32 fitting = count_up_to(starts, buckets + 1, (u64)starts[d] + CAPACITY) - 1;
+    shared->next[d] = GREATER(fitting, d + 1);
+  }
+  barrier_local();
+  if (LANE == 0) {
+    u32 pieces = 0;
+    for (u32 d = 0; d < buckets; d = shared->next[d]) shared->heads[pieces++] = d;
+    shared->pieces = pieces;
+  }
+  barrier_local();
+}
+
+INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* segment, const Run* run, Rank sample) {
+  if (LANE == 0) {
+    for (u32 w = 0; w < 2; w++) shared->varies[w] = or_atomic(&segment->varies[w], 0u);
+    shared->needs_bits = LESSER(run->bits, MIN_BITS);
+  }
+  LOCAL Index* counted = take_counts(sort, shared, run);
+  LOCAL Index* starts = shared->starts[counted == shared->starts[0]];
+  u64 varies = (u64)shared->varies[1] << 32 | shared->varies[0], common = sample & ~varies;
+
+  // If the digit was a poor guess, count a better one before anything moves. The first round can
+  // afford that even for a small gain, since the host launches one round more for it.
+  u32 wasted_bits = run->shift + run->bits - BIT_LENGTH(varies);
+  bool is_exact = (varies & LOW_BITS(run->shift)) == 0;
+  bool recounts = !is_exact && wasted_bits >= (sort->round == 0 ? LESSER(3u, run->bits) : run->bits);
+  u32 action = recounts || (varies == 0 && !run->in_spare) ? STAY : is_exact ? REWRITE : SCATTER;
+
+  // Fewer buckets make longer writes. Take the fewest that leave only jobs, if any number does.
+  for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
+    u32 needs = 0;
+    for (u32 bits = MIN_BITS; bits <= run->bits; bits++) {
+      u32 width = 1u << (run->bits - bits);
+      if (d % width == 0 && counted[d + width] - counted[d] > CAPACITY) needs = bits + 1;
+    }
+    if (needs > 0) max_atomic(&shared->needs_bits, needs);
+  }
+  barrier_local();
+  u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : LESSER(run->bits, DIGIT_BITS);
+  if (is_exact) bits = run->bits;
+  u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
+  for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
+    starts[d] = counted[d << (run->bits - bits)];
+    if (d < buckets) *cursor_of(sort, run->first_bin, d) = starts[d];
+  }
+  if (LANE == 0) {
+    if (sort->round == 0) segment->len = run->len;
+    segment->common = common & ~(LOW_BITS(bits) << shift);
+    segment->action = action, segment->shift = shift, segment->bits = bits;
+  }
+  barrier_local();
+
+  // List the jobs and the next round's segments.
+  cut_into_pieces(shared, starts, action == SCATTER ? buckets : 0);
+  u32 pieces = shared->pieces;
+  for (u32 piece = LANE; piece < pieces; piece += COUNT_LANES) {
+    u32 head = shared->heads[piece];
+    u64 start = starts[head], len = starts[shared->next[head]] - start;
+    shared->children[piece].tiles = 0;
+    if (len > CAPACITY) {
+      add_segment(sort, shared, piece, run->start + start, len, varies & LOW_BITS(shift), !run->in_spare);
+    } else if (len > 0) {
+      u64 first = count_up_to(starts, buckets, start) - 1, last = count_up_to(starts, buckets, start + len - 1) - 1;
+      u64 low = (common & ~LOW_BITS(shift + bits)) | first << shift;
+      Job job = {run->start + start, low, (last - first) << shift | LOW_BITS(shift), (u32)len, !run->in_spare};
+      sort->jobs[add_atomic(&sort->tally->jobs, 1u)] = job;
+    }
+  }
+  if (recounts && LANE == 0) add_segment(sort, shared, 0, run->start, run->len, varies, run->in_spare);
+  barrier_local();
+  GLOBAL u32* owners = sort->owners + (sort->round + 1) % 2 * sort->max_tiles;
+  for (u32 child = WARP_INDEX; child < pieces + recounts; child += COUNT_WARPS) {
+    for (u32 t = WARP_LANE; t < shared->children[child].tiles; t += WARP) {
+      owners[shared->children[child].first_tile + t] = shared->children[child].segment;
+    }
+  }
+}
+
+KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE CountLocal count_local;
+  LOCAL CountLocal* shared = &count_local;
+  const Sort sort = SORT;
+  const Order order = ORDER;
+  u64 tiles = tiles_in_round(&sort);
+  u32 end = (u32)(tiles * (GROUP + 1) / GROUPS);
+
+  for (u32 tile = (u32)(tiles * GROUP / GROUPS); tile < end;) {
+    // Take this group's tiles of one segment.
+    GLOBAL Segment* segment = owner_of(&sort, tile);
+    const Run run = describe(&sort, segment);
+    u32 own_tiles = LESSER(end, run.first_tile + tiles_of(run.len)) - tile, digit_mask = (1u << run.bits) - 1;
+    u64 skipped = (u64)(tile - run.first_tile) * SPLIT_TILE, len = LESSER(run.len - skipped, (u64)own_tiles * SPLIT_TILE);
+    GLOBAL const Key* first = (run.in_spare ? sort.spare : sort.keys) + run.start;
+    GLOBAL const Key* own = first + skipped;
+    Rank sample = rank_of(order, *first), varies = 0;
+    tile += own_tiles;
+
+    for (u32 d = LANE; d <= digit_mask; d += COUNT_LANES) shared->bins[d] = 0;
+    if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
+    barrier_local();
+    FOR_EACH_RANK(own, len, COUNT_LANES,
+                  (varies |= rank ^ sample, add_atomic(&shared->bins[(u32)(rank >> run.shift) & digit_mask], 1u)));
+    OR_INTO(shared->varies, varies);
+    barrier_local();
+
+    // Add to the segment's totals, and see whether they are now complete.
+    for (u32 d = LANE; d <= digit_mask; d += COUNT_LANES) {
+      if (shared->bins[d] > 0) add_index_atomic(&sort.counts[run.first_bin + d], (Index)shared->bins[d]);
+    }
+    if (LANE == 0) OR_INTO(segment->varies, (u64)shared->varies[1] << 32 | shared->varies[0]);
+    barrier_all();
+    if (LANE == 0) {
+      fence_device();
+      shared->is_last = add_atomic(&segment->counted_tiles, own_tiles) + own_tiles == tiles_of(run.len);
+      fence_device();
+    }
+    barrier_all();
+    if (shared->is_last) plan(&sort, shared, segment, &run, sample);
+    barrier_local();
+  }
+}

@@ -1,0 +1,209 @@
+//! Sorts numbers that carry no values. `segments.h` explains the method.
+
+mod network;
+
+use std::any::TypeId;
+
+use super::shared::{KeyOrder, fit_lanes, host_radix, new_unit};
+use super::tuning::*;
+use crate::Result;
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session};
+
+const COUNT: usize = 0;
+const SPLIT: usize = 1;
+const FINISH: usize = 2;
+
+/// The sizes of the structs in `segments.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
+const TALLY_BYTES: usize = 512;
+const SEGMENT_BYTES: usize = 72;
+const JOB_BYTES: usize = 32;
+const MAX_ROUNDS: usize = 33;
+
+/// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`.
+struct Variant<const BYTES: usize, const INDEX_BYTES: usize>;
+
+/// Sorts the keys in place, and does not wait. If it cannot get its memory, nothing has moved.
+///
+/// # Safety
+///
+/// `keys` holds numbers of the order's width, and nothing else uses it.
+pub(crate) unsafe fn sort_keys(keys: Region<'_>, order: KeyOrder) -> Result<()> {
+    match keys.queue().session() {
+        _ if keys.len < 2 => Ok(()),
+        Some(session) => launch(session, keys, order),
+        // SAFETY: the caller's promise.
+        None => unsafe { host_radix::sort_keys(keys, order) },
+    }
+}
+
+/// The bits that a round settles at least. Bins are kept under 6% of the keys' memory.
+fn digit_bits(key_bytes: usize, capacity: usize) -> usize {
+    match key_bytes {
+        1 | 2 => 8,
+        _ => ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(8),
+    }
+}
+
+fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
+    let (warp, window) = (profile.warp(), FINISH_WINDOW.get(profile));
+    let finish_bytes = |lanes: usize, bins: usize| {
+        (lanes + 1) * window * order.bytes + lanes * bins * 4 + lanes / warp * 4 + 64
+    };
+    let finish_lanes =
+        fit_lanes(profile, FINISH_LANES.lanes(profile), profile.large_local_bytes, |lanes| {
+            finish_bytes(lanes, 4)
+        })?;
+    // A lane's bins are an odd number of 16-byte words, so that lanes use different banks.
+    let fits = |&bins: &usize| finish_bytes(finish_lanes, bins) <= profile.large_local_bytes;
+    let bins_each = (4..=FINISH_BINS.get(profile)).step_by(8).filter(fits).last().unwrap_or(4);
+    let digit_bits = digit_bits(order.bytes, finish_lanes * window);
+
+    let split_lanes = SPLIT_LANES.lanes(profile);
+    let split_bytes = |items: usize| {
+        split_lanes * items * order.bytes
+            + (2 << digit_bits) * (4 + index_bytes)
+            + split_lanes / warp * 4
+            + 64
+    };
+    let most_items = SPLIT_BYTES.get(profile) / order.bytes.max(4);
+    let split_items = (1..=most_items)
+        .rfind(|&items| split_bytes(items) <= profile.large_local_bytes)
+        .unwrap_or(1);
+
+    let mut unit = new_unit(profile);
+    order.declare(&mut unit);
+    unit.append(&format!("typedef u{} Index;", 8 * index_bytes));
+    for (name, value) in [
+        ("INDEX_BITS", 8 * index_bytes),
+        ("DIGIT_BITS", digit_bits),
+        ("MIN_BITS", SPLIT_MIN_BITS.get(profile).min(digit_bits)),
+        ("MAX_ROUNDS", MAX_ROUNDS),
+        ("TALLY_BYTES", TALLY_BYTES),
+        ("COUNT_LANES", COUNT_LANES.lanes(profile)),
+        ("COUNT_RESIDENT", COUNT_RESIDENT.get(profile)),
+        ("SPLIT_LANES", split_lanes),
+        ("SPLIT_ITEMS", split_items),
+        ("SPLIT_RESIDENT", SPLIT_RESIDENT.get(profile)),
+        ("SPLIT_PREFETCH", SPLIT_PREFETCH.get(profile)),
+        ("SPREAD", SPLIT_SPREAD.get(profile)),
+        ("CROWD", SPLIT_CROWD.get(profile)),
+        ("FINISH_LANES", finish_lanes),
+        ("FINISH_RESIDENT", FINISH_RESIDENT.get(profile)),
+        ("FINISH_PREFETCH", FINISH_PREFETCH.get(profile)),
+        ("WINDOW", window),
+        ("BINS_EACH", bins_each),
+    ] {
+        unit.define(name, value);
+    }
+    unit.append(&network::function("sort_window", window, None));
+    unit.append(&network::function("merge_window", window, Some(window - window / 2)));
+    for file in [
+        include_str!("segments.h"),
+        include_str!("count.cl"),
+        include_str!("split.cl"),
+        include_str!("finish.cl"),
+    ] {
+        unit.append(file);
+    }
+    let (split_bytes, finish_bytes) =
+        (split_bytes(split_items), finish_bytes(finish_lanes, bins_each));
+    unit.append(&format!(
+        "typedef char sizes_agree[sizeof(Tally) <= TALLY_BYTES && sizeof(Segment) == {SEGMENT_BYTES} && \
+         sizeof(Job) == {JOB_BYTES} && sizeof(SplitLocal) <= {split_bytes} && sizeof(FinishLocal) <= {finish_bytes} ? 1 : -1];"
+    ));
+    let entries = vec![
+        Entry { name: "count_digits", lanes: COUNT_LANES.lanes(profile), tile: 0, local_bytes: 0 },
+        Entry {
+            name: "split",
+            lanes: split_lanes,
+            tile: split_lanes * split_items,
+            local_bytes: split_bytes,
+        },
+        Entry {
+            name: "finish_jobs",
+            lanes: finish_lanes,
+            tile: finish_lanes * window,
+            local_bytes: finish_bytes,
+        },
+    ];
+    unit.into_blueprint(profile, entries)
+}
+
+/// The most that any input of a length can need.
+struct Bounds {
+    rounds: usize,
+    /// These three are for one round.
+    segments: usize,
+    tiles: usize,
+    bins: usize,
+    jobs: usize,
+}
+
+impl Bounds {
+    fn new(len: usize, key_bytes: usize, tile: usize, capacity: usize, spread: usize) -> Self {
+        if len <= capacity {
+            return Self { rounds: 0, segments: 0, tiles: 0, bins: 0, jobs: 1 };
+        }
+        let (key_bits, digit_bits) = (8 * key_bytes, digit_bits(key_bytes, capacity));
+        // Each round settles a digit, but for one that only finds which bits vary.
+        let rounds = key_bits.div_ceil(digit_bits) + usize::from(key_bits > digit_bits);
+        // Segments are longer than `capacity`. Short keys are split once at most.
+        let long_runs = len / capacity;
+        let segments = if key_bytes <= 2 { long_runs.min(2 << digit_bits) } else { long_runs };
+        let bins = (long_runs.min(2 * segments) << digit_bits).max(spread * (2 << digit_bits));
+        // Two neighbouring jobs exceed `capacity` together, unless a segment's edge parts them.
+        let jobs = 2 * long_runs + 2 * rounds * segments + 1;
+        Self { rounds, segments, tiles: len / tile + segments, bins, jobs }
+    }
+}
+
+fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result<()> {
+    let profile = session.profile();
+    let index_bytes = if u32::try_from(keys.len).is_ok() { INDEX_BYTES.get(profile) } else { 8 };
+    let key = match (order.bytes, index_bytes) {
+        (1, 4) => TypeId::of::<Variant<1, 4>>(),
+        (2, 4) => TypeId::of::<Variant<2, 4>>(),
+        (4, 4) => TypeId::of::<Variant<4, 4>>(),
+        (_, 4) => TypeId::of::<Variant<8, 4>>(),
+        (1, _) => TypeId::of::<Variant<1, 8>>(),
+        (2, _) => TypeId::of::<Variant<2, 8>>(),
+        (4, _) => TypeId::of::<Variant<4, 8>>(),
+        (_, _) => TypeId::of::<Variant<8, 8>>(),
+    };
+    let program = session.program(key, &|profile| draw(profile, order, index_bytes))?;
+    let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
+    let most = Bounds::new(keys.len, order.bytes, tile, capacity, SPLIT_SPREAD.get(profile));
+
+    let spare = session.scratch(if most.rounds > 0 { keys.len } else { 0 }, order.bytes)?;
+    let tally_bytes = TALLY_BYTES + most.bins * index_bytes;
+    let tally = session.scratch(tally_bytes, 1)?;
+    let cursors = session.scratch(most.bins, index_bytes)?;
+    let segments = session.scratch(2 * most.segments, SEGMENT_BYTES)?;
+    let owners = session.scratch(2 * most.tiles, 4)?;
+    let jobs = session.scratch(most.jobs, JOB_BYTES)?;
+
+    let mut run = |entry: usize, resident: &Knob, work: usize, round: usize| {
+        let mut args = Bindings::new();
+        args.region(keys)
+            .buffer(&spare)
+            .buffer(&tally)
+            .buffer(&cursors)
+            .buffer(&segments)
+            .buffer(&owners);
+        order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles));
+        let groups = work.min(profile.units * resident.get(profile));
+        // SAFETY: the lists have room for any input. Every place that is written comes from counts of
+        // the same keys, which nothing changes in between.
+        unsafe { session.launch(&program, entry, groups, args.size(round), &Bindings::default()) }
+    };
+    if most.rounds > 0 {
+        // SAFETY: the buffer is new, and holds only integers.
+        unsafe { tally.region(tally_bytes).fill_bytes(0, 1) }?;
+    }
+    for round in 0..most.rounds {
+        let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
+        run(COUNT, &COUNT_RESIDENT, tiles, round)?;
+        run(SPLIT, &SPLIT_RESIDENT, tiles, round)?;
+    }
+    run(FINISH, &FINISH_RESIDENT, most.jobs, most.rounds)
+}

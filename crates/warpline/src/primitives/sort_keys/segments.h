@@ -1,0 +1,105 @@
+// Sorts keys from the most significant digit down. Equal keys cannot be told apart, so no step has
+// to be stable, and no group waits for another.
+//
+// A segment is a run of over CAPACITY keys that is in its final place as a whole. In each round
+// count_digits counts a digit in every segment and plans what to do, and split does it. Buckets of
+// up to CAPACITY keys become jobs, which finish_jobs sorts in local memory at the end. Larger ones
+// are the next round's segments. The host launches enough rounds for any input, and never waits.
+
+#define CAPACITY (FINISH_LANES * WINDOW)
+#define SPLIT_TILE (SPLIT_LANES * SPLIT_ITEMS)
+
+// A split takes up to DIGIT_BITS, or one more if that leaves only jobs.
+#define MAX_BINS (2 << DIGIT_BITS)
+
+#define LOW_BITS(count) ((count) >= 64 ? ~(u64)0 : ((u64)1 << (count)) - 1)
+#define BIT_LENGTH(x) (64 - leading_zeros64(x))
+
+#if INDEX_BITS == 64 && !defined(__CUDACC__)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define add_index_atomic atom_add
+#define swap_index_atomic atom_xchg
+#else
+#define add_index_atomic add_atomic
+#define swap_index_atomic swap_atomic
+#endif
+
+#define STAY 0u    // nothing moves
+#define SCATTER 1u // keys move to their buckets in the other buffer
+#define REWRITE 2u // each bucket is one value, so the counts alone give the sorted keys
+
+typedef struct {
+  // From the round before.
+  u64 start, len;
+  u64 may_vary; // its ranks agree in all other bits
+  u32 in_spare, first_tile, first_bin;
+  // Gathered by count_digits.
+  u32 counted_tiles, varies[2];
+  // The plan. A digit is `bits` wide from bit `shift`, and `common` has the bits that do not vary.
+  u64 common;
+  u32 action, shift, bits, unused;
+} Segment;
+
+// A run of at most CAPACITY keys, with ranks from low to low + span.
+typedef struct {
+  u64 start, low, span;
+  u32 len, in_spare;
+} Job;
+
+// Starts as zeros, as do the counts that follow it in memory. Plans set those back to zero.
+typedef struct {
+  Segment root;
+  u32 jobs, unused;
+  struct { u32 segments, tiles, bins; } rounds[MAX_ROUNDS + 1];
+} Tally;
+
+// The lists of segments, and of the segment that owns each tile, have halves for odd and even rounds.
+typedef struct {
+  GLOBAL Key* keys;
+  GLOBAL Key* spare;
+  GLOBAL Tally* tally;
+  GLOBAL Index* counts;
+  GLOBAL Index* cursors;
+  GLOBAL Segment* segments;
+  GLOBAL u32* owners;
+  GLOBAL Job* jobs;
+  u64 n;
+  u32 max_segments, max_tiles, round;
+} Sort;
+
+#define SORT_PARAMS                                                                            \
+  REGION(keys), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Index* cursors,                    \
+  GLOBAL Segment* segments, GLOBAL u32* owners, GLOBAL Job* jobs, u64 max_segments,            \
+  u64 max_tiles, ORDER_PARAMS u64 round,
+#define SORT                                                                                   \
+  {REGION_START(Key, keys), spare, (GLOBAL Tally*)tally, (GLOBAL Index*)(tally + TALLY_BYTES), \
+   cursors, segments, owners, jobs, keys_len, (u32)max_segments, (u32)max_tiles, (u32)round}
+
+INLINE u32 tiles_of(u64 len) { return (u32)CEILING(len, SPLIT_TILE); }
+
+INLINE u32 tiles_in_round(const Sort* sort) {
+  return sort->round == 0 ? tiles_of(sort->n) : sort->tally->rounds[sort->round].tiles;
+}
+
+INLINE GLOBAL Segment* owner_of(const Sort* sort, u32 tile) {
+  if (sort->round == 0) return &sort->tally->root;
+  u32 parity = sort->round % 2;
+  return sort->segments + parity * sort->max_segments + sort->owners[parity * sort->max_tiles + tile];
+}
+
+// The widest digit of a segment. Short ones get fewer bins, which bounds the memory for bins.
+INLINE u32 widest_digit(u64 len) { return DIGIT_BITS + (len >= 2 * CAPACITY); }
+
+// All groups reserve room in the first round through the same cursors, so those are spread out.
+INLINE GLOBAL Index* cursor_of(const Sort* sort, u32 first_bin, u32 digit) {
+  return sort->cursors + (sort->round == 0 ? digit * SPREAD : first_bin + digit);
+}
+
+// The number of entries of starts[0..count], which rise, that are at most `limit`.
+INLINE u32 count_up_to(LOCAL const Index* starts, u32 count, u64 limit) {
+  u32 below = 0;
+  for (u32 step = MAX_BINS; step > 0; step /= 2) {
+    if (below + step <= count && starts[below + step - 1] <= limit) below += step;
+  }
+  return below;
+}

@@ -1,0 +1,74 @@
+//! Every value that changes speed and not results.
+//!
+//! The first column was measured on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The other
+//! two are safe values that were not tuned. Launchers shrink a shape that does not fit a device.
+
+use crate::runtime::{Family, Profile};
+
+/// One tuning value, for each family of device.
+pub(super) struct Knob(&'static str, [usize; 3]);
+
+impl Knob {
+    pub(super) fn get(&self, profile: &Profile) -> usize {
+        let Self(name, [nvidia, gpu, cpu]) = self;
+        match (profile.overrides.iter().find(|(other, _)| other == name), profile.family) {
+            (Some((_, value)), _) => *value,
+            (None, Family::Nvidia) => *nvidia,
+            (None, Family::Gpu) => *gpu,
+            (None, Family::Cpu) => *cpu,
+        }
+    }
+
+    /// The value as a group's size.
+    pub(super) fn lanes(&self, profile: &Profile) -> usize {
+        self.get(profile).min(profile.max_lanes)
+    }
+}
+
+macro_rules! knobs {
+    ($($name:ident $nvidia:literal $gpu:literal $cpu:literal)*) => {
+        $(pub(super) const $name: Knob = Knob(stringify!($name), [$nvidia, $gpu, $cpu]);)*
+    };
+}
+
+// LANES: a group's size. BYTES: the data that a lane holds at once. RESIDENT: the groups that should
+// share a multiprocessor, which caps registers and sizes the grids that loop.
+knobs! {
+    //                  NVIDIA  other GPU  CPU
+    MAP_LANES           256     128        16
+    MAP_BYTES           32      16         1024
+
+    REDUCE_LANES        256     128        4
+    REDUCE_BYTES        128     32         256
+    REDUCE_RESIDENT     4       8          8
+
+    SCAN_LANES          256     128        8
+    SCAN_BYTES          256     64         2048
+    SCAN_RESIDENT       2       1          1
+
+    COMPACT_LANES       256     128        8
+    COMPACT_BYTES       192     64         2048
+    COMPACT_RESIDENT    3       1          1
+
+    INDEX_BYTES         4       4          4
+    COUNT_LANES         512     256        64
+    COUNT_RESIDENT      3       4          2
+    SPLIT_LANES         512     256        64
+    SPLIT_BYTES         128     64         256
+    SPLIT_RESIDENT      2       4          2
+    SPLIT_MIN_BITS      7       7          7
+    SPLIT_SPREAD        1       1          1
+    SPLIT_PREFETCH      1       0          0
+    SPLIT_CROWD         8       8          8
+    FINISH_LANES        512     512        512
+    FINISH_WINDOW       17      17         17
+    FINISH_BINS         20      12         12
+    FINISH_RESIDENT     2       2          2
+    FINISH_PREFETCH     1       0          0
+
+    PAIRS_LANES         512     128        4
+    PAIRS_BYTES         128     64         8192
+    PAIRS_RESIDENT      2       4          4
+    PAIRS_DIGIT_BITS    8       4          8
+    PAIRS_LOOK          4       1          1
+}

@@ -1,0 +1,222 @@
+//! The CUDA back end, on each device's primary context.
+
+mod staging;
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target};
+
+use super::{Adapter, Arg, Binary, Driver, Kernel, MAX_ARGS, Memory, Place, Stream};
+use crate::runtime::device::Description;
+use crate::runtime::{Backend, Entry, Family, Profile};
+use crate::{Error, ErrorKind, Result};
+use staging::Staging;
+
+/// Rust never fuses a product and a sum by itself.
+const OPTIONS: [&str; 2] = ["--fmad=false", "--disable-warnings"];
+
+/// What a kernel's fixed local variables may take.
+const FIXED_LOCAL_BYTES: usize = 48 << 10;
+
+impl From<cuda::Error> for Error {
+    fn from(error: cuda::Error) -> Self {
+        let kind = match error.kind() {
+            cuda::ErrorKind::NoLibrary | cuda::ErrorKind::NoDevice => ErrorKind::NoDevice,
+            cuda::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            cuda::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
+            cuda::ErrorKind::Build => ErrorKind::Build,
+            _ => ErrorKind::Driver,
+        };
+        let mut converted = Self::new(kind, error.to_string());
+        if let Some(build) = error.build_failure() {
+            converted = converted.with_build(build.log(), build.source().unwrap_or_default());
+        }
+        converted.caused_by(error)
+    }
+}
+
+pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
+    let describe = |device: cuda::Device| {
+        Ok(Description {
+            backend: Backend::Cuda,
+            name: device.name()?,
+            is_gpu: true,
+            power: device.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64
+                * device.attribute(Attribute::CLOCK_RATE)? as u64,
+            max_allocation: device.total_memory()?,
+            adapter: Some(Arc::new(device)),
+        })
+    };
+    cuda::Device::all()?.into_iter().map(describe).collect()
+}
+
+fn compile(nvrtc: &Nvrtc, source: &str, target: Target) -> Result<Binary> {
+    let compiled =
+        nvrtc.compile(&cuda::Source::new("warpline.cu", source).options(OPTIONS), target)?;
+    Ok(Binary { code: compiled.image().into(), log: compiled.log().into() })
+}
+
+impl Adapter for cuda::Device {
+    fn open(&self) -> Result<Box<dyn Driver>> {
+        let (nvrtc, capability) = (Nvrtc::load()?, self.capability()?);
+        let target = nvrtc.target_for(capability)?;
+        let profile = Profile {
+            family: Family::Nvidia,
+            capability: capability.major * 10 + capability.minor,
+            units: self.attribute(Attribute::MULTIPROCESSOR_COUNT)? as usize,
+            max_lanes: self.attribute(Attribute::MAX_THREADS_PER_BLOCK)? as usize,
+            local_bytes: FIXED_LOCAL_BYTES,
+            large_local_bytes: self.attribute(Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+                as usize,
+            has_f64: true,
+            overrides: Vec::new(),
+        };
+        let context = cuda::Context::primary(self)?;
+        let identity =
+            format!("NVRTC {} at {:?}, {target:?}, {OPTIONS:?}", nvrtc.version(), nvrtc.path());
+        let staging = Arc::new(Staging::new(&context));
+        Ok(Box::new(CudaDriver { context, nvrtc, target, profile, identity, staging }))
+    }
+}
+
+pub(in crate::runtime) struct CudaDriver {
+    pub context: cuda::Context,
+    nvrtc: Nvrtc,
+    target: Target,
+    profile: Profile,
+    identity: String,
+    staging: Arc<Staging>,
+}
+
+impl CudaDriver {
+    pub fn adopt(&self, stream: cuda::Stream) -> Arc<dyn Stream> {
+        Arc::new(CudaStream { stream, staging: self.staging.clone() })
+    }
+}
+
+impl Driver for CudaDriver {
+    fn profile(&self) -> Profile {
+        self.profile.clone()
+    }
+
+    fn compiler_identity(&self) -> &str {
+        &self.identity
+    }
+
+    fn new_stream(&self) -> Result<Arc<dyn Stream>> {
+        Ok(self.adopt(cuda::Stream::new(&self.context)?))
+    }
+
+    fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
+        let binary = compile(&self.nvrtc, source, self.target)?;
+        // SAFETY: the binary is fresh from the compiler.
+        Ok((unsafe { self.load(&binary, entries) }?, binary))
+    }
+
+    unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
+        // SAFETY: the caller's promise.
+        let module = unsafe { cuda::Module::load(&self.context, &binary.code) }?;
+        let kernel = |entry: &Entry| {
+            let function = module.function(entry.name)?;
+            if entry.local_bytes > 0 {
+                function.set_max_dynamic_shared_memory(entry.local_bytes)?;
+            }
+            Ok(Box::new(function) as Kernel)
+        };
+        entries.iter().map(kernel).collect()
+    }
+}
+
+pub(in crate::runtime) enum Allocation {
+    Owned(cuda::Buffer<u8>),
+    /// Host memory that kernels write directly.
+    Mailbox(cuda::PinnedBuffer<u8>),
+    /// Another library's.
+    External(u64),
+}
+
+pub(in crate::runtime) fn address(memory: &Memory) -> Option<u64> {
+    memory.downcast().map(|allocation| match allocation {
+        Allocation::Owned(buffer) => buffer.address(),
+        Allocation::Mailbox(buffer) => buffer.address(),
+        Allocation::External(address) => *address,
+    })
+}
+
+fn at(place: Place<'_>) -> u64 {
+    address(place.memory).expect("a CUDA stream is given only CUDA memory") + place.offset as u64
+}
+
+pub(in crate::runtime) struct CudaStream {
+    pub stream: cuda::Stream,
+    staging: Arc<Staging>,
+}
+
+impl Stream for CudaStream {
+    fn allocate(&self, bytes: usize) -> Result<Memory> {
+        // SAFETY: the runtime writes memory before it reads it.
+        let buffer = unsafe { cuda::Buffer::uninit(self.stream.context(), bytes) }?;
+        Ok(Memory::Device(Box::new(Allocation::Owned(buffer))))
+    }
+
+    fn allocate_mailbox(&self, bytes: usize) -> Result<Memory> {
+        let buffer = cuda::PinnedBuffer::zeros(self.stream.context(), bytes)?;
+        Ok(Memory::Device(Box::new(Allocation::Mailbox(buffer))))
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(self.stream.synchronize()?)
+    }
+
+    unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.staging.upload(&self.stream, from, at(to), bytes) }
+    }
+
+    unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        let Some(Allocation::Mailbox(mailbox)) = from.memory.downcast() else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.staging.download(&self.stream, at(from), to, bytes) };
+        };
+        self.wait()?;
+        // SAFETY: the caller's promise, and the kernels that wrote the mailbox have ended.
+        unsafe { to.copy_from_nonoverlapping(mailbox.as_ptr().add(from.offset), bytes) };
+        Ok(())
+    }
+
+    unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.stream.copy_raw(at(to), at(from), bytes) }?)
+    }
+
+    unsafe fn fill(&self, to: Place<'_>, byte: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.stream.fill_raw(at(to), byte, bytes) }?)
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        entry: &Entry,
+        groups: usize,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        let function = kernel.downcast_ref().expect("a CUDA stream is given only CUDA kernels");
+        let (mut addresses, mut pointers) =
+            ([0u64; MAX_ARGS], [std::ptr::null_mut::<c_void>(); MAX_ARGS]);
+        for ((arg, address), pointer) in args.iter().zip(&mut addresses).zip(&mut pointers) {
+            *pointer = match *arg {
+                Arg::Value { start, .. } => start.cast_mut().cast(),
+                Arg::Memory(memory) => {
+                    *address = at(Place { memory, offset: 0 });
+                    std::ptr::from_mut(address).cast()
+                }
+            };
+        }
+        let config = LaunchConfig::new(groups as u32, entry.lanes as u32)
+            .shared_memory(entry.local_bytes as u32);
+        // SAFETY: the caller's promise, and each pointer is to its argument's value.
+        Ok(unsafe { self.stream.launch_raw(function, config, &pointers[..args.len()]) }?)
+    }
+}

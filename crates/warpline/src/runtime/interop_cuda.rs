@@ -1,0 +1,98 @@
+//! Shares streams and memory with hand-written CUDA and with other libraries.
+
+use std::any::Any;
+use std::ops::{Deref, DerefMut};
+
+use super::backend::Memory;
+use super::backend::cuda::{Allocation, CudaDriver, CudaStream, address};
+use super::{Backend, Buffer, DeviceSlice, DeviceVec, Queue};
+use crate::{Element, Error, ErrorKind, Result, cuda};
+
+impl Queue {
+    /// The stream that runs this queue's work, or `None` on another back end. Its context is the
+    /// device's primary one, which CUDA's runtime and most libraries use too.
+    pub fn cuda_stream(&self) -> Option<&cuda::Stream> {
+        (self.stream()? as &dyn Any).downcast_ref().map(|adopted: &CudaStream| &adopted.stream)
+    }
+
+    /// A queue that puts its work on `stream`, in order with whatever else is put there.
+    ///
+    /// The stream must be of a device's primary context, or the error is `WrongDevice`. It must not be
+    /// the per-thread stream, which is another one on each thread.
+    pub fn from_cuda_stream(stream: cuda::Stream) -> Result<Self> {
+        if stream.as_raw() == cuda::Stream::per_thread(stream.context()).as_raw() {
+            return Err(Error::new(
+                ErrorKind::InvalidInput,
+                "a queue cannot use the per-thread stream",
+            ));
+        }
+        let device = &Backend::Cuda.devices()?[stream.context().device().ordinal()];
+        let adopt = |driver: &dyn Any| {
+            let driver = driver.downcast_ref::<CudaDriver>()?;
+            (driver.context == *stream.context()).then(|| driver.adopt(stream))
+        };
+        match device.open()?.and_then(|compiler| Some((adopt(compiler.driver())?, compiler))) {
+            Some((stream, compiler)) => Self::on_stream(device, compiler, stream),
+            None => Err(Error::new(
+                ErrorKind::WrongDevice,
+                format!("the stream is not of {device}'s primary context"),
+            )),
+        }
+    }
+
+    /// Views `len` elements of another library's memory as a slice of this queue, with no copy.
+    /// On another back end the error is `WrongDevice`.
+    ///
+    /// # Safety
+    ///
+    /// `address` is aligned for `T`, and points to `len` valid elements in the primary context of this
+    /// queue's device. They stay allocated, and nothing else uses them except in this queue's order,
+    /// until the view is dropped and the work queued on it has ended.
+    pub unsafe fn borrow_cuda_memory<T: Element>(
+        &self,
+        address: u64,
+        len: usize,
+    ) -> Result<ExternalSlice<T>> {
+        if self.cuda_stream().is_none() {
+            return Err(Error::new(
+                ErrorKind::WrongDevice,
+                format!("{} cannot use CUDA memory", self.device()),
+            ));
+        }
+        let buffer =
+            Buffer::external(self, Memory::Device(Box::new(Allocation::External(address))));
+        // SAFETY: the caller's promise.
+        Ok(ExternalSlice(unsafe { DeviceVec::from_buffer(buffer, len) }))
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// The first element's device address, or `None` on another back end. Pass it to a kernel on
+    /// [`Queue::cuda_stream`].
+    ///
+    /// A kernel may read through it while the slice is borrowed, and write valid elements while the
+    /// slice is borrowed mutably. The borrow has to cover only the launch, not the kernel's run.
+    pub fn cuda_address(&self) -> Option<u64> {
+        let region = self.region();
+        Some(address(region.buffer.memory())? + region.offset as u64)
+    }
+}
+
+/// Memory that another library owns, from [`Queue::borrow_cuda_memory`]. It dereferences to
+/// [`DeviceSlice`], and frees nothing.
+#[derive(Debug)]
+pub struct ExternalSlice<T: Element>(DeviceVec<T>);
+
+impl<T: Element> Deref for ExternalSlice<T> {
+    type Target = DeviceSlice<T>;
+
+    fn deref(&self) -> &DeviceSlice<T> {
+        &self.0
+    }
+}
+
+impl<T: Element> DerefMut for ExternalSlice<T> {
+    fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
+        &mut self.0
+    }
+}

@@ -1,0 +1,167 @@
+//! Hooks for this repository's tests and tuning sweeps. They are not part of the API.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
+use super::{Blueprint, Buffer, Device, Entry, Family, Profile, Queue};
+use crate::{Error, ErrorKind, Result};
+
+/// How a [`disguise`]d device differs from the real one.
+#[derive(Clone, Debug, Default)]
+pub struct Disguise {
+    /// Gets the kernels of an unknown GPU, and this limit on a group's size.
+    pub max_lanes: Option<usize>,
+    /// Replace entries of the tuning table, by name.
+    pub tuning: Vec<(String, usize)>,
+    /// Counts down with each call to the driver. The call that takes it from 1 to 0 fails.
+    pub calls_until_failure: Arc<AtomicUsize>,
+}
+
+/// A device of its own that works through `device`. The host is returned as it is.
+pub fn disguise(device: &Device, disguise: Disguise) -> Device {
+    let mut description = device.description().clone();
+    let Some(adapter) = description.adapter.take() else { return device.clone() };
+    description.adapter = Some(Arc::new(Disguised(adapter, disguise)));
+    Device::new(device.id().into(), description)
+}
+
+/// Leaves blocks of many sizes in the queue's pool, full of bytes that are no valid index.
+pub fn poison_pool(queue: &Queue, largest: usize) -> Result<()> {
+    let sizes = std::iter::successors(Some(256), |&bytes| Some(bytes + (bytes / 64).max(256)));
+    let blocks =
+        sizes.take_while(|&bytes| bytes <= largest).flat_map(|bytes| [bytes; 2]).map(|bytes| {
+            let block = Buffer::new(queue, bytes, 1)?;
+            // SAFETY: the block is new, and has no type.
+            unsafe { block.region(block.capacity()).fill_bytes(0xEE, 1) }.map(|()| block)
+        });
+    blocks.collect::<Result<Vec<_>>>().map(drop)
+}
+
+/// If `WARPLINE_TEST_CUDA_SOURCES` names a folder, writes there each program as an H100 would get it,
+/// so that a machine with no GPU can compile it.
+pub(super) fn save_for_cuda(draw: &dyn Fn(&Profile) -> Result<Blueprint>) {
+    let Some(folder) = std::env::var_os("WARPLINE_TEST_CUDA_SOURCES") else { return };
+    let tuning = std::env::var("WARPLINE_TEST_TUNING").unwrap_or_default();
+    let profile = Profile {
+        family: Family::Nvidia,
+        capability: 90,
+        units: 132,
+        max_lanes: 1024,
+        local_bytes: 48 << 10,
+        large_local_bytes: 227 << 10,
+        has_f64: true,
+        overrides: parse_tuning(&tuning).expect("WARPLINE_TEST_TUNING is NAME=VALUE,..."),
+    };
+    if let Ok(Blueprint { source, entries, .. }) = draw(&profile) {
+        let name =
+            format!("{}-{:032x}.cu", entries[0].name, super::disk_cache::digest("", &source));
+        std::fs::write(std::path::Path::new(&folder).join(name), source)
+            .expect("the folder can be written");
+    }
+}
+
+/// Reads `NAME=VALUE,NAME=VALUE`.
+pub fn parse_tuning(text: &str) -> Option<Vec<(String, usize)>> {
+    let entry = |entry: &str| {
+        entry.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)))
+    };
+    text.split(',').filter(|entry| !entry.is_empty()).map(entry).collect()
+}
+
+struct Disguised<T>(T, Disguise);
+
+impl<T> Disguised<T> {
+    /// The real object, unless this call is the one to fail.
+    fn real(&self, call: &str) -> Result<&T> {
+        match self
+            .1
+            .calls_until_failure
+            .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1))
+        {
+            Ok(1) => Err(Error::new(ErrorKind::Driver, format!("injected failure of {call}"))),
+            _ => Ok(&self.0),
+        }
+    }
+}
+
+impl Adapter for Disguised<Arc<dyn Adapter>> {
+    fn open(&self) -> Result<Box<dyn Driver>> {
+        Ok(Box::new(Disguised(self.real("open")?.open()?, self.1.clone())))
+    }
+}
+
+impl Driver for Disguised<Box<dyn Driver>> {
+    fn profile(&self) -> Profile {
+        let real = Profile { overrides: self.1.tuning.clone(), ..self.0.profile() };
+        match self.1.max_lanes {
+            Some(max_lanes) => {
+                Profile { family: Family::Gpu, max_lanes: max_lanes.min(real.max_lanes), ..real }
+            }
+            None => real,
+        }
+    }
+
+    fn compiler_identity(&self) -> &str {
+        self.0.compiler_identity()
+    }
+
+    fn new_stream(&self) -> Result<Arc<dyn Stream>> {
+        Ok(Arc::new(Disguised(self.real("new_stream")?.new_stream()?, self.1.clone())))
+    }
+
+    fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
+        self.real("build")?.build(source, entries, keep)
+    }
+
+    unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("load")?.load(binary, entries) }
+    }
+}
+
+impl Stream for Disguised<Arc<dyn Stream>> {
+    fn allocate(&self, bytes: usize) -> Result<Memory> {
+        self.real("allocate")?.allocate(bytes)
+    }
+
+    fn allocate_mailbox(&self, bytes: usize) -> Result<Memory> {
+        self.real("allocate_mailbox")?.allocate_mailbox(bytes)
+    }
+
+    /// A real wait fails only once the work is gone, so this one waits first.
+    fn wait(&self) -> Result<()> {
+        self.0.wait().and(self.real("wait").map(drop))
+    }
+
+    unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("upload")?.upload(from, to, bytes) }
+    }
+
+    unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("download")?.download(from, to, bytes) }
+    }
+
+    unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("copy")?.copy(from, to, bytes) }
+    }
+
+    unsafe fn fill(&self, to: Place<'_>, byte: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("fill")?.fill(to, byte, bytes) }
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        entry: &Entry,
+        groups: usize,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("launch")?.launch(kernel, entry, groups, args) }
+    }
+}

@@ -1,0 +1,2 @@
+crate::cases![];
+pub fn serve_as_child() {}

@@ -1,0 +1,199 @@
+//! The radix sorts.
+
+use std::cmp::Ordering;
+use std::fmt::Debug;
+
+use warpline::ErrorKind;
+use warpline::prelude::*;
+
+use crate::data::*;
+use crate::harness::{Outcome, is_small};
+
+crate::cases![
+    every_key_type,
+    every_length,
+    distributions_of_u32,
+    distributions_of_u64,
+    distributions_of_short_keys,
+    pairs_are_stable,
+    pairs_skip_constant_digits,
+    padding_is_no_key,
+    values_of_any_size,
+    slices_at_every_offset,
+];
+
+/// Sorts keys alone and with their indices, in both directions, and compares the bits.
+fn check<K: SortKey>(queue: &Queue, keys: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
+    let assert_order = |sorted: &DeviceSlice<K>, order: &[usize]| {
+        let wrong = sorted
+            .to_vec()
+            .unwrap()
+            .iter()
+            .zip(order)
+            .position(|(key, &i)| cmp(key, &keys[i]).is_ne());
+        assert_eq!(wrong, None, "the first wrong {} of {}", std::any::type_name::<K>(), keys.len());
+    };
+    let (mut order, original) = (Vec::from_iter(0..keys.len()), queue.upload(keys)?);
+    order.sort_by(|&i, &j| cmp(&keys[i], &keys[j]));
+    let mut v = original.try_clone()?;
+    v.sort()?;
+    assert_order(&v, &order);
+    assert_holds(&original.argsort()?, &order);
+
+    order.sort_by(|&i, &j| cmp(&keys[j], &keys[i]));
+    v.copy_from(&original)?;
+    v.sort_descending()?;
+    assert_order(&v, &order);
+    let (mut v, mut indices) = (original, queue.upload(&Vec::from_iter(0..keys.len() as u32))?);
+    v.sort_pairs_descending(&mut indices)?;
+    assert_order(&v, &order);
+    assert_holds(&indices, &order.iter().map(|&i| i as u32).collect::<Vec<_>>());
+    Ok(())
+}
+
+fn every_key_type(queue: &Queue) -> Outcome {
+    let len = if is_small() { 300 } else { 20_011 };
+    macro_rules! integers {
+        ($($type:ty),*) => {$(
+            let edges = [<$type>::MIN, <$type>::MAX, !0, 0];
+            check(queue, &[&edges[..], &random(1, len, |bits| bits as $type)].concat(), Ord::cmp)?;
+        )*};
+    }
+    integers!(u8, i8, u16, i16, u32, i32, u64, i64, usize, isize);
+    let edges = [0.0, -0.0, f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
+    check(queue, &[&edges[..], &random(2, len, f64::from_bits)].concat(), f64::total_cmp)?;
+    check(
+        queue,
+        &[&edges.map(|x| x as f32)[..], &random(3, len, |bits| f32::from_bits(bits as u32))]
+            .concat(),
+        f32::total_cmp,
+    )?;
+    #[cfg(feature = "half")]
+    check(queue, &random(4, len, |bits| half::f16::from_bits(bits as u16)), half::f16::total_cmp)?;
+    check(queue, &random(5, len, |bits| bits % 2 == 0), Ord::cmp)
+}
+
+pub fn every_length(queue: &Queue) -> Outcome {
+    for len in (0..=70).step_by(if is_small() { 35 } else { 1 }).chain(lengths(queue)) {
+        let (rising, falling) =
+            (Vec::from_iter(0..len as u32), Vec::from_iter((0..len as u32).rev()));
+        let (mut keys, mut paired, mut values) =
+            (queue.upload(&falling)?, queue.upload(&falling)?, queue.upload(&rising)?);
+        keys.sort()?;
+        paired.sort_pairs(&mut values)?;
+        assert_holds(&keys, &rising);
+        assert_holds(&paired, &rising);
+        assert_holds(&values, &falling);
+    }
+    Ok(())
+}
+
+/// Each makes key `i` of `n`, for keys of `bits`. Between them they reach every branch of a plan.
+pub const DISTRIBUTIONS: &[(&str, fn(u64, u64, u32) -> u64)] = &[
+    ("uniform", |i, _, _| mix(i)),
+    ("sorted", |i, n, bits| (u64::MAX / n * i) >> (64 - bits)),
+    ("all equal", |_, _, _| 0x1234_5678_9abc_def0),
+    ("16 values", |i, _, _| mix(mix(i) % 16)),
+    ("few set bits", |i, _, _| mix(i) & mix(!i) & mix(i ^ 1 << 40)),
+    ("20 bits", |i, _, _| mix(i) >> 44),
+    ("low bits constant", |i, _, bits| mix(i) << (bits - 6) | 1),
+    ("around zero", |i, _, _| (mix(i) % 2001).wrapping_sub(1000)),
+    ("every magnitude", |i, _, bits| mix(i) >> (64 - bits) >> (mix(!i) % u64::from(bits))),
+    ("rare outliers", |i, _, _| if mix(!i) % 1000 == 0 { mix(i) } else { 0x5555_5555_5555_5555 }),
+    ("clusters of 20", |i, n, _| mix(mix(i) % (n / 20)) << 8 | mix(!i) & 255),
+    ("clusters of 500", |i, n, _| mix(mix(i) % (n / 500)) << 8 | mix(!i) & 255),
+];
+
+pub fn distributions<K: SortKey + Ord + Debug>(
+    queue: &Queue,
+    len: usize,
+    narrow: fn(u64) -> K,
+) -> Outcome {
+    for (name, key) in DISTRIBUTIONS {
+        let mut keys: Vec<K> = (0..len as u64)
+            .map(|i| narrow(key(i, len as u64, 8 * size_of::<K>() as u32)))
+            .collect();
+        let mut v = queue.upload(&keys)?;
+        v.sort()?;
+        keys.sort_unstable();
+        let wrong = v.to_vec()?.iter().zip(&keys).position(|(a, b)| a != b);
+        assert_eq!(wrong, None, "{name}: the first wrong {} of {len}", std::any::type_name::<K>());
+    }
+    Ok(())
+}
+
+fn distributions_of_u32(queue: &Queue) -> Outcome {
+    distributions(queue, large(queue), |bits| bits as u32)
+}
+
+fn distributions_of_u64(queue: &Queue) -> Outcome {
+    distributions(queue, large(queue), |bits| bits)
+}
+
+fn distributions_of_short_keys(queue: &Queue) -> Outcome {
+    distributions(queue, large(queue), |bits| bits as i16)?;
+    distributions(queue, large(queue), |bits| bits as u8)
+}
+
+pub fn pairs_are_stable(queue: &Queue) -> Outcome {
+    check(queue, &[1u32, 2, 1, 2].repeat(large(queue) / 4), Ord::cmp)?;
+    check(queue, &random(6, large(queue), |bits| mix(bits % 5000) as u32), Ord::cmp)
+}
+
+fn pairs_skip_constant_digits(queue: &Queue) -> Outcome {
+    for varies in [0, 0xff, 0xff00_0000_0000_0000, 0x00f0_000f_0000_0100, !0xff00] {
+        check(
+            queue,
+            &random(7, large(queue).min(30_000) / 3, |bits| bits & varies | 1 << 9),
+            Ord::cmp,
+        )?;
+    }
+    Ok(())
+}
+
+fn padding_is_no_key(queue: &Queue) -> Outcome {
+    check(queue, &[u32::MAX; 1023], Ord::cmp)?;
+    check(queue, &[0u32; 1023], Ord::cmp)?;
+    check(queue, &[f32::from_bits(u32::MAX >> 1); 1023], f32::total_cmp)
+}
+
+fn values_of_any_size(queue: &Queue) -> Outcome {
+    fn rows<V: Element + PartialEq + Debug>(
+        queue: &Queue,
+        len: usize,
+        make: impl FnMut(u64) -> V,
+    ) -> Outcome {
+        let (keys, values) = (random(8, len, |bits| bits as u32 % 1000), random(9, len, make));
+        let (mut k, mut v) = (queue.upload(&keys)?, queue.upload(&values)?);
+        assert_fails(k.sort_pairs(&mut v.slice_mut(1..)?), ErrorKind::LengthMismatch);
+        k.sort_pairs(&mut v)?;
+        let mut pairs: Vec<_> = keys.into_iter().zip(values).collect();
+        pairs.sort_by_key(|pair| pair.0);
+        assert_same(&k.to_vec()?.into_iter().zip(v.to_vec()?).collect::<Vec<_>>(), &pairs);
+        Ok(())
+    }
+    let len = large(queue) / 4;
+    rows(queue, len, |bits| [bits as u8, 1, (bits >> 8) as u8])?;
+    rows(queue, len, |bits| (bits as u8, bits))?;
+    rows(queue, 3, |bits| [bits as f32; 96])?;
+    rows(queue, len / 100, |bits| [bits as u32; 1024])
+}
+
+fn slices_at_every_offset(queue: &Queue) -> Outcome {
+    let len = large(queue).min(40_000);
+    let x = random(10, len + 40, |bits| bits as u8);
+    for a in (0..=17).step_by(if is_small() { 17 } else { 1 }) {
+        let b = a * 7 % 18;
+        let (mut alone, mut keys, mut values) =
+            (queue.upload(&x)?, queue.upload(&x)?, queue.upload(&x)?);
+        alone.slice_mut(a..a + len)?.sort()?;
+        keys.slice_mut(a..a + len)?.sort_pairs(&mut values.slice_mut(b..b + len)?)?;
+        let mut pairs: Vec<_> = x[a..a + len].iter().zip(&x[b..]).collect();
+        pairs.sort_by_key(|pair| pair.0);
+        let (sorted, moved): (Vec<u8>, Vec<u8>) = pairs.into_iter().unzip();
+        assert_holds(&alone, &[&x[..a], &sorted, &x[a + len..]].concat());
+        assert_holds(&keys, &alone.to_vec()?);
+        assert_holds(&values, &[&x[..b], &moved, &x[b + len..]].concat());
+    }
+    Ok(())
+}
