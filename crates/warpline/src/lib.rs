@@ -5,11 +5,13 @@
 extern crate self as warpline;
 
 mod algorithms;
+pub mod containers;
 mod element;
 mod error;
 pub mod iter;
 mod lang;
 mod primitives;
+pub mod random;
 mod runtime;
 
 pub use algorithms::{DeviceIterator, IndexedIterator, SortKey};

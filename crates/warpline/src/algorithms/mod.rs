@@ -3,6 +3,7 @@
 mod collect;
 mod fill;
 mod iterator;
+mod ordered;
 mod reductions;
 mod scans;
 mod search;

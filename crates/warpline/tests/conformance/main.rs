@@ -1,14 +1,25 @@
 //! Compares every back end with plain serial Rust. `harness.rs` says how to choose what runs.
 
+mod containers;
+mod contract;
 mod data;
 mod harness;
 mod iterators;
-mod memory;
-mod processes;
+mod language;
+mod library;
+mod ordered;
 mod shapes;
 mod sorts;
 
 fn main() -> std::process::ExitCode {
-    processes::serve_as_child();
-    harness::run(&[iterators::CASES, memory::CASES, processes::CASES, shapes::CASES, sorts::CASES])
+    contract::serve_as_child();
+    let groups = [
+        &[iterators::CASES, shapes::CASES, sorts::CASES],
+        containers::MODULES,
+        contract::MODULES,
+        language::MODULES,
+        library::MODULES,
+        ordered::MODULES,
+    ];
+    harness::run(&groups.concat())
 }

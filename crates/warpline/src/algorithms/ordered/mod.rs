@@ -1,0 +1,1 @@
+//! Algorithms that put elements in order, or rely on their being in order.

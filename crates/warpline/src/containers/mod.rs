@@ -1,0 +1,1 @@
+//! Containers on a device, with bulk operations.

@@ -1,0 +1,3 @@
+//! Containers and random numbers.
+
+pub const MODULES: &[&[crate::harness::Case]] = &[];

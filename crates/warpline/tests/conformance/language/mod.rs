@@ -1,0 +1,3 @@
+//! The device language.
+
+pub const MODULES: &[&[crate::harness::Case]] = &[];

@@ -1,0 +1,3 @@
+//! Merges, comparison sorts, searches, selection and histograms.
+
+pub const MODULES: &[&[crate::harness::Case]] = &[];

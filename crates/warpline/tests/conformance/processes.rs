@@ -1,2 +1,0 @@
-crate::cases![];
-pub fn serve_as_child() {}
