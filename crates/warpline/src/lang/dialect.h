@@ -37,7 +37,10 @@ typedef long long i64;
 #endif
 typedef ulong u64;
 typedef long i64;
+// Oclgrind cannot run what its own optimiser makes. Give it `-cl-opt-disable -DINLINE=static`.
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define KERNEL(lanes, resident) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define GLOBAL __global
