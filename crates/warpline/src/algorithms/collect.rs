@@ -1,10 +1,13 @@
 //! Stores an iterator's items.
 
-use crate::iter::Producer;
-use crate::{DeviceSlice, DeviceVec, Result, primitives};
+use crate::iter::{Enumerate, Producer};
+use crate::lang::Writer;
+use crate::runtime::Buffer;
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Result, func, primitives};
 
-/// A filter's result is copied if it fills less than this share of its room.
-const SPARSE_SHARE: usize = 8;
+/// A result is copied if it fills less than this share of its room, which adds at most 6% to the
+/// bytes that are moved.
+const SPARSE_SHARE: usize = 32;
 
 pub(super) fn collect<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
     if !input.filters() {
@@ -13,8 +16,12 @@ pub(super) fn collect<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
             DeviceVec::build(input.home(), input.span()?, |out| primitives::map(input, out))
         };
     }
-    let kept = primitives::compact(input)?;
-    let wasted = (kept.capacity() - kept.len()) * size_of::<I::Yield>();
+    trimmed(primitives::compact(input)?)
+}
+
+/// The same elements, in less room if most of it is unused.
+pub(super) fn trimmed<T: Element>(kept: DeviceVec<T>) -> Result<DeviceVec<T>> {
+    let wasted = (kept.capacity() - kept.len()) * size_of::<T>();
     if kept.len() < kept.capacity() / SPARSE_SHARE && wasted > 1 << 16 {
         kept.try_clone()
     } else {
@@ -31,4 +38,32 @@ pub(super) fn collect_into<I: Producer>(
     }
     // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
     unsafe { primitives::map(input, destination.region()) }
+}
+
+pub(super) fn unzip<A: Element, B: Element>(
+    input: impl Producer<Yield = (A, B)>,
+) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
+    // SAFETY: neither argument filters.
+    unsafe { if input.filters() { split(collect(&input)?.iter()) } else { split(input) } }
+}
+
+/// # Safety
+///
+/// `input` does not filter.
+unsafe fn split<A: Element, B: Element>(
+    input: impl Producer<Yield = (A, B)>,
+) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
+    let len = input.span()?;
+    let firsts = Buffer::new(input.home(), len, size_of::<A>())?;
+    let seconds = Buffer::new(input.home(), len, size_of::<B>())?;
+    // SAFETY: each position writes its own element of both new buffers, and so they are filled.
+    unsafe {
+        let first = Writer::<A>::new(firsts.region(len));
+        let second = Writer::<B>::new(seconds.region(len));
+        Enumerate(input).for_each(func!(|(i, (a, b)): (usize, (A, B))| {
+            first.write(i, a);
+            second.write(i, b);
+        }))?;
+        Ok((DeviceVec::from_buffer(firsts, len), DeviceVec::from_buffer(seconds, len)))
+    }
 }

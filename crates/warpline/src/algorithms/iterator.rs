@@ -1,7 +1,7 @@
 //! The methods of every device iterator. Their work is done in the neighbouring files.
 
 use super::{collect, reductions, scans, search};
-use crate::iter::{Chain, Dense, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip};
+use crate::iter::{Chain, Filter, Map, Producer, Rev};
 use crate::primitives::{self, Law};
 use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, Result};
 
@@ -15,7 +15,8 @@ use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, 
 /// in order to report a failure. Operators need only be associative: order is kept. Floats may be
 /// regrouped, but give the same bits on every run on one device.
 ///
-/// The trait is sealed.
+/// An iterator with no filter in it also has the methods of
+/// [`IndexedIterator`](crate::IndexedIterator). The trait is sealed.
 pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Sized {
     /// The type of the items.
     type Item: Element;
@@ -45,37 +46,6 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         Filter { inner: self, keep }
     }
 
-    /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let queue = Queue::global()?;
-    /// let (a, b) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[3.0, 4.0])?);
-    /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
-    /// # warpline::Result::Ok(())
-    /// ```
-    fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I>
-    where
-        Self: IndexedIterator,
-    {
-        Zip(self, other)
-    }
-
-    /// Pairs each item with its index, as `(index, item)`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let v = Queue::global()?.upload(&[7u8, 8])?;
-    /// assert_eq!(v.iter().enumerate().collect()?.to_vec()?, [(0, 7), (1, 8)]);
-    /// # warpline::Result::Ok(())
-    /// ```
-    fn enumerate(self) -> Enumerate<Self>
-    where
-        Self: IndexedIterator,
-    {
-        Enumerate(self)
-    }
-
     /// The items from last to first.
     ///
     /// ```
@@ -85,48 +55,6 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     fn rev(self) -> Rev<Self> {
         Rev::new(self)
-    }
-
-    /// All but the first `count` items, which are never computed.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(0..9).skip(2).take(3).collect()?.to_vec()?, [2, 3, 4]);
-    /// # warpline::Result::Ok(())
-    /// ```
-    fn skip(self, count: usize) -> Section<Self>
-    where
-        Self: IndexedIterator,
-    {
-        Section { inner: self, skip: count, take: usize::MAX }
-    }
-
-    /// The first `count` items, or all if there are fewer.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
-    /// # warpline::Result::Ok(())
-    /// ```
-    fn take(self, count: usize) -> Section<Self>
-    where
-        Self: IndexedIterator,
-    {
-        Section { inner: self, skip: 0, take: count }
-    }
-
-    /// Every `step`th item, from the first. A step of 0 is the consumer's `InvalidInput`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(0..7).step_by(3).collect()?.to_vec()?, [0, 3, 6]);
-    /// # warpline::Result::Ok(())
-    /// ```
-    fn step_by(self, step: usize) -> StepBy<Self>
-    where
-        Self: IndexedIterator,
-    {
-        StepBy { inner: self, step }
     }
 
     /// The items, and then those of `other`.
@@ -169,6 +97,23 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     fn collect_into(self, destination: &mut DeviceSlice<Self::Item>) -> Result<()> {
         collect::collect_into(&self, destination)
+    }
+
+    /// Stores the two halves of each pair in two new vectors, in order.
+    ///
+    /// Waits, and needs extra memory, only after a filter: as [`collect`](Self::collect) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (numbers, flags) = Queue::global()?.upload(&[(1, true), (2, false)])?.iter().unzip()?;
+    /// assert_eq!((numbers.to_vec()?, flags.to_vec()?), (vec![1, 2], vec![true, false]));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn unzip<A: Element, B: Element>(self) -> Result<(DeviceVec<A>, DeviceVec<B>)>
+    where
+        Self: DeviceIterator<Item = (A, B)>,
+    {
+        collect::unzip(self)
     }
 
     /// Calls `action` once with each item, in no order. It can update captured atomics.
@@ -345,10 +290,3 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
 impl<I: Producer> DeviceIterator for I {
     type Item = I::Yield;
 }
-
-/// A [`DeviceIterator`] with no filter in it, so that each item's index is known in advance.
-///
-/// The trait is sealed.
-pub trait IndexedIterator: DeviceIterator + Dense {}
-
-impl<I: Dense> IndexedIterator for I {}

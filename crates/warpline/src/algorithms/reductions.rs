@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::collect::collect;
 use crate::iter::{Enumerate, Producer};
 use crate::primitives::{Law, reduce};
-use crate::{Arithmetic, DeviceIterator, Element, Ordered, Result, func};
+use crate::{Arithmetic, DeviceIterator, Element, IndexedIterator, Ordered, Result, func};
 
 pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
     Ok(reduce(&input, &func!(|a: T, b: T| a + b), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY))

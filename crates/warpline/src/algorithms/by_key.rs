@@ -1,0 +1,58 @@
+//! Works on the values that belong to each run of equal keys.
+
+use super::collect::trimmed;
+use super::runs;
+use crate::iter::Dense;
+use crate::lang::{Unchecked, Writer};
+use crate::runtime::Buffer;
+use crate::{
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, IndexedIterator, Ordered, Result,
+    func,
+};
+
+impl<K: Ordered> DeviceSlice<K> {
+    /// For each run of neighbouring keys that are equal by `==`, its first key, and the combination of
+    /// its `values` under the associative `op`. Order is kept. No keys give two empty vectors.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. Needs room for all keys and values while it runs, and
+    /// waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
+    /// let (keys, sums) = keys.reduce_by_key(values.iter(), func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!((keys.to_vec()?, sums.to_vec()?), (b"aba".to_vec(), vec![3, 4, 8]));
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn reduce_by_key<V: Element>(
+        &self,
+        values: impl IndexedIterator<Item = V>,
+        op: impl Func<(V, V), Output = V>,
+    ) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+        let (input, len) = (self.runs_of(values)?, self.len());
+        let buffer = Buffer::new(self.queue(), len, size_of::<K>())?;
+        // SAFETY: the keys alone decide the runs, of which there are at most `len`. Each run copies
+        // the key at its first position to its own place, so as many keys as totals are written.
+        let (firsts, totals) = unsafe {
+            let keys = Unchecked::<K>::new(self.region());
+            let firsts = Writer::<K>::new(buffer.region(len));
+            let copy_key = func!(|run: usize, at: usize| {
+                firsts.write(run, keys[at]);
+            });
+            let totals = runs::reduce(input, op, len, copy_key)?;
+            (DeviceVec::from_buffer(buffer, totals.len()), totals)
+        };
+        Ok((trimmed(firsts)?, trimmed(totals)?))
+    }
+
+    /// Pairs each value with whether its key starts a run.
+    fn runs_of<V: Element>(
+        &self,
+        values: impl Dense<Yield = V>,
+    ) -> Result<impl Dense<Yield = (bool, V)>> {
+        Error::check_lengths("keys and values", self.len(), values.span()?)?;
+        let starts = func!(|(i, (previous, key)): (usize, (K, K))| (i == 0) | (previous != key));
+        Ok(self.iter().with_previous().enumerate().map(starts).zip(values))
+    }
+}

@@ -1,0 +1,57 @@
+//! Reduces and scans runs of values, for the algorithms by key and by segment.
+//!
+//! The input is pairs `(starts, value)`, where `starts` is true for a run's first value. One scan
+//! covers all runs, so its speed does not depend on their lengths.
+
+use crate::iter::{Dense, Section};
+use crate::lang::{Writer, support::zero};
+use crate::runtime::Buffer;
+use crate::{Action, DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
+
+/// The positions in one launch. Their runs can be counted in a `u32`, which keeps totals small.
+const SECTION: usize = 1 << 31;
+
+/// Each run's total, in a vector with room for `most_runs`. Calls `on_start(run, position)` once for
+/// each run. Waits.
+///
+/// # Safety
+///
+/// The first item starts a run, at most `most_runs` do, and no user's closure decides which.
+pub(super) unsafe fn reduce<V: Element>(
+    input: impl Dense<Yield = (bool, V)>,
+    op: impl Func<(V, V), Output = V>,
+    most_runs: usize,
+    on_start: impl Action<(usize, usize)>,
+) -> Result<DeviceVec<V>> {
+    let len = input.span()?;
+    let buffer = Buffer::new(input.home(), most_runs, size_of::<V>())?;
+    // SAFETY: a run's total is written where the next run starts, or at a section's end if none does.
+    // So a launch writes each at most once, and the last launch leaves all of them complete.
+    let totals = unsafe { Writer::<V>::new(buffer.region(most_runs)) };
+
+    let counted = input.map(func!(|(starts, value): (bool, V)| (starts as u32, value)));
+    let combine =
+        func!(|a: (u32, V), b: (u32, V)| { (a.0 + b.0, if b.0 > 0 { b.1 } else { op(a.1, b.1) }) });
+    // The first item starts a run, so `op` never sees this zero.
+    let (mut runs, mut open_total) = (0usize, zero::<V>());
+    for skip in (0..len).step_by(SECTION) {
+        let last = ((len - skip).min(SECTION) - 1) as u32;
+        let emit = func!(|at: usize, before: (u32, V), after: (u32, V)| {
+            if after.0 != before.0 {
+                let run = runs + before.0 as usize;
+                on_start(run, skip + at);
+                if run > 0 {
+                    totals.write(run - 1, before.1);
+                }
+            }
+            if at as u32 == last {
+                totals.write(runs + after.0 as usize - 1, after.1);
+            }
+        });
+        let section = Section { inner: &counted, skip, take: SECTION };
+        let (started, total) = primitives::scan_each(&section, &combine, (0, open_total), &emit)?;
+        (runs, open_total) = (runs + started as usize, total);
+    }
+    // SAFETY: every run's total has been written.
+    Ok(unsafe { DeviceVec::from_buffer(buffer, runs) })
+}
