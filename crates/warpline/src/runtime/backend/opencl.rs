@@ -84,6 +84,11 @@ impl Adapter for opencl::Device {
             options.push("-cl-fp32-correctly-rounded-divide-sqrt");
         }
         let platform = self.platform()?;
+        // PoCL 3.1 drops or misroutes branches near a conditional barrier once the front end has
+        // optimised them. It still optimises the finished group function.
+        if family == Family::Cpu && platform.name()? == "Portable Computing Language" {
+            options.push("-cl-opt-disable");
+        }
         let identity = [
             platform.name()?,
             platform.version_text()?,
