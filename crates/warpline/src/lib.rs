@@ -17,7 +17,11 @@ mod runtime;
 pub use algorithms::{DeviceIterator, IndexedIterator, SortKey};
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "half")]
+pub use half;
 pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 #[cfg(feature = "cuda")]
 pub use runtime::ExternalSlice;
 #[cfg(feature = "_testing")]

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::Device;
 use super::backend::{HostBlock, Memory, Stream};
+#[cfg(feature = "_testing")]
+use super::testing::wants_exact_memory;
 use crate::{Error, ErrorKind, Result};
 
 /// Freed memory up to this much is kept whatever the queue's peak use.
@@ -48,9 +50,17 @@ struct State {
     limit: Option<usize>,
 }
 
+#[cfg(not(feature = "_testing"))]
+fn wants_exact_memory() -> bool {
+    false
+}
+
 /// Rounds a size up to one of 32 steps between powers of two, which wastes at most 3%.
 fn size_class(bytes: usize) -> Option<usize> {
     let bytes = bytes.max(1);
+    if wants_exact_memory() {
+        return Some(bytes);
+    }
     bytes.checked_next_multiple_of((1usize << bytes.ilog2() >> 5).max(256))
 }
 
@@ -80,7 +90,8 @@ impl Pool {
         };
 
         let mut state = lock(&self.state);
-        let memory = if let Some(memory) = state.free.get_mut(&bytes).and_then(Vec::pop) {
+        let reusable = state.free.get_mut(&bytes).filter(|_| !wants_exact_memory());
+        let memory = if let Some(memory) = reusable.and_then(Vec::pop) {
             state.usage.cached -= bytes;
             memory
         } else {

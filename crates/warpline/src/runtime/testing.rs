@@ -1,10 +1,10 @@
 //! Hooks for this repository's tests and tuning sweeps. They are not part of the API.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
-use super::{Blueprint, Buffer, Device, Entry, Family, Profile, Queue};
+use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Family, Profile, Queue};
 use crate::{Error, ErrorKind, Result};
 
 /// How a [`disguise`]d device differs from the real one.
@@ -36,6 +36,24 @@ pub fn poison_pool(queue: &Queue, largest: usize) -> Result<()> {
             unsafe { block.region(block.capacity()).fill_bytes(0xEE, 1) }.map(|()| block)
         });
     blocks.collect::<Result<Vec<_>>>().map(drop)
+}
+
+/// A vector that holds whatever its memory held.
+///
+/// # Safety
+///
+/// The host does not read the elements.
+pub unsafe fn unwritten(queue: &Queue, len: usize) -> Result<DeviceVec<u32>> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { DeviceVec::from_buffer(Buffer::new(queue, len, 4)?, len) })
+}
+
+/// Whether `WARPLINE_TEST_EXACT_MEMORY` is set. Pools then neither round sizes up nor reuse blocks,
+/// either of which would hide a stray access from a memory checker.
+pub(super) fn wants_exact_memory() -> bool {
+    static EXACT: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("WARPLINE_TEST_EXACT_MEMORY").is_some());
+    *EXACT
 }
 
 /// If `WARPLINE_TEST_CUDA_SOURCES` names a folder, writes there each program as an H100 would get it,

@@ -1,5 +1,11 @@
 //! Memory, faults, threads, processes and huge inputs.
 
+mod by_hand;
+mod canaries;
+mod child;
+
+pub use child::serve_as_child;
+
 pub const MODULES: &[&[crate::harness::Case]] = &[];
 
-pub fn serve_as_child() {}
+const SCENARIOS: &[&[child::Scenario]] = &[canaries::SCENARIOS];
