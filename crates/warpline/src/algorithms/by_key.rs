@@ -46,6 +46,49 @@ impl<K: Ordered> DeviceSlice<K> {
         Ok((trimmed(firsts)?, trimmed(totals)?))
     }
 
+    /// An [`inclusive_scan`](DeviceIterator::inclusive_scan) of `values` that starts again at each run
+    /// of keys that are equal by `==`. No keys give an empty vector.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. Needs under 1% extra memory, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
+    /// let sums = keys.inclusive_scan_by_key(values.iter(), func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(sums.to_vec()?, [1, 3, 4, 8]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn inclusive_scan_by_key<V: Element>(
+        &self,
+        values: impl IndexedIterator<Item = V>,
+        op: impl Func<(V, V), Output = V>,
+    ) -> Result<DeviceVec<V>> {
+        runs::inclusive_scan(self.runs_of(values)?, op)
+    }
+
+    /// An [`exclusive_scan`](DeviceIterator::exclusive_scan) of `values` that starts again from `init`
+    /// at each run of keys that are equal by `==`. No keys give an empty vector.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. Needs under 1% extra memory, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
+    /// let sums = keys.exclusive_scan_by_key(values.iter(), 10, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(sums.to_vec()?, [10, 11, 10, 10]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn exclusive_scan_by_key<V: Element>(
+        &self,
+        values: impl IndexedIterator<Item = V>,
+        init: V,
+        op: impl Func<(V, V), Output = V>,
+    ) -> Result<DeviceVec<V>> {
+        runs::exclusive_scan(self.runs_of(values)?, init, op)
+    }
+
     /// Pairs each value with whether its key starts a run.
     fn runs_of<V: Element>(
         &self,

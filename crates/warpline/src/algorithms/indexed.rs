@@ -1,7 +1,10 @@
 //! The methods of iterators with no filter. Their work is done in the neighbouring files.
 
-use crate::DeviceIterator;
-use crate::iter::{Dense, Enumerate, Section, StepBy, Zip};
+use std::cmp::Ordering;
+
+use super::{compare, patterns, search, segments};
+use crate::iter::{AdjacentPairs, Dense, Enumerate, Section, StepBy, Zip};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Ordered, Result};
 
 /// A [`DeviceIterator`] with no filter in it, so that each item's index is known in advance.
 ///
@@ -63,6 +66,174 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// ```
     fn step_by(self, step: usize) -> StepBy<Self> {
         StepBy { inner: self, step }
+    }
+
+    /// Each item with the next, as `(item, next)`: one pair fewer than there are items, or none.
+    /// Items are computed once for each pair that they are in.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1, 4, 9])?;
+    /// let steps = v.iter().adjacent_pairs().map(func!(|(a, b): (i32, i32)| b - a));
+    /// assert_eq!(steps.collect()?.to_vec()?, [3, 5]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn adjacent_pairs(self) -> AdjacentPairs<Self> {
+        AdjacentPairs(self)
+    }
+
+    /// The index of the last item that passes `test`, or `None`. It searches as
+    /// [`position`](DeviceIterator::position) does, from the end.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(0..9).rposition(func!(|i: usize| i % 3 == 0))?, Some(6));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn rposition<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<usize>> {
+        let len = self.span()?;
+        Ok(search::first_position(&self.rev(), test)?.map(|after| len - 1 - after))
+    }
+
+    /// The index at which `count` items in a row first pass `test`, or `None`. A count of 0 gives 0.
+    ///
+    /// Tests each item once, whatever the count. Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[0, 1, 0, 0, 0])?;
+    /// assert_eq!(v.iter().position_of_run(2, func!(|x: i32| x == 0))?, Some(2));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn position_of_run<F>(self, count: usize, test: F) -> Result<Option<usize>>
+    where
+        F: Func<(Self::Item,), Output = bool>,
+    {
+        patterns::position_of_run(self, count, test)
+    }
+
+    /// Whether `other` is as long, and has items that are equal by `==`: true if both are empty.
+    /// It searches as [`position`](DeviceIterator::position) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// assert!(queue.upload(&[0, 1, 2])?.iter().eq(queue.range(0..3))?);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn eq<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<bool>
+    where
+        Self::Item: Ordered,
+    {
+        compare::eq(self, other)
+    }
+
+    /// The first index at which the items differ from those of `other`, or only one of the two has
+    /// ended. `None` if they are [`eq`](Self::eq). It searches as `eq` does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// assert_eq!(queue.upload(&[0, 1, 7])?.iter().mismatch(queue.range(0..9))?, Some(2));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn mismatch<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<Option<usize>>
+    where
+        Self::Item: Ordered,
+    {
+        compare::mismatch(self, other)
+    }
+
+    /// Compares with `other` as a dictionary does, with floats ordered by `total_cmp`. A sequence is
+    /// less than a longer one that starts with it. It searches as [`eq`](Self::eq) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// assert!(queue.upload(b"warp")?.iter().cmp(queue.upload(b"weft")?.iter())?.is_lt());
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn cmp<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<Ordering>
+    where
+        Self::Item: Ordered,
+    {
+        compare::cmp(self, other)
+    }
+
+    /// For each segment, the combination under the associative `op` of `init` and its items, in order.
+    /// An empty segment gives `init`, which is applied once and need not be an identity.
+    ///
+    /// Segment `s` is `offsets[s]..offsets[s + 1]`. Offsets that do not start at 0, or fall, or do not
+    /// end at the number of items are `InvalidInput`. Segments of any lengths are equally fast. Needs
+    /// a byte for each item and a second copy of the result, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
+    /// let sums = v.iter().segmented_reduce(&offsets, 10, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(sums.to_vec()?, [16, 10, 14]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn segmented_reduce<F>(
+        self,
+        offsets: &DeviceSlice<usize>,
+        init: Self::Item,
+        op: F,
+    ) -> Result<DeviceVec<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        segments::reduce(self, offsets, init, op)
+    }
+
+    /// An [`inclusive_scan`](DeviceIterator::inclusive_scan) that starts again in each segment. The
+    /// offsets are those of [`segmented_reduce`](Self::segmented_reduce).
+    ///
+    /// Needs a byte for each item, and waits. No items give an empty vector.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
+    /// let sums = v.iter().segmented_inclusive_scan(&offsets, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(sums.to_vec()?, [1, 3, 6, 4]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn segmented_inclusive_scan<F>(
+        self,
+        offsets: &DeviceSlice<usize>,
+        op: F,
+    ) -> Result<DeviceVec<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        segments::inclusive_scan(self, offsets, op)
+    }
+
+    /// An [`exclusive_scan`](DeviceIterator::exclusive_scan) that starts again from `init` in each
+    /// segment. The offsets are those of [`segmented_reduce`](Self::segmented_reduce).
+    ///
+    /// Needs a byte for each item, and waits. No items give an empty vector.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
+    /// let sums = v.iter().segmented_exclusive_scan(&offsets, 10, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(sums.to_vec()?, [10, 11, 13, 10]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn segmented_exclusive_scan<F>(
+        self,
+        offsets: &DeviceSlice<usize>,
+        init: Self::Item,
+        op: F,
+    ) -> Result<DeviceVec<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Self::Item>,
+    {
+        segments::exclusive_scan(self, offsets, init, op)
     }
 }
 

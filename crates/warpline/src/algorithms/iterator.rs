@@ -1,6 +1,8 @@
 //! The methods of every device iterator. Their work is done in the neighbouring files.
 
-use super::{collect, reductions, scans, search};
+use std::cmp::Ordering;
+
+use super::{collect, fold, partition, reductions, scans, search};
 use crate::iter::{Chain, Filter, Map, Producer, Rev};
 use crate::primitives::{self, Law};
 use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, Result};
@@ -116,9 +118,35 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         collect::unzip(self)
     }
 
+    /// Stores the items that pass `test` and those that fail it in two new vectors, in order.
+    ///
+    /// Needs room for twice its input while it runs, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (low, high) = Queue::global()?.upload(&[5, 1, 7])?.iter().partition(func!(|x: i32| x < 3))?;
+    /// assert_eq!((low.to_vec()?, high.to_vec()?), (vec![1], vec![5, 7]));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn partition<F>(self, test: F) -> Result<(DeviceVec<Self::Item>, DeviceVec<Self::Item>)>
+    where
+        F: Func<(Self::Item,), Output = bool>,
+    {
+        partition::partition(self, test)
+    }
+
     /// Calls `action` once with each item, in no order. It can update captured atomics.
     ///
     /// Needs no extra memory, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut bins = Queue::global()?.zeros::<u32>(2)?;
+    /// let counts = bins.atomics();
+    /// Queue::global()?.range(0..5).for_each(func!(|i: usize| { counts.fetch_add(i % 2, 1); }))?;
+    /// assert_eq!(bins.to_vec()?, [3, 2]);
+    /// # warpline::Result::Ok(())
+    /// ```
     fn for_each<F: Action<(Self::Item,)>>(self, action: F) -> Result<()> {
         primitives::for_each(&self, &action)
     }
@@ -138,6 +166,20 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
         primitives::reduce(&self, &op, Law::KeepsOrder)
+    }
+
+    /// Applies `f` to `init` and each item in turn, from the first. `init` if there are none.
+    ///
+    /// One lane does the work, so `f` need not be associative and floats are never regrouped. That
+    /// is far slower than [`reduce`](Self::reduce). Needs room for 65,536 items, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(1..4).fold(9, func!(|n: usize, d: usize| n * 10 + d))?, 9123);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn fold<A: Element, F: Func<(A, Self::Item), Output = A>>(self, init: A, f: F) -> Result<A> {
+        fold::fold(self, init, f)
     }
 
     /// The sum of the items, which wraps for integers. Zero if there are none.
@@ -201,6 +243,51 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         reductions::max(self)
     }
 
+    /// The [`min`](Self::min) and the [`max`](Self::max) in one pass, which waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.upload(&[3, 9, 1])?.iter().minmax()?, Some((1, 9)));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn minmax(self) -> Result<Option<(Self::Item, Self::Item)>>
+    where
+        Self::Item: Ordered,
+    {
+        reductions::minmax(self)
+    }
+
+    /// As [`min`](Self::min), in the order of `compare`. Of equal items it returns the first.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
+    /// assert_eq!(v.iter().min_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn min_by<F>(self, compare: F) -> Result<Option<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Ordering>,
+    {
+        reductions::extreme(self, compare, Ordering::Less)
+    }
+
+    /// As [`max`](Self::max), in the order of `compare`. Of equal items it returns the first, where
+    /// [`Iterator::max_by`] returns the last.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
+    /// assert_eq!(v.iter().max_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(-3));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn max_by<F>(self, compare: F) -> Result<Option<Self::Item>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Ordering>,
+    {
+        reductions::extreme(self, compare, Ordering::Greater)
+    }
+
     /// The index of the first least item. `None` if there are none.
     ///
     /// Needs a few kilobytes, or a [`collect`](Self::collect) after a filter, and waits.
@@ -214,7 +301,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, std::cmp::Ordering::Less)
+        reductions::arg_extreme(self, reductions::natural_order(), Ordering::Less)
     }
 
     /// The index of the first greatest item. `None` if there are none.
@@ -230,7 +317,37 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, std::cmp::Ordering::Greater)
+        reductions::arg_extreme(self, reductions::natural_order(), Ordering::Greater)
+    }
+
+    /// As [`argmin`](Self::argmin), in the order of `compare`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
+    /// assert_eq!(v.iter().argmin_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn argmin_by<F>(self, compare: F) -> Result<Option<usize>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Ordering>,
+    {
+        reductions::arg_extreme(self, compare, Ordering::Less)
+    }
+
+    /// As [`argmax`](Self::argmax), in the order of `compare`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
+    /// assert_eq!(v.iter().argmax_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(0));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn argmax_by<F>(self, compare: F) -> Result<Option<usize>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Ordering>,
+    {
+        reductions::arg_extreme(self, compare, Ordering::Greater)
     }
 
     /// The index of the first item that passes `test`. `None` if none does.
@@ -246,6 +363,54 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     fn position<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<usize>> {
         search::position(self, test)
+    }
+
+    /// The first item that passes `test`, or `None`. It searches as [`position`](Self::position) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert_eq!(Queue::global()?.range(3..9).find(func!(|i: usize| i % 5 == 0))?, Some(5));
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn find<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<Self::Item>> {
+        search::find(self, test)
+    }
+
+    /// Whether some item passes `test`: false if there are none. It searches as
+    /// [`position`](Self::position) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert!(Queue::global()?.range(3..9).any(func!(|i: usize| i == 8))?);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn any<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
+        Ok(search::first_position(&self, test)?.is_some())
+    }
+
+    /// Whether every item passes `test`: true if there are none. It searches as
+    /// [`position`](Self::position) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert!(Queue::global()?.range(3..9).all(func!(|i: usize| i > 2))?);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn all<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
+        search::all(self, test)
+    }
+
+    /// Whether no item that passes `test` follows one that fails it: true if there are none.
+    ///
+    /// Needs a few kilobytes, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// assert!(Queue::global()?.range(3..9).is_partitioned(func!(|i: usize| i < 5))?);
+    /// # warpline::Result::Ok(())
+    /// ```
+    fn is_partitioned<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
+        partition::is_partitioned(self, test)
     }
 
     /// For each item, the combination under the associative `op` of it and all before it.

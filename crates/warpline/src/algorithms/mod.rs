@@ -2,10 +2,15 @@
 
 mod by_key;
 mod collect;
+mod compare;
+mod fold;
+mod host_slice;
 mod in_place;
 mod indexed;
 mod iterator;
 mod ordered;
+mod partition;
+mod patterns;
 mod permute;
 mod reductions;
 mod retain;
@@ -13,6 +18,8 @@ mod runs;
 mod scans;
 mod scatter;
 mod search;
+mod segments;
+mod shuffle;
 mod sort;
 
 pub use indexed::IndexedIterator;

@@ -1,11 +1,11 @@
-//! Reductions whose operator is known to commute.
+//! Sums, counts and extremes.
 
 use std::cmp::Ordering;
 
 use super::collect::collect;
 use crate::iter::{Enumerate, Producer};
 use crate::primitives::{Law, reduce};
-use crate::{Arithmetic, DeviceIterator, Element, IndexedIterator, Ordered, Result, func};
+use crate::{Arithmetic, DeviceIterator, Element, Func, IndexedIterator, Ordered, Result, func};
 
 pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
     Ok(reduce(&input, &func!(|a: T, b: T| a + b), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY))
@@ -23,13 +23,35 @@ pub(super) fn max<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Option<
     reduce(&input, &func!(|a: T, b: T| if b.total_cmp(&a).is_gt() { b } else { a }), Law::Commutes)
 }
 
-/// The index of the first item that no other item is `better` than.
-pub(super) fn arg_extreme<T: Ordered>(
+pub(super) fn minmax<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Option<(T, T)>> {
+    let widen = func!(|a: (T, T), b: (T, T)| {
+        let least = if b.0.total_cmp(&a.0).is_lt() { b.0 } else { a.0 };
+        (least, if b.1.total_cmp(&a.1).is_gt() { b.1 } else { a.1 })
+    });
+    reduce(&input.map(func!(|x: T| (x, x))), &widen, Law::Commutes)
+}
+
+pub(super) fn natural_order<T: Ordered>() -> impl Func<(T, T), Output = Ordering> {
+    func!(|a: T, b: T| a.total_cmp(&b))
+}
+
+/// The first item that no other item is `better` than.
+pub(super) fn extreme<T: Element>(
     input: impl Producer<Yield = T>,
+    compare: impl Func<(T, T), Output = Ordering>,
+    better: Ordering,
+) -> Result<Option<T>> {
+    input.reduce(func!(|a: T, b: T| if compare(b, a) == better { b } else { a }))
+}
+
+/// The index of the first item that no other item is `better` than.
+pub(super) fn arg_extreme<T: Element>(
+    input: impl Producer<Yield = T>,
+    compare: impl Func<(T, T), Output = Ordering>,
     better: Ordering,
 ) -> Result<Option<usize>> {
     let pick = func!(|a: (usize, T), b: (usize, T)| {
-        let order = b.1.total_cmp(&a.1);
+        let order = compare(b.1, a.1);
         if order == better || (order.is_eq() && b.0 < a.0) { b } else { a }
     });
     let best = match input.filters() {

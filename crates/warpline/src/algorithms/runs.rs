@@ -3,7 +3,7 @@
 //! The input is pairs `(starts, value)`, where `starts` is true for a run's first value. One scan
 //! covers all runs, so its speed does not depend on their lengths.
 
-use crate::iter::{Dense, Section};
+use crate::iter::{Dense, Section, Stage};
 use crate::lang::{Writer, support::zero};
 use crate::runtime::Buffer;
 use crate::{Action, DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
@@ -54,4 +54,49 @@ pub(super) unsafe fn reduce<V: Element>(
     }
     // SAFETY: every run's total has been written.
     Ok(unsafe { DeviceVec::from_buffer(buffer, runs) })
+}
+
+/// A stretch of values holds the start of a run.
+const HAS_START: u8 = 1;
+/// Its last value is the start of a run.
+const ENDS_IN_START: u8 = 2;
+
+/// Scans `(flags, total since the last start)`. A `seed` never reaches `op`, since the first item
+/// starts a run.
+fn scan<V: Element>(
+    input: impl Dense<Yield = (bool, V)>,
+    op: impl Func<(V, V), Output = V>,
+    seed: Option<(u8, V)>,
+    emit: impl Func<(usize, (u8, V), (u8, V)), Output = V>,
+) -> Result<DeviceVec<V>> {
+    let flagged = input.map(func!(|(starts, value): (bool, V)| {
+        (if starts { HAS_START | ENDS_IN_START } else { 0 }, value)
+    }));
+    let combine = func!(|a: (u8, V), b: (u8, V)| {
+        ((a.0 & HAS_START) | b.0, if b.0 != 0 { b.1 } else { op(a.1, b.1) })
+    });
+    // SAFETY: the scan writes the whole of the new region.
+    unsafe {
+        DeviceVec::build(flagged.home(), flagged.span()?, |out| {
+            primitives::scan(&flagged, &combine, seed, &emit, out)
+        })
+    }
+}
+
+pub(super) fn inclusive_scan<V: Element>(
+    input: impl Dense<Yield = (bool, V)>,
+    op: impl Func<(V, V), Output = V>,
+) -> Result<DeviceVec<V>> {
+    scan(input, op, None, func!(|_: usize, _: (u8, V), after: (u8, V)| after.1))
+}
+
+pub(super) fn exclusive_scan<V: Element>(
+    input: impl Dense<Yield = (bool, V)>,
+    init: V,
+    op: impl Func<(V, V), Output = V>,
+) -> Result<DeviceVec<V>> {
+    let emit = func!(|_: usize, before: (u8, V), after: (u8, V)| {
+        if after.0 & ENDS_IN_START != 0 { init } else { op(init, before.1) }
+    });
+    scan(input, &op, Some((0, init)), emit)
 }

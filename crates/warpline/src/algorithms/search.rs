@@ -37,3 +37,18 @@ pub(super) fn position<T: Element>(
         found => Ok(found),
     }
 }
+
+pub(super) fn find<T: Element>(
+    input: impl Producer<Yield = T>,
+    test: impl Func<(T,), Output = bool>,
+) -> Result<Option<T>> {
+    let Some(skip) = first_position(&input, test)? else { return Ok(None) };
+    Section { inner: input, skip, take: 1 }.reduce(func!(|a: T, _: T| a))
+}
+
+pub(super) fn all<T: Element>(
+    input: impl Producer<Yield = T>,
+    test: impl Func<(T,), Output = bool>,
+) -> Result<bool> {
+    Ok(first_position(&input, func!(|x: T| !test(x)))?.is_none())
+}

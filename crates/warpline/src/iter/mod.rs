@@ -3,14 +3,15 @@
 //! A program rarely names them. Their methods are those of [`DeviceIterator`](crate::DeviceIterator).
 
 mod adaptors;
+mod pairs;
 mod producer;
 mod reader;
 mod reindex;
 mod sources;
 
 pub use adaptors::{Enumerate, Filter, Map, Zip};
+pub use pairs::AdjacentPairs;
 pub(crate) use producer::{Dense, Producer, Stage};
 pub(crate) use reader::{Position, Reader};
 pub use reindex::{Chain, Rev, Section, StepBy};
-pub(crate) use sources::WithPrevious;
 pub use sources::{Iter, Range, Repeat};

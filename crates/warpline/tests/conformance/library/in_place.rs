@@ -3,16 +3,19 @@
 use warpline::ErrorKind;
 use warpline::prelude::*;
 
-use super::{keys_in_runs, run_shapes};
+use super::{INIT, keys_in_runs, run_shapes, scans_of};
 use crate::data::*;
 use crate::harness::Outcome;
+use crate::iterators::{affine_maps, compose_func};
 
 crate::cases![
     maps,
     retain_keeps_pairs_whole,
     retain_keeps_2_to_the_26_pairs_whole: HugeGpu,
     dedup,
-    reverse_and_swap,
+    scans,
+    partitions_are_stable,
+    sorts_a_slice_of_the_host,
     errors_leave_the_data,
 ];
 
@@ -74,15 +77,46 @@ fn dedup(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-fn reverse_and_swap(queue: &Queue) -> Outcome {
+fn scans(queue: &Queue) -> Outcome {
     for len in lengths(queue) {
-        let (mut x, y) = (random(4, len, |bits| bits as u32), random(5, len, |bits| bits as u32));
-        let (mut a, mut b) = (queue.upload(&x)?, queue.upload(&y)?);
-        a.reverse()?;
-        x.reverse();
-        a.swap_with_slice(&mut b)?;
-        assert_holds(&a, &y);
-        assert_holds(&b, &x);
+        let x = affine_maps(4, len);
+        let [inclusive, exclusive] = scans_of(&[&x]);
+        let (mut a, mut b) = (queue.upload(&x)?, queue.upload(&x)?);
+        a.inclusive_scan_in_place(compose_func())?;
+        b.exclusive_scan_in_place(INIT, compose_func())?;
+        assert_holds(&a, &inclusive);
+        assert_holds(&b, &exclusive);
+    }
+    Ok(())
+}
+
+fn partitions_are_stable(queue: &Queue) -> Outcome {
+    for (len, limit) in lengths(queue).into_iter().flat_map(|len| [(len, 0), (len, 1u32 << 30)]) {
+        let x = random(5, len, |bits| bits as u32);
+        let (low, high): (Vec<u32>, Vec<u32>) = x.iter().partition(|&&x| x < limit);
+        let (mut v, is_low) = (queue.upload(&x)?, func!(|x: u32| x < limit));
+        let (passed, failed) = v.iter().partition(is_low)?;
+        assert_holds(&passed, &low);
+        assert_holds(&failed, &high);
+        assert_eq!(v.iter().is_partitioned(is_low)?, x.starts_with(&low));
+        assert_eq!(v.partition_in_place(is_low)?, low.len());
+        assert_holds(&v, &[&low[..], &high].concat());
+        assert!(v.iter().is_partitioned(is_low)?);
+        if !low.is_empty() && high.len() > 1 {
+            v.set(len - 1, 0)?;
+            assert!(!v.iter().is_partitioned(is_low)?);
+        }
+    }
+    Ok(())
+}
+
+fn sorts_a_slice_of_the_host(queue: &Queue) -> Outcome {
+    for len in [0, 1, large(queue)] {
+        let mut x = random(6, len, |bits| bits as u32);
+        let mut expected = x.clone();
+        expected.sort();
+        queue.sort_host(&mut x)?;
+        assert_same(&x, &expected);
     }
     Ok(())
 }
@@ -91,6 +125,9 @@ fn errors_leave_the_data(queue: &Queue) -> Outcome {
     let (x, mut short) = ([4u32, 2, 0, 1], queue.upload(&[9u32])?);
     let mut v = queue.upload(&x)?;
     assert_fails(v.retain(func!(|x: u32| 4 / x > 1)), ErrorKind::DivisionByZero);
+    assert_fails(v.partition_in_place(func!(|x: u32| 4 / x > 1)), ErrorKind::DivisionByZero);
+    assert_fails(v.rotate_left(5), ErrorKind::OutOfBounds);
+    assert_fails(v.rotate_right(5), ErrorKind::OutOfBounds);
     assert_fails(v.swap_with_slice(&mut short), ErrorKind::LengthMismatch);
     let sum = func!(|a: u32, b: u32| a + b);
     assert_fails(v.zip_in_place(short.iter(), sum), ErrorKind::LengthMismatch);

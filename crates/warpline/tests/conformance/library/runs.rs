@@ -3,12 +3,12 @@
 use warpline::ErrorKind;
 use warpline::prelude::*;
 
-use super::{keys_in_runs, run_shapes};
+use super::{INIT, keys_in_runs, run_shapes, scans_of};
 use crate::data::*;
 use crate::harness::Outcome;
-use crate::iterators::{affine_maps, compose, compose_func};
+use crate::iterators::{affine_maps, compose, compose_func, running};
 
-crate::cases![reduce_by_key, run_lengths, runs_past_2_to_the_32: HugeGpu];
+crate::cases![reduce_by_key, scans_by_key, run_offsets, run_lengths, runs_past_2_to_the_32: HugeGpu];
 
 /// The values of each run of keys.
 fn split<'a, V>(keys: &[u32], mut values: &'a [V]) -> Vec<&'a [V]> {
@@ -28,6 +28,30 @@ fn reduce_by_key(queue: &Queue) -> Outcome {
     }
     let (keys, values) = (queue.zeros::<u32>(3)?, queue.upload(&affine_maps(2, 4))?);
     assert_fails(keys.reduce_by_key(values.iter(), compose_func()), ErrorKind::LengthMismatch);
+    Ok(())
+}
+
+fn scans_by_key(queue: &Queue) -> Outcome {
+    for (len, mean) in run_shapes(queue) {
+        let (keys, values) = (keys_in_runs(3, len, mean), affine_maps(4, len));
+        let [inclusive, exclusive] = scans_of(&split(&keys, &values));
+        let (keys, values) = (queue.upload(&keys)?, queue.upload(&values)?);
+        assert_holds(&keys.inclusive_scan_by_key(values.iter(), compose_func())?, &inclusive);
+        assert_holds(&keys.exclusive_scan_by_key(values.iter(), INIT, compose_func())?, &exclusive);
+    }
+    Ok(())
+}
+
+fn run_offsets(queue: &Queue) -> Outcome {
+    for (len, mean) in run_shapes(queue) {
+        let keys = keys_in_runs(5, len, mean);
+        let lengths = keys.chunk_by(|a, b| a <= b).map(<[u32]>::len);
+        let expected = running(&[vec![0], lengths.collect()].concat(), |a, b| a + b);
+        assert_holds(
+            &queue.upload(&keys)?.run_offsets_by(func!(|a: u32, b: u32| a <= b))?,
+            &expected,
+        );
+    }
     Ok(())
 }
 
