@@ -35,14 +35,15 @@ pub fn expand(Input { host, text }: &Input) -> Result<TokenStream> {
     let names = names.collect::<Result<Vec<_>>>()?;
     let patterns = parameters.iter().map(|parameter| &parameter.pat);
     let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
-    let (body, line) = (&host.body, text.span().unwrap().line());
+    let (body, place) = (&host.body, text.span().unwrap());
+    let (file, line) = (place.file(), place.line());
     Ok(quote! {
         ::warpline::__private::c_function(
             |(#(#patterns,)*): (#(#types,)*)| -> #output #body,
             || ::warpline::__private::CText {
                 parameters: ::std::vec![#((#names, <#types as ::warpline::Element>::layout())),*],
                 body: #text,
-                file: ::core::file!(),
+                file: #file,
                 line: #line,
             },
         )

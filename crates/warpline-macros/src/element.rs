@@ -25,9 +25,13 @@ pub fn expand(mut item: DeriveInput) -> Result<TokenStream> {
     let fields = data.fields.members().zip(&data.fields).map(|(member, field)| {
         let ty = &field.ty;
         quote_spanned! {generated(ty.span())=>
-            (::core::mem::offset_of!(Self, #member), <#ty as ::warpline::Element>::layout())
+            (
+                ::core::mem::offset_of!(Self, #member),
+                ::warpline::__private::Layout::of_field::<Self, #ty>(|whole| &raw const whole.#member),
+            )
         }
     });
+    let members = data.fields.members();
     for parameter in item.generics.type_params_mut() {
         parameter.bounds.push(parse_quote!(::warpline::Element));
     }
@@ -36,6 +40,8 @@ pub fn expand(mut item: DeriveInput) -> Result<TokenStream> {
         #[automatically_derived]
         unsafe impl #parameters ::warpline::Element for #name #arguments #bounds {
             fn layout() -> ::warpline::__private::Layout {
+                // An attribute macro could add a field after the derive has seen the struct.
+                let _ = |Self { #(#members: _),* }: Self| ();
                 ::warpline::__private::Layout::of_struct::<Self>(::std::vec![#(#fields),*])
             }
         }

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 /// A plain value that means the same on the host and on every device.
 ///
 /// Integers up to 64 bits, floats, `bool`, [`Ordering`], and tuples and arrays of elements are
-/// elements. For a struct, write `#[derive(Element)]`.
+/// elements. For a struct, write `#[derive(Element)]`. `i128`, `u128` and `char` are not elements.
 ///
 /// # Safety
 ///
@@ -62,6 +62,11 @@ impl Layout {
         const { assert!(size_of::<T>() > 0, "an element cannot have a size of zero") };
         const { assert!(align_of::<T>() <= 128, "an element cannot be aligned to over 128 bytes") };
         Self::Struct { size: size_of::<T>(), align: align_of::<T>(), fields }
+    }
+
+    /// The layout of a field, whose type the compiler confirms.
+    pub fn of_field<T, Field: Element>(_field: fn(&T) -> *const Field) -> Self {
+        Field::layout()
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -19,6 +19,7 @@ pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "half")]
 pub use half;
+pub use lang::math;
 pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
 #[cfg(feature = "num-complex")]
 pub use num_complex;

@@ -72,18 +72,27 @@ fn range_loop(
         return Ok(parse_quote_spanned! {span=> {
             let mut __next = #start;
             let __end = #end;
-            #label while __next < __end {
-                let __current = __next.__below(__end);
-                __next = __next.__forward(1);
-                #body
+            #label loop {
+                let __current = __next;
+                if __current < __end {
+                    __next = __next.__forward(1);
+                    #body
+                } else {
+                    break;
+                }
             }
         }});
     }
     let step = step.map_or(quote!(1), |step| quote!(#step));
-    let (any, last, current) = if is_closed {
+    // The test of `__current` is what spares `slice[__current]` its bounds check.
+    let (any, last, in_range) = if is_closed {
         (quote!(<=), quote_spanned!(span=> __end), quote!())
     } else {
-        (quote!(<), quote_spanned!(span=> __end.__back(1)), quote_spanned!(span=> .__below(__end)))
+        (
+            quote!(<),
+            quote_spanned!(span=> __end.__back(1)),
+            quote_spanned!(span=> & (__current < __end)),
+        )
     };
     let [from, to, advance] = if is_reversed {
         ["__last", "__start", "__back"]
@@ -99,11 +108,15 @@ fn range_loop(
         let __last = #last;
         let mut __next = #from;
         let mut __more = __start #any __end;
-        #label while __more {
-            let __current = __next #current;
-            __more = __next.abs_diff(#to) as u64 >= __step as u64;
-            __next = __next.#advance(__step);
-            #body
+        #label loop {
+            let __current = __next;
+            if __more #in_range {
+                __more = __next.abs_diff(#to) as u64 >= __step as u64;
+                __next = __next.#advance(__step);
+                #body
+            } else {
+                break;
+            }
         }
     }})
 }

@@ -10,12 +10,14 @@ const METHODS: &str = "
     into abs signum rem_euclid div_euclid midpoint
     wrapping_add wrapping_sub wrapping_mul wrapping_div wrapping_rem wrapping_neg wrapping_abs
     wrapping_shl wrapping_shr wrapping_pow overflowing_add overflowing_sub overflowing_mul
-    saturating_add saturating_sub saturating_mul abs_diff unsigned_abs pow isqrt ilog2 div_ceil
+    saturating_add saturating_sub saturating_mul abs_diff unsigned_abs pow isqrt ilog2 ilog10
+    div_ceil next_multiple_of
     count_ones count_zeros leading_zeros trailing_zeros leading_ones trailing_ones rotate_left
     rotate_right swap_bytes reverse_bits is_power_of_two next_power_of_two is_multiple_of
     is_positive is_negative
     sqrt mul_add recip floor ceil round round_ties_even trunc fract copysign to_degrees to_radians
-    is_nan is_infinite is_finite is_normal is_sign_negative is_sign_positive to_bits to_f32 to_f64
+    is_nan is_infinite is_finite is_normal is_subnormal
+    is_sign_negative is_sign_positive to_bits to_f32 to_f64
     exp exp2 exp_m1 ln log log2 log10 ln_1p powf powi cbrt hypot sin cos tan sin_cos asin acos atan
     atan2 sinh cosh tanh asinh acosh atanh erf erfc gamma ln_gamma
     conj norm norm_sqr arg scale unscale
@@ -37,6 +39,7 @@ pub(super) fn method(method: &Ident) -> Result<String> {
         "partial_cmp" => "use `total_cmp`",
         "clone" | "copied" | "cloned" => "elements are `Copy`, so leave it out",
         "iter" | "map" | "sum" | "fold" | "any" | "all" => "write a `for` loop",
+        "contains" => "compare with both ends, or write a `for` loop",
         "get" | "first" | "last" => "index with `[i]`, after comparing with `len()`",
         "unwrap" | "expect" | "unwrap_or" | "try_into" => {
             "there is no `Option`, so use `if` and `as`"

@@ -47,7 +47,8 @@ impl Translator {
                     return refuse(by_ref, "device code copies values: remove `ref`");
                 }
                 let (name, is_variable) = (binding.ident.clone(), binding.mutability.is_some());
-                let copy = is_variable.then(|| quote_spanned!(generated(name.span())=> .load()));
+                let copy =
+                    is_variable.then(|| quote_spanned!(generated(name.span())=> .variable()));
                 bindings.extend(quote!(let #name = #value #copy;));
                 self.locals.push(Local { name, is_variable });
                 match binding.subpat.as_ref().map(|(_, inner)| &**inner) {

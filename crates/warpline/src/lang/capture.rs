@@ -16,13 +16,13 @@ use crate::{DeviceSlice, Element, SliceRef};
     note = "mark a function `#[device_fn]` and call it by name, or make the closure with `func!`"
 )]
 pub trait Capture: Send + Sync {
-    type Host;
+    type Host<'call>;
     type Twin;
 
     /// # Safety
     ///
     /// Every buffer that `bind` names is on the host back end, and `self` outlives the result.
-    unsafe fn host(&self) -> Self::Host;
+    unsafe fn host<'call>(&self) -> Self::Host<'call>;
 
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>);
 
@@ -45,11 +45,11 @@ pub fn checked_capture<C: Capture>(capture: C) -> C {
 
 #[diagnostic::do_not_recommend]
 impl Capture for () {
-    type Host = ();
+    type Host<'call> = ();
     type Twin = ();
 
     #[inline(always)]
-    unsafe fn host(&self) {}
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {}
 
     fn bind<'a>(&'a self, _: &mut Bindings<'a>) {}
 
@@ -57,11 +57,11 @@ impl Capture for () {
 }
 
 impl<First: Capture, Rest: Capture> Capture for (First, Rest) {
-    type Host = (First::Host, Rest::Host);
+    type Host<'call> = (First::Host<'call>, Rest::Host<'call>);
     type Twin = (First::Twin, Rest::Twin);
 
     #[inline(always)]
-    unsafe fn host(&self) -> Self::Host {
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {
         // SAFETY: the caller's promise covers both parts.
         unsafe { (self.0.host(), self.1.host()) }
     }
@@ -84,11 +84,11 @@ impl<First: ReadOnly, Rest: ReadOnly> ReadOnly for (First, Rest) {}
 pub struct Copied<T>(T);
 
 impl<T: Element> Capture for Copied<T> {
-    type Host = T;
+    type Host<'call> = T;
     type Twin = Val<T>;
 
     #[inline(always)]
-    unsafe fn host(&self) -> T {
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {
         self.0
     }
 
@@ -124,11 +124,11 @@ impl<'a, T: Element> Table<'a, T> {
 }
 
 impl<'t, T: Element> Capture for Table<'t, T> {
-    type Host = &'t [T];
+    type Host<'call> = &'t [T];
     type Twin = Val<&'t [T]>;
 
     #[inline(always)]
-    unsafe fn host(&self) -> &'t [T] {
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {
         self.on_host
     }
 
@@ -148,11 +148,11 @@ impl<T> ReadOnly for Table<'_, T> {}
 pub struct Nested<F, Args, const PURE: bool>(F, PhantomData<fn(Args)>);
 
 impl<F: Callable<A, Return: Value>, A, const PURE: bool> Capture for Nested<F, A, PURE> {
-    type Host = Callee<F, A>;
-    type Twin = Val<Callee<F, A>>;
+    type Host<'call> = Callee<'call, F, A>;
+    type Twin = Val<Callee<'static, F, A>>;
 
     #[inline(always)]
-    unsafe fn host(&self) -> Self::Host {
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {
         Callee(&raw const self.0, PhantomData)
     }
 
@@ -170,17 +170,17 @@ impl<F, A> ReadOnly for Nested<F, A, true> {}
 
 /// A captured closure, during a call on the host.
 #[derive(Debug)]
-pub struct Callee<F, Args>(*const F, PhantomData<fn(Args)>);
+pub struct Callee<'call, F, Args>(*const F, PhantomData<(&'call (), fn(Args))>);
 
-impl<F, A> Clone for Callee<F, A> {
+impl<F, A> Clone for Callee<'_, F, A> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F, A> Copy for Callee<F, A> {}
+impl<F, A> Copy for Callee<'_, F, A> {}
 
-impl<F: Callable<A>, A> Callee<F, A> {
+impl<F: Callable<A>, A> Callee<'_, F, A> {
     #[inline(always)]
     pub fn host(self, args: A) -> F::Return {
         // SAFETY: only `Capture::host` makes a `Callee`, and its caller promises that the closure
@@ -191,13 +191,18 @@ impl<F: Callable<A>, A> Callee<F, A> {
 
 /// What `Fn` means in a `#[device_fn]`: a captured closure, or an ordinary one from host code.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be called with `{Args}`")]
-pub trait Call<Args>: Copy {
+pub trait Call<Args>: Copy + Sealed<Args> {
     type Return;
 
     fn call_with(self, args: Args) -> Self::Return;
 }
 
-impl<F: Callable<A>, A> Call<A> for Callee<F, A> {
+/// Keeps other crates from giving a value a signature.
+pub trait Sealed<Args> {}
+
+impl<F, A> Sealed<A> for Callee<'_, F, A> {}
+
+impl<F: Callable<A>, A> Call<A> for Callee<'_, F, A> {
     type Return = F::Return;
 
     #[inline(always)]
@@ -221,6 +226,7 @@ macro_rules! host_functions {
         }
 
         impl<F: Fn($($type),*) -> R, R, $($type),*> HostFn<($($type,)*)> for F {}
+        impl<F: Fn($($type),*) -> R, R, $($type),*> Sealed<($($type,)*)> for F {}
     )*};
 }
 
@@ -231,11 +237,11 @@ host_functions!(() (A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
 pub struct Item<T>(pub T);
 
 impl<T: Copy + Send + Sync> Capture for Item<T> {
-    type Host = T;
+    type Host<'call> = T;
     type Twin = T;
 
     #[inline(always)]
-    unsafe fn host(&self) -> T {
+    unsafe fn host<'call>(&self) -> Self::Host<'call> {
         self.0
     }
 
@@ -315,11 +321,11 @@ macro_rules! handle {
         impl<T: Element> super::capture::Handle for $type<'_, T> {}
 
         impl<T: Element> super::capture::Capture for $type<'_, T> {
-            type Host = Self;
+            type Host<'call> = Self;
             type Twin = super::twin::Val<Self>;
 
             #[inline(always)]
-            unsafe fn host(&self) -> Self {
+            unsafe fn host<'call>(&self) -> Self::Host<'call> {
                 *self
             }
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::capture::{Capture, ReadOnly};
 use super::tracer::Tracer;
+use super::tuples::Parameters;
 use super::twin::Val;
 use super::{Action, Callable, Func, Unit};
 use crate::Element;
@@ -60,8 +61,9 @@ pub struct Closure<Captures, Args, Return, Host, Twin> {
 pub fn closure<C, A, R, H, T>(captures: C, host: H, twin: T) -> Closure<C, A, R, H, T>
 where
     C: Capture,
+    A: Parameters,
     R: Value,
-    H: Fn(C::Host, A) -> R,
+    H: Fn(C::Host<'_>, A) -> R,
     T: Fn(C::Twin) -> Val<R>,
 {
     Closure { captures, host, twin, signature: PhantomData }
@@ -70,15 +72,16 @@ where
 impl<C, A, R, H, T> Callable<A> for Closure<C, A, R, H, T>
 where
     C: Capture,
-    H: Fn(C::Host, A) -> R + Send + Sync,
+    A: Parameters,
+    H: Fn(C::Host<'_>, A) -> R + Send + Sync,
     T: Fn(C::Twin) -> Val<R> + Send + Sync,
 {
     type Return = R;
 
     #[inline(always)]
     unsafe fn call(&self, args: A) -> R {
-        // SAFETY: the captures' buffers are this closure's. Their views end with the call, since
-        // the host closure has no state, and `closure` lets it return only a `Value`.
+        // SAFETY: the captures' buffers are this closure's. The host closure accepts views of any
+        // lifetime, so it cannot keep them past the call.
         (self.host)(unsafe { self.captures.host() }, args)
     }
 
@@ -90,7 +93,7 @@ where
         let mut tracer = Tracer::new(std::mem::take(unit));
         let captures = self.captures.declare(&mut tracer);
         tracer.install();
-        Tracer::finish((self.twin)(captures).id, unit)
+        Tracer::finish((self.twin)(captures).id, &A::type_ids(), unit)
     }
 }
 

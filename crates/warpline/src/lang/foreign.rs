@@ -67,7 +67,11 @@ impl CText {
         }
         let file = self.file.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
         // The empty line ends a last line that is continued with a backslash.
-        let _ = write!(text, ") {{\n#line {} \"{file}\"\n{}\n\n}}", self.line, self.body);
+        let _ = write!(
+            text,
+            ") {{\ntypedef {result} Output;\n#line {} \"{file}\"\n{}\n\n}}",
+            self.line, self.body
+        );
         unit.append(&text);
         unit.append(Unit::RESUME_LINE_NUMBERS);
         unit.is_heavy = true;

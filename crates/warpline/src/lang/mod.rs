@@ -15,6 +15,7 @@ mod func;
 pub(crate) mod host_fault;
 #[allow(missing_docs)]
 mod indexing;
+pub mod math;
 #[allow(missing_docs)]
 pub mod methods;
 mod numbers;
@@ -22,6 +23,7 @@ mod raw;
 #[cfg(test)]
 mod tests;
 mod tracer;
+mod tuples;
 #[allow(missing_docs)]
 pub mod twin;
 mod unit;

@@ -96,6 +96,8 @@ fn only_a_check_that_can_fail_is_emitted() -> Result<()> {
     });
     assert_eq!(call(sum, ([10, 20, 30, 40],))?, 63);
     assert!(!declared(sum).can_fault);
+    assert!(!declared(func!(|i: usize| i < table.len() && table[i] > 0)).can_fault);
+    assert!(!declared(func!(|i: usize| if 2 > i { [1, 2][i] } else { 0 })).can_fault);
 
     assert!(declared(func!(|x: u32| x / k)).can_fault);
     assert!(declared(func!(|x: u32| x % (TEN - 10))).can_fault);

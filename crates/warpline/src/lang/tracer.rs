@@ -1,7 +1,13 @@
 //! Writes one C function while a closure's twin runs. Nothing here is generic over user types.
+//!
+//! Safe code can write a twin by hand, so the tracer trusts none: it panics at a value from another
+//! function, at an assignment to what is no variable, and at blocks that do not nest.
 
+use std::any::TypeId;
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt::{self, Display, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Unit;
 use crate::element::{Layout, Scalar};
@@ -15,6 +21,9 @@ pub(super) fn trace<R>(work: impl FnOnce(&mut Tracer) -> R) -> R {
     CURRENT.with_borrow_mut(|tracer| work(tracer.as_mut().expect("twins run only in `declare`")))
 }
 
+/// Names a node. No two in a process are equal.
+pub(super) type Id = u64;
+
 /// What the tracer knows of a value, a variable, a captured slice or a captured closure.
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -25,8 +34,10 @@ pub(super) struct Node {
     pub(super) constant: Option<Constant>,
     /// A slice's length.
     pub(super) len: Option<Box<Node>>,
-    /// What a loop's counter stays below.
-    pub(super) limit: Option<Box<Node>>,
+    /// Whether it can be assigned to. Anything else keeps its value while it is in scope.
+    pub(super) is_variable: bool,
+    /// For a condition, the pairs `(a, b)` for which it implies `a < b`. None is a variable.
+    pub(super) implies: Vec<(Node, Node)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -37,7 +48,11 @@ pub(super) enum Constant {
 
 impl Node {
     pub(super) fn new(layout: Layout, text: String) -> Self {
-        Self { text, layout, constant: None, len: None, limit: None }
+        Self { text, layout, constant: None, len: None, is_variable: false, implies: vec![] }
+    }
+
+    fn member(&self, layout: &Layout, text: String) -> Self {
+        Self { is_variable: self.is_variable, ..Self::new(layout.clone(), text) }
     }
 
     pub(super) fn unit() -> Self {
@@ -69,15 +84,14 @@ impl Node {
     /// A struct's fields, in the order of declaration.
     pub(super) fn fields(&self) -> Vec<Self> {
         let Layout::Struct { fields, .. } = &self.layout else { return vec![] };
-        let field =
-            |(offset, field): &(_, Layout)| Self::new(field.clone(), format!("{self}.f{offset}"));
+        let field = |(offset, field): &(_, Layout)| self.member(field, format!("{self}.f{offset}"));
         fields.iter().map(field).collect()
     }
 
     /// An array's element.
     pub(super) fn lane(&self, index: impl Display) -> Self {
         match &self.layout {
-            Layout::Array(lane, _) => Self::new((**lane).clone(), format!("{self}.e[{index}]")),
+            Layout::Array(lane, _) => self.member(lane, format!("{self}.e[{index}]")),
             _ => unreachable!("the operation's bounds admit only arrays"),
         }
     }
@@ -107,22 +121,34 @@ impl Display for Node {
     }
 }
 
+/// A pair of braces that the twin has opened.
+#[derive(Debug)]
+enum Scope {
+    /// With what its condition implies.
+    Then(Vec<(Node, Node)>),
+    /// An `else` or a loop.
+    Plain,
+    /// One that can be left early. Compilers warn of a label that nothing jumps to.
+    Block { id: Id, label: String, is_left: bool },
+}
+
 #[derive(Debug)]
 pub struct Tracer {
     pub(super) unit: Unit,
     /// What each `Val` stands for.
-    nodes: Vec<Node>,
+    nodes: HashMap<Id, Node>,
     parameters: String,
+    parameter_types: Vec<TypeId>,
     body: String,
     depth: usize,
-    /// For each label, whether something jumps to it. Compilers warn of the others.
-    labels: Vec<bool>,
+    scopes: Vec<Scope>,
 }
 
 impl Tracer {
     pub(super) fn new(unit: Unit) -> Self {
         let (parameters, body) = ("Ctx* c".into(), String::new());
-        Self { unit, nodes: vec![], parameters, body, depth: 1, labels: vec![] }
+        let nodes = HashMap::new();
+        Self { unit, nodes, parameters, parameter_types: vec![], body, depth: 1, scopes: vec![] }
     }
 
     pub(super) fn install(self) {
@@ -130,8 +156,10 @@ impl Tracer {
     }
 
     /// Ends the function, gives the unit back, and returns the function's name.
-    pub(super) fn finish(result: usize, unit: &mut Unit) -> String {
+    pub(super) fn finish(result: Id, parameter_types: &[TypeId], unit: &mut Unit) -> String {
         let mut this = CURRENT.take().expect("`install` came first");
+        assert!(this.scopes.is_empty(), "a twin left a block open");
+        assert!(this.parameter_types == parameter_types, "a twin declared other parameters");
         let (result, name) = (this.node(result), this.unit.fresh("fn"));
         let mut c_type = "void".to_owned();
         if !result.is_unit() {
@@ -143,31 +171,34 @@ impl Tracer {
         name
     }
 
-    pub(super) fn keep(&mut self, node: Node) -> usize {
-        self.nodes.push(node);
-        self.nodes.len() - 1
+    pub(super) fn keep(&mut self, node: Node) -> Id {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT.fetch_add(1, Relaxed);
+        self.nodes.insert(id, node);
+        id
     }
 
-    pub(super) fn node(&self, id: usize) -> Node {
-        self.nodes[id].clone()
+    pub(super) fn node(&self, id: Id) -> Node {
+        self.nodes.get(&id).expect("a twin used another function's value").clone()
     }
 
     pub(super) fn type_of(&mut self, node: &Node) -> String {
         self.unit.type_name(&node.layout)
     }
 
-    pub(super) fn parameter(&mut self, layout: Layout) -> Node {
+    pub(super) fn parameter(&mut self, layout: Layout, type_id: TypeId) -> Id {
         let (c_type, name) = (self.unit.type_name(&layout), self.unit.fresh("p"));
         let _ = write!(self.parameters, ", {c_type} {name}");
-        Node::new(layout, name)
+        self.parameter_types.push(type_id);
+        self.keep(Node::new(layout, name))
     }
 
-    pub(super) fn captured_value(&mut self, layout: Layout) -> usize {
+    pub(super) fn captured_value(&mut self, layout: Layout) -> Id {
         let text = self.unit.value(&layout);
         self.keep(Node::new(layout, text))
     }
 
-    pub(super) fn captured_region(&mut self, element: Layout) -> usize {
+    pub(super) fn captured_region(&mut self, element: Layout) -> Id {
         let names = self.unit.region(&element);
         let len = Node::new(Layout::Scalar(Scalar::USIZE), names.len);
         self.keep(Node { len: Some(Box::new(len)), ..Node::new(element, names.start) })
@@ -223,21 +254,61 @@ impl Tracer {
         self.close();
     }
 
-    pub(super) fn new_label(&mut self) -> usize {
-        self.labels.push(false);
-        self.labels.len() - 1
+    pub(super) fn begin_if(&mut self, condition: Id) {
+        let condition = self.node(condition);
+        self.open(format_args!("if ({condition}) {{"));
+        self.scopes.push(Scope::Then(condition.implies));
     }
 
-    /// The statement that jumps to `label`, which is always forward and out of a block.
-    pub(super) fn jump(&mut self, label: usize) -> String {
-        self.labels[label] = true;
-        format!("goto end{label};")
+    pub(super) fn begin_else(&mut self) {
+        assert!(matches!(self.scopes.pop(), Some(Scope::Then(_))), "a twin's blocks do not nest");
+        self.otherwise();
+        self.scopes.push(Scope::Plain);
     }
 
-    pub(super) fn place_label(&mut self, label: usize) {
-        if self.labels[label] {
-            self.line(format_args!("end{label}:;"));
+    /// Begins an endless loop, which leaves the block `on_fault` once a check has failed.
+    pub(super) fn begin_loop(&mut self, on_fault: Id) {
+        self.unit.is_heavy = true;
+        self.open("for (;;) {");
+        self.scopes.push(Scope::Plain);
+        let jump = self.jump(on_fault);
+        self.line(format_args!("if (c->failed) {jump}"));
+    }
+
+    pub(super) fn begin_block(&mut self, id: Id) {
+        self.open("{");
+        let label = self.unit.fresh("end");
+        self.scopes.push(Scope::Block { id, label, is_left: false });
+    }
+
+    /// Ends the innermost scope.
+    pub(super) fn end_scope(&mut self) {
+        let scope = self.scopes.pop().expect("a twin's blocks do not nest");
+        self.close();
+        if let Scope::Block { label, is_left: true, .. } = scope {
+            self.line(format_args!("{label}:;"));
         }
+    }
+
+    /// The statement that leaves an open block, and so skips no declaration that stays in scope.
+    pub(super) fn jump(&mut self, block: Id) -> String {
+        let jump = self.scopes.iter_mut().find_map(|scope| match scope {
+            Scope::Block { id, label, is_left } if *id == block => {
+                *is_left = true;
+                Some(format!("goto {label};"))
+            }
+            _ => None,
+        });
+        jump.expect("a twin left a block that had ended")
+    }
+
+    /// What the enclosing conditions show to be greater than `value`.
+    pub(super) fn limits(&self, value: &Node) -> impl Iterator<Item = &Node> {
+        let known = self.scopes.iter().flat_map(|scope| match scope {
+            Scope::Then(implied) => &implied[..],
+            _ => &[],
+        });
+        known.filter(|(lesser, _)| lesser.text == value.text).map(|(_, greater)| greater)
     }
 
     /// The statement that reports a failed check.

@@ -1,18 +1,20 @@
 //! What a twin is made of: handles for values, and C's control flow, written in sequence.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::capture::Call;
 use super::closure::{Value, zero};
 use super::indexing::Indexed;
-use super::tracer::{Node, Tracer, trace};
+use super::tracer::{Id, Node, Tracer, trace};
+use super::tuples::Vals;
 use crate::element::Layout;
 use crate::{Element, Error, ErrorKind};
 
 /// Stands for a `T` in the C function being written.
 #[derive(Debug)]
 pub struct Val<T> {
-    pub(super) id: usize,
+    pub(super) id: Id,
     of: PhantomData<fn() -> T>,
 }
 
@@ -28,7 +30,7 @@ impl<T> Copy for Val<T> {}
 pub(super) type Emit = fn(&mut Tracer, &[Node], &Layout) -> Node;
 
 /// The one function behind every operation, so that instances of generic code stay small.
-fn apply(operands: &[usize], result: Option<Layout>, emit: Emit) -> usize {
+fn apply(operands: &[Id], result: Option<Layout>, emit: Emit) -> Id {
     trace(|t| {
         let operands: Vec<_> = operands.iter().map(|id| t.node(*id)).collect();
         let node = emit(t, &operands, &result.unwrap_or(Node::unit().layout));
@@ -36,12 +38,12 @@ fn apply(operands: &[usize], result: Option<Layout>, emit: Emit) -> usize {
     })
 }
 
-pub(super) fn operation<R: Value>(operands: &[usize], emit: Emit) -> Val<R> {
+pub(super) fn operation<R: Value>(operands: &[Id], emit: Emit) -> Val<R> {
     Val::new(apply(operands, R::shape(), emit))
 }
 
 impl<T> Val<T> {
-    pub(super) fn new(id: usize) -> Self {
+    pub(super) fn new(id: Id) -> Self {
         Self { id, of: PhantomData }
     }
 
@@ -59,7 +61,7 @@ impl<T> Val<T> {
     }
 }
 
-fn call(function: usize, args: &[usize], result: Option<Layout>) -> usize {
+fn call(function: Id, args: &[Id], result: Option<Layout>) -> Id {
     trace(|t| {
         let args: String = args.iter().map(|id| format!(", {}", t.node(*id))).collect();
         let call = format!("{}(c{args})", t.node(function));
@@ -72,7 +74,14 @@ fn call(function: usize, args: &[usize], result: Option<Layout>) -> usize {
 }
 
 impl<T: Value> Val<T> {
-    /// A copy in a variable of its own.
+    /// A variable that starts as a copy.
+    pub fn variable(self) -> Self {
+        let variable = slot();
+        variable.set(self);
+        variable
+    }
+
+    /// A copy that later assignments leave alone.
     pub fn load(self) -> Self {
         operation(&[self.id], Tracer::copy)
     }
@@ -89,7 +98,7 @@ impl<T: Value> Val<T> {
     }
 }
 
-fn part(whole: usize, offset: usize, layout: Layout) -> usize {
+fn part(whole: Id, offset: usize, layout: Layout) -> Id {
     trace(|t| {
         let part = t.node(whole).part(offset, &layout).unwrap_or_else(|| {
             let message = "device code uses a field that `Deref` finds outside the element";
@@ -100,35 +109,17 @@ fn part(whole: usize, offset: usize, layout: Layout) -> usize {
     })
 }
 
-/// A tuple of [`Val`]s.
-pub trait Vals {
-    type Types;
-
-    fn ids(self) -> Vec<usize>;
-}
-
-macro_rules! tuples {
-    ($(($($field:ident $index:tt),*))*) => {$(
-        impl<$($field),*> Vals for ($(Val<$field>,)*) {
-            type Types = ($($field,)*);
-
-            fn ids(self) -> Vec<usize> {
-                vec![$(self.$index.id),*]
-            }
-        }
-    )*};
-}
-
-tuples!(());
-crate::element::for_tuples!(tuples);
-
 pub fn unit() -> Val<()> {
     operation(&[], |_, _, _| Node::unit())
 }
 
 /// The function's next parameter.
 pub fn parameter<T: Element>() -> Val<T> {
-    operation(&[], Tracer::next_parameter)
+    Val::new(next_parameter(T::layout(), TypeId::of::<T>()))
+}
+
+fn next_parameter(layout: Layout, type_id: TypeId) -> Id {
+    trace(|t| t.parameter(layout, type_id))
 }
 
 pub fn constant<T: Element>(value: T) -> Val<T> {
@@ -139,7 +130,7 @@ pub fn constant<T: Element>(value: T) -> Val<T> {
 /// # Safety
 ///
 /// `start` points to a value of this layout.
-unsafe fn constant_at(start: *const u8, layout: Layout) -> usize {
+unsafe fn constant_at(start: *const u8, layout: Layout) -> Id {
     trace(|t| {
         // SAFETY: the caller promises the same.
         let node = unsafe { t.constant(start, &layout) };
@@ -178,27 +169,28 @@ pub fn slot_like<T: Element>(_example: impl FnOnce() -> T) -> Val<T> {
 }
 
 pub fn begin_if(condition: Val<bool>) {
-    trace(|t| t.open(format_args!("if ({}) {{", t.node(condition.id))));
+    trace(|t| t.begin_if(condition.id));
 }
 
 pub fn otherwise() {
-    trace(Tracer::otherwise);
+    trace(Tracer::begin_else);
 }
 
 /// Ends an `if` or a loop.
 pub fn close() {
-    trace(Tracer::close);
+    trace(Tracer::end_scope);
 }
 
 /// A block that can be left early, with a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Block<T> {
     result: Val<T>,
-    label: usize,
 }
 
 pub fn block<T: Value>() -> Block<T> {
-    Block { result: slot(), label: begin_block() }
+    let result = slot();
+    on_block(result.id, Tracer::begin_block);
+    Block { result }
 }
 
 impl<T: Value> Block<T> {
@@ -209,47 +201,24 @@ impl<T: Value> Block<T> {
 
     pub fn leave(self, value: Val<T>) -> Val<()> {
         self.result.set(value);
-        jump(self.label)
+        on_block(self.result.id, |t, block| {
+            let jump = t.jump(block);
+            t.line(jump);
+        });
+        unit()
     }
 
     /// Begins an endless loop, which leaves this block once a check has failed.
     pub fn begin_loop(self) {
-        begin_loop(self.label);
+        on_block(self.result.id, Tracer::begin_loop);
     }
 
     pub fn end(self) -> Val<T> {
-        end_block(self.label);
+        close();
         self.result
     }
 }
 
-fn begin_block() -> usize {
-    trace(|t| {
-        t.open("{");
-        t.new_label()
-    })
-}
-
-fn end_block(label: usize) {
-    trace(|t| {
-        t.close();
-        t.place_label(label);
-    });
-}
-
-fn jump(label: usize) -> Val<()> {
-    trace(|t| {
-        let jump = t.jump(label);
-        t.line(jump);
-    });
-    unit()
-}
-
-fn begin_loop(on_fault: usize) {
-    trace(|t| {
-        t.unit.is_heavy = true;
-        t.open("for (;;) {");
-        let jump = t.jump(on_fault);
-        t.line(format_args!("if (c->failed) {jump}"));
-    });
+fn on_block(block: Id, work: fn(&mut Tracer, Id)) {
+    trace(|t| work(t, block));
 }

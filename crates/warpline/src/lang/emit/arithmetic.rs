@@ -2,7 +2,7 @@
 
 use crate::element::{Layout, Scalar};
 use crate::lang::numbers::Operator;
-use crate::lang::tracer::{Node, Tracer};
+use crate::lang::tracer::{Constant, Node, Tracer};
 
 impl Operator {
     fn symbol(self) -> &'static str {
@@ -36,6 +36,16 @@ impl Tracer {
                 result
             }
         }
+    }
+
+    pub(in crate::lang) fn sum_lanes(&mut self, a: &Node) -> Node {
+        let first = a.lane(0);
+        let sum = self.bind(&first.layout, &first);
+        self.for_each_lane(a.layout.size() / first.layout.size() - 1, |t, i| {
+            let next = t.arithmetic(Operator::Add, &sum, &a.lane(format_args!("{i} + 1")));
+            t.assign(&sum, &next);
+        });
+        sum
     }
 
     fn integer_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
@@ -118,6 +128,10 @@ impl Tracer {
             ('&', Some((x, y))) => self.integer(a.scalar(), x & y),
             ('|', Some((x, y))) => self.integer(a.scalar(), x | y),
             (_, Some((x, y))) => self.integer(a.scalar(), x ^ y),
+            ('&', None) => Node {
+                implies: [&a.implies[..], &b.implies].concat(),
+                ..self.bind(&a.layout, format_args!("{a} & {b}"))
+            },
             (_, None) => self.bind(&a.layout, format_args!("{a} {symbol} {b}")),
         }
     }
@@ -143,6 +157,12 @@ impl Tracer {
     pub(in crate::lang) fn cast(&mut self, a: &Node, to: Scalar) -> Node {
         let layout = Layout::Scalar(to);
         let (c_type, bits) = (self.unit.type_name(&layout), 8 * layout.size() as i32);
+        // `0.5 as T` must not need an `f64` on the device.
+        if let (Some(Constant::Float(value)), Scalar::Float(8), Scalar::Float(_)) =
+            (a.constant, a.scalar(), to)
+        {
+            return self.float(to, value);
+        }
         match (a.scalar(), to, a.integer()) {
             (from, ..) if from == to => a.clone(),
             (Scalar::Float(2), ..) | (_, Scalar::Float(2), _) => self.cast_half(a, to),

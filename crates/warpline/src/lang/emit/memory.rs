@@ -31,12 +31,8 @@ impl Tracer {
         Node::unit()
     }
 
-    pub(in crate::lang) fn next_parameter(&mut self, _: &[Node], layout: &Layout) -> Node {
-        self.parameter(layout.clone())
-    }
-
     pub(in crate::lang) fn zeroed(&mut self, _: &[Node], layout: &Layout) -> Node {
-        self.slot(layout)
+        Node { is_variable: true, ..self.slot(layout) }
     }
 
     pub(in crate::lang) fn copy(&mut self, operands: &[Node], layout: &Layout) -> Node {
@@ -44,7 +40,9 @@ impl Tracer {
     }
 
     pub(in crate::lang) fn store(&mut self, operands: &[Node], _: &Layout) -> Node {
-        self.assign(&operands[0], &operands[1]);
+        let place = &operands[0];
+        assert!(place.is_variable || place.is_unit(), "a twin assigned to what is no variable");
+        self.assign(place, &operands[1]);
         Node::unit()
     }
 
@@ -83,7 +81,7 @@ impl Tracer {
             |end: Option<i128>| end.zip(len.integer()).is_some_and(|(a, b)| a <= b);
         let is_limited = |limit: &Node| limit.text == len.text || is_at_most_len(limit.integer());
         if is_at_most_len(index.integer().map(|index| index + 1))
-            || index.limit.as_deref().is_some_and(is_limited)
+            || self.limits(index).any(is_limited)
         {
             return access(self);
         }

@@ -23,7 +23,14 @@ impl Tracer {
         }
         if let Layout::Scalar(_) = a.layout {
             let (a, b) = (self.computable(a), self.computable(b));
-            return self.bind_scalar(Scalar::Bool, format_args!("{a} {symbol} {b}"));
+            let holds = self.bind_scalar(Scalar::Bool, format_args!("{a} {symbol} {b}"));
+            let implies = match orders {
+                _ if a.is_variable || b.is_variable => vec![],
+                [Ordering::Less] => vec![(a, b)],
+                [Ordering::Greater] => vec![(b, a)],
+                _ => vec![],
+            };
+            return Node { implies, ..holds };
         }
         let order = self.compare(false, a, b);
         let tests: Vec<_> =

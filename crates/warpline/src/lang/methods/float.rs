@@ -25,13 +25,16 @@ functions! { slow_float_call:
     sin(a) = "sin", cos(a) = "cos", tan(a) = "tan",
     asin(a) = "asin", acos(a) = "acos", atan(a) = "atan", atan2(a, b) = "atan2",
     sinh(a) = "sinh", cosh(a) = "cosh", tanh(a) = "tanh",
-    asinh(a) = "asinh", acosh(a) = "acosh", atanh(a) = "atanh",
 }
 
-/// Functions that `std` has only as unstable methods, from the C library that it links.
+/// From the C library that `std` links: functions that it has only as unstable methods, and the
+/// inverse hyperbolic ones, whose formulas in `std` overflow or lose digits where a device does not.
 mod libm {
     // SAFETY: these are C99's signatures, and each function accepts any argument.
     unsafe extern "C" {
+        pub(super) safe fn asinh(x: f64) -> f64;
+        pub(super) safe fn acosh(x: f64) -> f64;
+        pub(super) safe fn atanh(x: f64) -> f64;
         pub(super) safe fn erf(x: f64) -> f64;
         pub(super) safe fn erfc(x: f64) -> f64;
         pub(super) safe fn tgamma(x: f64) -> f64;
@@ -53,6 +56,9 @@ mod libm {
 primitives! {
     fn sqrt[T: Float](a: T) -> T { as_float!(T, a => a.sqrt()) } => |t| t.rounded("sqrt", "sqrt(a)", &[a]);
 
+    fn asinh[T: Float](a: T) -> T { cast(libm::asinh(cast(a))) } => |t| t.slow_float_call("asinh", &[a]);
+    fn acosh[T: Float](a: T) -> T { cast(libm::acosh(cast(a))) } => |t| t.slow_float_call("acosh", &[a]);
+    fn atanh[T: Float](a: T) -> T { cast(libm::atanh(cast(a))) } => |t| t.slow_float_call("atanh", &[a]);
     fn erf[T: Float](a: T) -> T { cast(libm::erf(cast(a))) } => |t| t.slow_float_call("erf", &[a]);
     fn erfc[T: Float](a: T) -> T { cast(libm::erfc(cast(a))) } => |t| t.slow_float_call("erfc", &[a]);
     fn gamma[T: Float](a: T) -> T { cast(libm::tgamma(cast(a))) } => |t| t.slow_float_call("tgamma", &[a]);
@@ -127,6 +133,11 @@ pub fn is_finite<T: Float>(a: T) -> bool {
 #[device_fn]
 pub fn is_normal<T: Float>(a: T) -> bool {
     a.is_finite() & (a.abs() >= T::MIN_POSITIVE)
+}
+
+#[device_fn]
+pub fn is_subnormal<T: Float>(a: T) -> bool {
+    (a != T::ZERO) & (a.abs() < T::MIN_POSITIVE)
 }
 
 #[device_fn]

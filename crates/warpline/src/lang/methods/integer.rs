@@ -146,6 +146,11 @@ pub fn div_ceil<T: Integer>(a: T, b: T) -> T {
 }
 
 #[device_fn]
+pub fn next_multiple_of<T: Integer>(a: T, b: T) -> T {
+    a.div_ceil(b) * b
+}
+
+#[device_fn]
 pub fn is_multiple_of<T: Integer>(a: T, b: T) -> bool {
     if b == T::ZERO { a == T::ZERO } else { a % b == T::ZERO }
 }
@@ -174,6 +179,17 @@ pub fn next_power_of_two<T: Integer>(a: T) -> T {
 pub fn ilog2<T: Integer>(a: T) -> u32 {
     (a > T::ZERO).__require();
     T::BITS - 1 - a.leading_zeros()
+}
+
+#[device_fn]
+pub fn ilog10<T: Integer>(mut a: T) -> u32 {
+    (a > T::ZERO).__require();
+    let mut digits = 0;
+    while a >= 10 as T {
+        a /= 10 as T;
+        digits += 1;
+    }
+    digits
 }
 
 #[device_fn]

@@ -21,10 +21,6 @@ primitives! {
     fn compare_and_swap[T: AtomicElement + Integer](cells: Atomics<'_, T>, index: usize, current: T, new: T) -> T {
         cells.update_on_host(index, Update::SwapIfEqualTo(current), new)
     } => |t| t.atomic(["CAS", "cmpxchg"], cells, index, &[current, new]);
-
-    // A `for` loop's counter. Indexing trusts that it is below `end`.
-    fn below[T: Integer](counter: T, _end: T) -> T { counter }
-        => |_t| Node { limit: Some(Box::new(_end.clone())), ..counter.clone() };
 }
 
 macro_rules! updates {

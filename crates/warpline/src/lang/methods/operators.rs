@@ -25,6 +25,10 @@ primitives! {
     fn neg[T: Arithmetic](a: T) -> T { T::operate(Operator::Neg, a, a) }
         => |t| t.arithmetic(Operator::Neg, a, a);
 
+    // A `for` loop would mark the closure as heavy.
+    fn sum_lanes[T: Arithmetic, const N: usize](a: [T; N]) -> T { a.into_iter().fold(T::SUM_IDENTITY, add) }
+        => |t| t.sum_lanes(a);
+
     fn bitand[T: Bitwise](a: T, b: T) -> T { a & b } => |t| t.bitwise('&', a, b);
     fn bitor[T: Bitwise](a: T, b: T) -> T { a | b } => |t| t.bitwise('|', a, b);
     fn bitxor[T: Bitwise](a: T, b: T) -> T { a ^ b } => |t| t.bitwise('^', a, b);

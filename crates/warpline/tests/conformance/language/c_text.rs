@@ -1,0 +1,43 @@
+//! `c_func!`.
+
+use warpline::prelude::*;
+use warpline::{ErrorKind, c_func};
+
+use super::compare::run;
+use crate::harness::Outcome;
+
+crate::cases![c_text_is_a_function, a_mistake_in_it_is_reported_at_its_line: Kernels];
+
+fn c_text_is_a_function(queue: &Queue) -> Outcome {
+    // SAFETY: the text only computes, and sets both lanes.
+    let sorted = unsafe {
+        c_func!(
+            |a: u32, b: u32| -> [u32; 2] { [a.min(b), a.max(b)] },
+            "Output r; r.e[0] = min(a, b); r.e[1] = max(a, b); return r; // ends in a comment \\"
+        )
+    };
+    // SAFETY: the text only computes.
+    let halved = unsafe { c_func!(|x: f32| -> f32 { x / 2.0 }, "return ldexp(x, -1);") };
+    let both = func!(|x: u32| (sorted(x, 5), halved(x as f32)));
+    assert_eq!(run(queue, &[3, 8], both)?, [([3, 5], 1.5), ([5, 8], 4.0)]);
+    assert_eq!(run(queue, &[3.0], halved)?, [1.5]);
+    assert!(halved.source().contains("return ldexp(x, -1);"));
+    Ok(())
+}
+
+fn a_mistake_in_it_is_reported_at_its_line(queue: &Queue) -> Outcome {
+    let broken = include!("undefined_name.rs");
+    // The second attempt finds whatever the first left in the caches.
+    for _ in 0..2 {
+        let error = run(queue, &[1], broken).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Build, "{error}");
+        let log = error.build_log().unwrap();
+        let has_place = |line: &str| {
+            ["undefined_name.rs:3:", "undefined_name.rs(3)"]
+                .iter()
+                .any(|place| line.contains(place))
+        };
+        assert!(log.lines().any(|line| line.contains("no_such_name") && has_place(line)), "{log}");
+    }
+    Ok(())
+}

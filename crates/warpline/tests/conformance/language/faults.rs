@@ -1,0 +1,128 @@
+//! A failed check is an error, ends every loop, and leaves the queue usable.
+
+use warpline::ErrorKind::{DivisionByZero, InvalidInput, OutOfBounds};
+use warpline::prelude::*;
+
+use super::compare::run;
+use crate::data::assert_fails;
+use crate::harness::Outcome;
+
+crate::cases![
+    each_check_has_its_error,
+    a_fault_ends_endless_loops,
+    a_guard_excuses_only_its_own_index
+];
+
+fn each_check_has_its_error(queue: &Queue) -> Outcome {
+    let (table, empty) = (queue.upload(&[5usize, 6, 7])?, queue.zeros::<[u64; 200]>(0)?);
+    let check = func!(|(which, n): (u8, usize)| {
+        let mut array = [1, 2];
+        match which {
+            0 => table[n],
+            1 => array[n],
+            2 => {
+                array[n] += 7;
+                array[1]
+            }
+            3 => 10 / n,
+            4 => (10 % n as i8) as usize,
+            5 => n.ilog2() as usize,
+            6 => (n as isize - 1).isqrt() as usize,
+            7 => 5.clamp(1, n),
+            8 => {
+                for i in (0..2).step_by(n) {
+                    array[0] += i;
+                }
+                array[0]
+            }
+            _ => empty[n][199] as usize,
+        }
+    });
+    let valid: Vec<_> = (0..9).map(|which| (which, 1)).collect();
+    let bad = [
+        (0, 3, OutOfBounds),
+        (0, usize::MAX, OutOfBounds),
+        (1, 2, OutOfBounds),
+        (2, 1 << 31, OutOfBounds),
+        (3, 0, DivisionByZero),
+        (4, 256, DivisionByZero),
+        (5, 0, InvalidInput),
+        (6, 0, InvalidInput),
+        (7, 0, InvalidInput),
+        (8, 0, InvalidInput),
+        (9, 0, OutOfBounds),
+    ];
+    for (which, n, kind) in bad {
+        let mut inputs = valid.repeat(300);
+        inputs[1234] = (which, n);
+        assert_fails(run(queue, &inputs, check), kind);
+        assert_eq!(run(queue, &valid, check)?, [6, 2, 9, 10, 0, 0, 0, 1, 2]);
+    }
+    let message = run(queue, &[(0, 77)], check).unwrap_err().to_string();
+    assert!(message.contains("index 77") && message.contains("length of 3"), "{message}");
+    Ok(())
+}
+
+#[device_fn]
+fn find(table: &[u32], wanted: u32) -> usize {
+    let mut i = 0;
+    loop {
+        if table[i] == wanted {
+            return i;
+        }
+        i += 1;
+    }
+}
+
+/// The zero that a failed check yields would keep each of these loops going.
+fn a_fault_ends_endless_loops(queue: &Queue) -> Outcome {
+    let table = queue.upload(&[3u32, 1, 2])?;
+    let share = func!(|n: u32| 12 / n);
+    let search = func!(|(wanted, n): (u32, u32)| {
+        let mut total = 0;
+        while total < 12 {
+            for _ in 0..2 {
+                total += share(n) * find(table, wanted) as u32;
+            }
+        }
+        total
+    });
+    assert_fails(run(queue, &[(1, 4), (9, 4)], search), OutOfBounds);
+    assert_fails(run(queue, &[(1, 0), (1, 4)], search), DivisionByZero);
+    assert_eq!(run(queue, &[(1, 4), (2, 3)], search)?, [12, 16]);
+    Ok(())
+}
+
+fn a_guard_excuses_only_its_own_index(queue: &Queue) -> Outcome {
+    let (short, long) = (queue.upload(&[1u32, 2])?, queue.upload(&[3u32; 9])?);
+    let read = func!(|(which, i): (u8, usize)| {
+        let (mut j, mut end) = (0, short.len());
+        match which {
+            0 if i < long.len() => short[i],
+            1 if j < short.len() => {
+                j = i;
+                short[j]
+            }
+            2 => {
+                if i < short.len() {
+                    0
+                } else {
+                    short[i]
+                }
+            }
+            3 if (i < short.len()) | (i < long.len()) => short[i],
+            4 if i <= short.len() => short[i],
+            5 if i < 3 => [7, 8][i],
+            6 => {
+                end += 1;
+                if i < end { short[i] } else { 0 }
+            }
+            _ => 0,
+        }
+    });
+    for which in 0..7 {
+        assert_fails(run(queue, &[(which, 2)], read), OutOfBounds);
+    }
+    assert_eq!(run(queue, &[(0, 1), (1, 1), (5, 1)], read)?, [2, 2, 8]);
+    Ok(())
+}
