@@ -1,5 +1,6 @@
 //! The warpline command: devices, diagnosis, kernel builds and benchmarks.
 
+mod bench;
 mod build;
 mod devices;
 mod doctor;
@@ -28,6 +29,8 @@ enum Command {
     Build(build::Args),
     /// Work out how much of a CUDA multiprocessor a kernel fills
     Occupancy(occupancy::Args),
+    /// Time the library on the device that WARPLINE_DEVICE selects
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args),
         Command::Build(args) => build::run(args),
         Command::Occupancy(args) => occupancy::run(args),
+        Command::Bench(args) => bench::run(args),
     };
     outcome.unwrap_or_else(|error| match error.downcast_ref().map(io::Error::kind) {
         // The reader, such as `head`, has seen all that it wants.

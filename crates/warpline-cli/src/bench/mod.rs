@@ -1,0 +1,178 @@
+//! `warpline bench`: times the library on one device, and checks each result.
+
+mod inputs;
+mod keys;
+mod overheads;
+mod peers;
+mod threads;
+mod timer;
+
+use std::io::{Write, stdout};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use warpline::prelude::*;
+
+use crate::Outcome;
+use timer::Timer;
+
+/// A name, and a function that times one thing and checks its result.
+type Case = (&'static str, fn(&Timer) -> Outcome<()>);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The lengths to time, as powers of two [default: the listing's own]
+    #[arg(value_name = "LOG2_SIZE", value_parser = clap::value_parser!(u32).range(4..=40))]
+    sizes: Vec<u32>,
+    /// Print rows of peer,case,n,median_us
+    #[arg(long)]
+    csv: bool,
+    /// Which cases to time
+    #[arg(long, value_enum, default_value = "peers")]
+    listing: Listing,
+    /// Time only the listing's cases of these names
+    #[arg(long = "case", value_name = "NAME", value_delimiter = ',')]
+    cases: Vec<String>,
+    /// The timed runs of each case, which follow three untimed ones
+    #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Replace entries of the tuning table. Each use is timed in turn
+    #[cfg(feature = "tuning")]
+    #[arg(long, value_name = "NAME=VALUE,...")]
+    tuning: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Listing {
+    /// What CUB, Thrust, Boost.Compute and rayon are timed on
+    Peers,
+    /// Sorts of awkward keys, at lengths a seventh past the power of two
+    Keys,
+    /// The first sort of a process, uploads and downloads
+    Overheads,
+}
+
+impl Listing {
+    fn cases(self) -> Vec<Case> {
+        match self {
+            Self::Peers => peers::CASES.into(),
+            Self::Keys => keys::CASES.into(),
+            Self::Overheads => overheads::CASES.into(),
+        }
+    }
+
+    fn default_sizes(self, device: &Device) -> &'static [u32] {
+        match (self, device.is_gpu()) {
+            (Self::Peers, true) => &[10, 16, 20, 24, 28],
+            (Self::Peers, false) => &[10, 16, 20, 24],
+            (Self::Keys, true) => &[20, 24, 28],
+            (Self::Overheads, true) => &[28],
+            (_, false) => &[24],
+        }
+    }
+
+    fn length(self, log2: u32) -> usize {
+        match self {
+            Self::Keys => (8 << log2) / 7,
+            _ => 1 << log2,
+        }
+    }
+}
+
+/// One implementation, and the cases to time on it.
+struct Peer {
+    name: String,
+    queue: Queue,
+    cases: Vec<Case>,
+}
+
+fn choose(all: &[Case], names: &[String]) -> Vec<Case> {
+    let is_wanted = |(case, _): &Case| names.is_empty() || names.iter().any(|name| name == case);
+    all.iter().copied().filter(is_wanted).collect()
+}
+
+fn peers(args: &Args, device: &Device) -> Outcome<Vec<Peer>> {
+    let all = args.listing.cases();
+    if let Some(name) = args.cases.iter().find(|name| all.iter().all(|(case, _)| case != name)) {
+        let known: Vec<_> = all.iter().map(|(case, _)| *case).collect();
+        return Err(format!("this listing has no case `{name}`, only {}", known.join(", ")).into());
+    }
+    let (name, cases) = (format!("warpline-{}", device.backend()), choose(&all, &args.cases));
+    #[cfg(feature = "tuning")]
+    if !args.tuning.is_empty() {
+        return tuned_peers(&args.tuning, device, &cases);
+    }
+    let queue = Queue::new(device)?;
+    let mut peers = vec![Peer { name, queue: queue.clone(), cases }];
+    if device.backend() == Backend::Host && matches!(args.listing, Listing::Peers) {
+        peers.push(Peer {
+            name: "rayon".into(),
+            queue,
+            cases: choose(threads::CASES, &args.cases),
+        });
+    }
+    Ok(peers)
+}
+
+/// A peer for each set of tuning values, with its kernels compiled, on all cores.
+#[cfg(feature = "tuning")]
+fn tuned_peers(tunings: &[String], device: &Device, cases: &[Case]) -> Outcome<Vec<Peer>> {
+    use rayon::prelude::*;
+    use warpline::testing::{Disguise, disguise, parse_tuning};
+
+    let peer = |text: &String| {
+        let tuning = parse_tuning(text).ok_or("--tuning takes NAME=VALUE,...")?;
+        let queue = Queue::new(&disguise(device, Disguise { tuning, ..Disguise::default() }))?;
+        Ok(Peer { name: text.replace(',', " "), queue, cases: cases.into() })
+    };
+    let peers: Vec<Peer> = tunings.iter().map(peer).collect::<Outcome<_>>()?;
+    peers.par_iter().for_each(|peer| {
+        // A failure recurs in the timed run, which reports it.
+        cases.par_iter().for_each(|(_, case)| _ = case(&Timer::new(&peer.queue, 1 << 10, 1)));
+    });
+    Ok(peers)
+}
+
+pub fn run(args: Args) -> Outcome {
+    let device = Device::best()?;
+    eprintln!("device: {device}");
+    let peers = peers(&args, &device)?;
+    let sizes =
+        if args.sizes.is_empty() { args.listing.default_sizes(&device) } else { &args.sizes };
+
+    let steps = sizes.len() * peers.iter().map(|peer| peer.cases.len()).sum::<usize>();
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?;
+    let progress = ProgressBar::new(steps as u64).with_style(style);
+    let print = |peer: &str, case: &str, n: &str, micros: &str| {
+        progress.suspend(|| match args.csv {
+            true => writeln!(stdout(), "{peer},{case},{n},{micros}"),
+            false => writeln!(stdout(), "{peer:16} {case:26} {n:>11} {micros:>12}"),
+        })
+    };
+
+    print("peer", "case", "n", "median_us")?;
+    let mut status = ExitCode::SUCCESS;
+    for n in sizes.iter().map(|&log2| args.listing.length(log2)) {
+        for peer in &peers {
+            for (name, case) in &peer.cases {
+                progress.set_message(format!("{name}, {n} elements"));
+                let timer = Timer::new(&peer.queue, n, args.runs.into());
+                match case(&timer) {
+                    Ok(()) => {
+                        print(&peer.name, name, &n.to_string(), &format!("{:.1}", timer.micros()))?
+                    }
+                    Err(error) => {
+                        progress.suspend(|| {
+                            eprintln!("error: {name} of {n} on {}: {error}", peer.name)
+                        });
+                        status = ExitCode::FAILURE;
+                    }
+                }
+                progress.inc(1);
+            }
+            peer.queue.trim_memory();
+        }
+    }
+    progress.finish_and_clear();
+    Ok(status)
+}
