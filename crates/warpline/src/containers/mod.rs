@@ -1,1 +1,19 @@
-//! Containers on a device, with bulk operations.
+//! Collections that live on a device, and arithmetic on whole arrays.
+//!
+//! | for | use |
+//! |---|---|
+//! | a growable array, a stack, a string of bytes | [`DeviceVec`](crate::DeviceVec) |
+//! | `a * 2.0 + b`, element by element | the operators of iterators: see [`Elementwise`] |
+//! | one bit for each index | [`BitSet`] |
+//!
+//! A call that takes or returns one element costs a transfer. The calls that take an iterator do
+//! all of its items at once, and are the way to use a GPU.
+
+mod bit_set;
+mod elementwise;
+mod growth;
+mod operations;
+mod operators;
+
+pub use bit_set::BitSet;
+pub use elementwise::{Elementwise, Operand};

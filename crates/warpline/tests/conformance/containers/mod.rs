@@ -1,3 +1,10 @@
 //! Containers and random numbers.
 
-pub const MODULES: &[&[crate::harness::Case]] = &[];
+mod bit_sets;
+mod distributions;
+mod engines;
+mod operators;
+mod vectors;
+
+pub const MODULES: &[&[crate::harness::Case]] =
+    &[bit_sets::CASES, distributions::CASES, engines::CASES, operators::CASES, vectors::CASES];
