@@ -2,7 +2,9 @@
 //! written over them. Each folder has the launcher in `mod.rs`, the kernel file and `host.rs`.
 
 mod compact;
+mod histogram;
 mod map;
+mod merge;
 mod reduce;
 mod scan;
 mod shared;
@@ -11,7 +13,9 @@ mod sort_pairs;
 mod tuning;
 
 pub(crate) use compact::compact;
+pub(crate) use histogram::histogram;
 pub(crate) use map::{for_each, map};
+pub(crate) use merge::{MAX_MERGED_BYTES, Rows, merge, merge_sort};
 pub(crate) use reduce::{Law, reduce};
 pub(crate) use scan::{scan, scan_each};
 pub(crate) use shared::KeyOrder;

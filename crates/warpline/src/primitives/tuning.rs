@@ -71,4 +71,17 @@ knobs! {
     PAIRS_RESIDENT      2       4          4
     PAIRS_DIGIT_BITS    8       4          8
     PAIRS_LOOK          4       1          1
+
+    MERGE_LANES         256     128        32
+    MERGE_WORDS         17      7          15
+    MERGE_RESIDENT      6       1          1
+    MERGE_SPLIT_LANES   64      64         16
+    MERGE_SORT_LANES    1024    256        64
+    MERGE_SORT_WORDS    17      7          15
+    MERGE_SORT_RESIDENT 2       1          1
+
+    HISTOGRAM_LANES     512     128        4
+    HISTOGRAM_BYTES     128     32         256
+    HISTOGRAM_SLOTS     11264   4096       4096
+    HISTOGRAM_RESIDENT  3       4          2
 }

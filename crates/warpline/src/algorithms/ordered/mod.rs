@@ -1,1 +1,39 @@
 //! Algorithms that put elements in order, or rely on their being in order.
+
+mod bounds;
+mod histogram;
+mod merge;
+mod sort_by;
+
+use std::cmp::Ordering;
+
+use crate::element::{Layout, Scalar};
+use crate::lang::Unchecked;
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
+
+/// The order of the methods that take no comparison.
+fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
+    func!(|a: T, b: T| a.total_cmp(&b))
+}
+
+/// The kind of number that `T` is, if the radix sorts can order it.
+fn as_number<T: Ordered>() -> Option<Scalar> {
+    match T::layout() {
+        Layout::Scalar(scalar) => Some(scalar),
+        _ => None,
+    }
+}
+
+/// The element at each index, on the queue of the indices.
+///
+/// # Safety
+///
+/// Every index is below the length of `elements`.
+unsafe fn pick<T: Element>(
+    elements: &DeviceSlice<T>,
+    indices: &DeviceSlice<usize>,
+) -> Result<DeviceVec<T>> {
+    // SAFETY: the caller's promise, and the slice is borrowed.
+    let elements = unsafe { Unchecked::<T>::new(elements.region()) };
+    indices.iter().map(func!(|index: usize| elements[index])).collect()
+}

@@ -1,0 +1,72 @@
+// Counts how often each integer below `bins` occurs. A group counts in local memory, and adds its counts
+// to the result at the end.
+//
+// With few bins each has 2^spread counters, so that the lanes of a warp use different banks. With too
+// many, a local counter belongs to the first bin that claims it, and the others go straight to the result.
+// Frequent bins, whose global counters would be contended, are the likeliest to be first.
+
+typedef struct { u32 slots[SLOTS]; } Counters;
+
+#define CLAIMS (SLOTS / 2)
+
+// Carries by hand, since 64-bit atomics are optional in OpenCL.
+INLINE void add_count(GLOBAL Count* count, u32 x) {
+  GLOBAL u32* halves = (GLOBAL u32*)count;
+  if (add_atomic(halves, x) + x < x && sizeof(Count) == 8) add_atomic(halves + 1, 1u);
+}
+
+INLINE void count_share(Ctx* c, Share share, const bool whole, LOCAL u32* slots, u32 bins, u32 spread) {
+  Item items[ITEMS];
+  bool kept[ITEMS];
+  read_items(c, share, whole, items, kept);
+  // One more bin takes the items that lie outside, which spares a branch.
+  LOCAL u8* own = (LOCAL u8*)(slots + (LANE & ((1u << spread) - 1)));
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    if (kept[j]) add_atomic((LOCAL u32*)(own + (u32)LESSER((Bin)items[j], (Bin)bins) * (4u << spread)), 1u);
+  }
+}
+
+KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u64 n, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  LARGE_LOCAL(Counters, counters);
+  LOCAL u32* slots = counters->slots;
+  for (u32 i = LANE; i < (u32)(bins + 1) << spread; i += LANES) slots[i] = 0;
+  barrier_local();
+  for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
+    Share share = share_of_run(tile * WARPS + WARP_INDEX, n);
+    if (can_read_whole(c, (tile + 1) * TILE, n)) {
+      count_share(c, share, true, slots, (u32)bins, (u32)spread);
+    } else {
+      count_share(c, share, false, slots, (u32)bins, (u32)spread);
+    }
+  }
+  barrier_local();
+  u32 copies = 1u << spread;
+  for (u32 bin = LANE; bin < bins; bin += LANES) {
+    u32 count = 0;
+    for (u32 k = 0; k < copies; k++) count += slots[bin * copies + ((bin + k) & (copies - 1))];
+    if (count) add_count(counts + bin, count);
+  }
+}
+
+KERNEL(LANES, RESIDENT) count_many(GLOBAL Count* counts, u64 bins, u64 spread, u64 n, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  LARGE_LOCAL(Counters, counters);
+  LOCAL u32* slots = counters->slots;
+  LOCAL u32* owners = slots + CLAIMS;
+  for (u32 i = LANE; i < SLOTS; i += LANES) slots[i] = 0;
+  barrier_local();
+  _Pragma("unroll 1") for (u64 i = (u64)GROUP * LANES + LANE; i < n; i += (u64)GROUPS * LANES) {
+    Raw raw;
+    Item item;
+    load_one(c, i, 0, &raw);
+    if (!produce(c, &raw, i, 0, &item) || (u64)item >= bins) continue;
+    u32 slot = (u32)((u64)item % CLAIMS), tag = (u32)((u64)item / CLAIMS) + 1;
+    u32 owner = compare_swap_atomic(owners + slot, 0u, tag);
+    if (owner == 0 || owner == tag) add_atomic(slots + slot, 1u); else add_count(counts + (u64)item, 1u);
+  }
+  barrier_local();
+  for (u32 slot = LANE; slot < CLAIMS; slot += LANES) {
+    if (owners[slot]) add_count(counts + (u64)(owners[slot] - 1) * CLAIMS + slot, slots[slot]);
+  }
+}
