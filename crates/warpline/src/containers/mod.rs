@@ -5,15 +5,21 @@
 //! | a growable array, a stack, a string of bytes | [`DeviceVec`](crate::DeviceVec) |
 //! | `a * 2.0 + b`, element by element | the operators of iterators: see [`Elementwise`] |
 //! | one bit for each index | [`BitSet`] |
+//! | distinct keys in order | [`FlatSet`] |
+//! | a value for each key | [`FlatMap`] |
 //!
 //! A call that takes or returns one element costs a transfer. The calls that take an iterator do
 //! all of its items at once, and are the way to use a GPU.
 
 mod bit_set;
 mod elementwise;
+mod flat_map;
+mod flat_set;
 mod growth;
 mod operations;
 mod operators;
 
 pub use bit_set::BitSet;
 pub use elementwise::{Elementwise, Operand};
+pub use flat_map::FlatMap;
+pub use flat_set::FlatSet;
