@@ -86,6 +86,22 @@ impl Layout {
         }
     }
 
+    /// Whether it is too large to keep in registers.
+    pub(crate) fn is_large(&self) -> bool {
+        self.size() > 256
+    }
+
+    /// The bytes of registers that it takes, at 4 or more for each scalar.
+    pub(crate) fn register_bytes(&self) -> usize {
+        match self {
+            Self::Scalar(_) => self.size().max(4),
+            Self::Array(element, len) => element.register_bytes() * len,
+            Self::Struct { fields, .. } => {
+                fields.iter().map(|(_, field)| field.register_bytes()).sum()
+            }
+        }
+    }
+
     /// Whether a float is among the scalars, so that regrouping can change a result.
     pub(crate) fn has_float(&self) -> bool {
         match self {

@@ -3,7 +3,7 @@
 use super::collect::trimmed;
 use super::runs;
 use crate::iter::Dense;
-use crate::lang::{Unchecked, Writer};
+use crate::lang::Writer;
 use crate::runtime::Buffer;
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, IndexedIterator, Ordered, Result,
@@ -35,10 +35,9 @@ impl<K: Ordered> DeviceSlice<K> {
         // SAFETY: the keys alone decide the runs, of which there are at most `len`. Each run copies
         // the key at its first position to its own place, so as many keys as totals are written.
         let (firsts, totals) = unsafe {
-            let keys = Unchecked::<K>::new(self.region());
             let firsts = Writer::<K>::new(buffer.region(len));
-            let copy_key = func!(|run: usize, at: usize| {
-                firsts.write(run, keys[at]);
+            let copy_key = func!(|run: usize, key: K| {
+                firsts.write(run, key);
             });
             let totals = runs::reduce(input, op, len, copy_key)?;
             (DeviceVec::from_buffer(buffer, totals.len()), totals)
@@ -64,7 +63,7 @@ impl<K: Ordered> DeviceSlice<K> {
         values: impl IndexedIterator<Item = V>,
         op: impl Func<(V, V), Output = V>,
     ) -> Result<DeviceVec<V>> {
-        runs::inclusive_scan(self.runs_of(values)?, op)
+        runs::inclusive_scan(self.marked(values)?, op)
     }
 
     /// An [`exclusive_scan`](DeviceIterator::exclusive_scan) of `values` that starts again from `init`
@@ -86,16 +85,26 @@ impl<K: Ordered> DeviceSlice<K> {
         init: V,
         op: impl Func<(V, V), Output = V>,
     ) -> Result<DeviceVec<V>> {
-        runs::exclusive_scan(self.runs_of(values)?, init, op)
+        runs::exclusive_scan(self.marked(values)?, init, op)
     }
 
-    /// Pairs each value with whether its key starts a run.
+    /// Whether each key starts a run, the key, and its value.
     fn runs_of<V: Element>(
         &self,
         values: impl Dense<Yield = V>,
-    ) -> Result<impl Dense<Yield = (bool, V)>> {
+    ) -> Result<impl Dense<Yield = (bool, K, V)>> {
         Error::check_lengths("keys and values", self.len(), values.span()?)?;
-        let starts = func!(|(i, (previous, key)): (usize, (K, K))| (i == 0) | (previous != key));
-        Ok(self.iter().with_previous().enumerate().map(starts).zip(values))
+        let mark = func!(|((i, (previous, key)), value): ((usize, (K, K)), V)| {
+            ((i == 0) | (previous != key), key, value)
+        });
+        Ok(self.iter().with_previous().enumerate().zip(values).map(mark))
+    }
+
+    /// As [`runs_of`](Self::runs_of), without the keys.
+    fn marked<V: Element>(
+        &self,
+        values: impl Dense<Yield = V>,
+    ) -> Result<impl Dense<Yield = (bool, V)>> {
+        Ok(self.runs_of(values)?.map(func!(|(starts, _, value): (bool, K, V)| (starts, value))))
     }
 }

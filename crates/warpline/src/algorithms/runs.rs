@@ -11,49 +11,54 @@ use crate::{Action, DeviceIterator, DeviceVec, Element, Func, Result, func, prim
 /// The positions in one launch. Their runs can be counted in a `u32`, which keeps totals small.
 const SECTION: usize = 1 << 31;
 
-/// Each run's total, in a vector with room for `most_runs`. Calls `on_start(run, position)` once for
-/// each run. Waits.
+/// Each run's total, in a vector with room for `most_runs`. Here the items are `(starts, key, value)`,
+/// and `on_start(run, key)` is called once for each run. Waits.
 ///
 /// # Safety
 ///
 /// The first item starts a run, at most `most_runs` do, and no user's closure decides which.
-pub(super) unsafe fn reduce<V: Element>(
-    input: impl Dense<Yield = (bool, V)>,
+pub(super) unsafe fn reduce<K: Element, V: Element>(
+    input: impl Dense<Yield = (bool, K, V)>,
     op: impl Func<(V, V), Output = V>,
     most_runs: usize,
-    on_start: impl Action<(usize, usize)>,
+    on_start: impl Action<(usize, K)>,
 ) -> Result<DeviceVec<V>> {
     let len = input.span()?;
     let buffer = Buffer::new(input.home(), most_runs, size_of::<V>())?;
-    // SAFETY: a run's total is written where the next run starts, or at a section's end if none does.
-    // So a launch writes each at most once, and the last launch leaves all of them complete.
+    // SAFETY: a run's total is written once, where the next run starts.
     let totals = unsafe { Writer::<V>::new(buffer.region(most_runs)) };
 
-    let counted = input.map(func!(|(starts, value): (bool, V)| (starts as u32, value)));
-    let combine =
-        func!(|a: (u32, V), b: (u32, V)| { (a.0 + b.0, if b.0 > 0 { b.1 } else { op(a.1, b.1) }) });
+    // The key rides along, since reading it again would stall every store behind a load.
+    let counted =
+        input.map(func!(|(starts, key, value): (bool, K, V)| (starts as u32, key, value)));
+    let combine = func!(|a: (u32, K, V), b: (u32, K, V)| {
+        (a.0 + b.0, b.1, if b.0 > 0 { b.2 } else { op(a.2, b.2) })
+    });
     // The first item starts a run, so `op` never sees this zero.
     let (mut runs, mut open_total) = (0usize, zero::<V>());
     for skip in (0..len).step_by(SECTION) {
-        let last = ((len - skip).min(SECTION) - 1) as u32;
-        let emit = func!(|at: usize, before: (u32, V), after: (u32, V)| {
+        // A section counts from the run that the one before left open.
+        let open = runs.min(1);
+        let first = runs - open;
+        let emit = func!(|_: usize, before: (u32, K, V), after: (u32, K, V)| {
             if after.0 != before.0 {
-                let run = runs + before.0 as usize;
-                on_start(run, skip + at);
-                if run > 0 {
-                    totals.write(run - 1, before.1);
-                }
+                on_start(first + before.0 as usize, after.1);
             }
-            if at as u32 == last {
-                totals.write(runs + after.0 as usize - 1, after.1);
+            if (after.0 != before.0) & (before.0 > 0) {
+                totals.write(first + before.0 as usize - 1, before.2);
             }
         });
         let section = Section { inner: &counted, skip, take: SECTION };
-        let (started, total) = primitives::scan_each(&section, &combine, (0, open_total), &emit)?;
-        (runs, open_total) = (runs + started as usize, total);
+        let seed = (open as u32, zero::<K>(), open_total);
+        let (counted, _, total) = primitives::scan_each(&section, &combine, seed, &emit)?;
+        (runs, open_total) = (first + counted as usize, total);
     }
-    // SAFETY: every run's total has been written.
-    Ok(unsafe { DeviceVec::from_buffer(buffer, runs) })
+    // SAFETY: every run's total has been written but the last one's, which is set before any is read.
+    let mut totals = unsafe { DeviceVec::from_buffer(buffer, runs) };
+    if runs > 0 {
+        totals.set(runs - 1, open_total)?;
+    }
+    Ok(totals)
 }
 
 /// A stretch of values holds the start of a run.

@@ -84,6 +84,23 @@ typedef float f32;
 typedef double f64;
 #endif
 
+// NVRTC takes minutes over a kernel that copies large arrays through registers. A loop stops that.
+#if defined(__CUDACC__) && LARGE_ITEMS
+#define LARGE_ARRAY(Name, Type, len)                                                       \
+  Type e[len];                                                                             \
+  Name() = default;                                                                        \
+  __device__ Name(const Type (&from)[len]) {                                               \
+    _Pragma("unroll 1") for (u32 i = 0; i < len; i++) e[i] = from[i];                      \
+  }                                                                                        \
+  __device__ Name(const Name& from) : Name(from.e) {}                                      \
+  __device__ Name& operator=(const Name& from) {                                           \
+    _Pragma("unroll 1") for (u32 i = 0; i < len; i++) e[i] = from.e[i];                    \
+    return *this;                                                                          \
+  }
+#else
+#define LARGE_ARRAY(Name, Type, len) Type e[len];
+#endif
+
 // Sixteen bytes that move in one instruction.
 typedef uint4 u8x16;
 

@@ -32,6 +32,8 @@ pub struct Unit {
     pub(crate) can_fault: bool,
     /// Whether some code loops or is otherwise too costly to repeat many times in a kernel's text.
     pub(crate) is_heavy: bool,
+    /// Whether the kernel moves [large](Layout::is_large) items.
+    pub(crate) has_large_items: bool,
     /// Why the program cannot be built, if tracing found a reason.
     pub(crate) error: Option<Error>,
 }
@@ -57,12 +59,18 @@ impl Unit {
         if let Some(name) = self.type_names.get(layout) {
             return name.clone();
         }
+        if let Layout::Scalar(scalar) = layout {
+            return self.scalar_name(*scalar);
+        }
+        let name = self.fresh("t");
         let body = match layout {
-            Layout::Scalar(scalar) => return self.scalar_name(*scalar),
+            Layout::Array(element, len) if layout.is_large() && *len > 1 => {
+                format!("{name} {{ LARGE_ARRAY({name}, {}, {len}) }}", self.type_name(element))
+            }
             Layout::Array(element, len) => format!("{{ {} e[{len}]; }}", self.type_name(element)),
             Layout::Struct { size, align, fields } => self.struct_body(*size, *align, fields),
+            Layout::Scalar(_) => unreachable!("scalars have fixed names"),
         };
-        let name = self.fresh("t");
         let _ = writeln!(self.types, "typedef struct {body} {name};");
         self.type_names.insert(layout.clone(), name.clone());
         name
@@ -169,12 +177,13 @@ impl Unit {
         }
         let Self { types, params, members, initial, functions, can_fault, .. } = self;
         let source = resume_line_numbers(format!(
-            "#define NVIDIA {}\n{}\n{types}\
+            "#define NVIDIA {}\n#define LARGE_ITEMS {}\n{}\n{types}\
              typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
              #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
              #define KERNEL_CONTEXT Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{initial}\n\
              {functions}",
             profile.capability,
+            u8::from(self.has_large_items),
             include_str!("dialect.h"),
         ));
         Ok(Blueprint { source, entries, can_fault })

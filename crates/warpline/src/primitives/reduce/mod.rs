@@ -63,6 +63,7 @@ fn draw(
     law: Law,
     partial_bytes: usize,
 ) -> Result<Blueprint> {
+    let profile = &input.combining(profile);
     let shape = Shape { lane_bytes: REDUCE_BYTES.get(profile), max_pack: 16, output: None };
     let mut tiling = input.declare(profile, &shape, &[("combine", op)]);
     let local_bytes = |lanes| lanes / profile.warp() * partial_bytes + 256;

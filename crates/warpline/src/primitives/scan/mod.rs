@@ -123,7 +123,7 @@ where
 
 impl Scan<'_> {
     fn draw(&self, profile: &Profile, output: Option<Layout>) -> Result<Blueprint> {
-        let item = (self.input.item)();
+        let (item, profile) = ((self.input.item)(), &self.input.combining(profile));
         let shape = Shape { lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
         let mut tiling =
             self.input.declare(profile, &shape, &[("combine", self.op), ("emit", self.emit)]);

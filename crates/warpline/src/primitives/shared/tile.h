@@ -27,8 +27,10 @@ INLINE Share share_of_run(u64 run, u64 n) {
   return share;
 }
 
-// A CPU gains nothing from the second version.
-INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) { return !ON_CPU && end <= n && inputs_aligned(c); }
+// A CPU gains nothing from the second version, and nor do large items.
+INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
+  return !ON_CPU && !LARGE_ITEMS && end <= n && inputs_aligned(c);
+}
 
 // Issues all loads, then runs the closures. kept[j] tells whether items[j] was set.
 INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool* kept) {

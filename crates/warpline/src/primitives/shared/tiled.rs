@@ -47,6 +47,15 @@ impl<'a> Input<'a> {
         Ok(Self { stage: iterator, item: I::Yield::layout, len: iterator.span()?, key, captured })
     }
 
+    /// The profile for a kernel that combines items. Large ones are not shuffled between lanes.
+    pub fn combining(&self, profile: &Profile) -> Profile {
+        let is_shuffled = profile.family == Family::Nvidia && (self.item)().is_large();
+        Profile {
+            family: if is_shuffled { Family::Gpu } else { profile.family },
+            ..profile.clone()
+        }
+    }
+
     /// Declares the iterator, and then each closure under its given name.
     pub fn declare(
         &self,
@@ -61,20 +70,24 @@ impl<'a> Input<'a> {
 
         // The widest of the loads and the store moves 16 bytes for a pack.
         let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
-        let held = reader.leaf_bytes().max(item.size()).max(widest);
+        let held = reader.leaf_bytes().max(item.register_bytes()).max(widest);
         let pack = match profile.family {
             Family::Cpu => 1,
             _ => (1 << (16 / widest).max(1).ilog2()).min(shape.max_pack),
         };
         // Narrow items take a register each, and wide ones need no pack to fill a load.
-        let pack = pack.min(1 << (shape.lane_bytes / item.size()).max(1).ilog2());
+        let pack = pack.min(
+            1 << (shape.lane_bytes / item.size().max(item.register_bytes() / 4)).max(1).ilog2(),
+        );
         reader.finish(&item, &expression, pack);
+        unit.has_large_items =
+            item.is_large() || shape.output.as_ref().is_some_and(Layout::is_large);
         for (name, declare) in closures {
             let function = declare(&mut unit);
             unit.define(name, function);
         }
 
-        let mut rows = shape.lane_bytes / (pack * held.max(4));
+        let mut rows = shape.lane_bytes / (pack * held);
         // Unrolled rows repeat the closures' text, so that long or looping ones get few.
         if profile.family != Family::Cpu && unit.is_heavy {
             rows = 1;

@@ -12,6 +12,7 @@ typedef struct {
   u32 bins[MAX_BINS];     // counts, then cursors into the tile
   u32 totals[SPLIT_LANES / WARP];
   u32 fullest;            // the count and the digit of the fullest bin, if that is crowded
+  u32 shift;              // read anew, so that the compiler holds no digits in registers
 } SplitLocal;
 
 #define DIGIT_OF(rank) ((u32)((rank) >> shift) & digit_mask)
@@ -26,7 +27,7 @@ INLINE void scatter_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared
   from += first;
   UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) ranks[j] = HOLDS(j) ? from[SPLIT_OFFSET(j)] : 0;
   for (u32 d = LANE; d <= digit_mask; d += SPLIT_LANES) shared->bins[d] = 0;
-  if (LANE == 0) shared->fullest = 0;
+  if (LANE == 0) shared->fullest = 0, shared->shift = shift;
   barrier_local();
   UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
     ranks[j] = rank_of(order, (Key)ranks[j]);
@@ -52,6 +53,7 @@ INLINE void scatter_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared
   // Group the keys. Atomics on one address queue up, so if a bin is crowded, a lane reserves once
   // for all its keys of one likely digit: the tile's commonest, or in ordered input its own first.
   u32 fullest = shared->fullest;
+  shift = shared->shift;
   if (fullest == 0) {
     UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
       if (HOLDS(j)) shared->tile[add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u)] = (Key)ranks[j];

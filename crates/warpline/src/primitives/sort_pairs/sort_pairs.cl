@@ -23,18 +23,23 @@ typedef struct {
   Key ranks[TILE];
   u64 places[RADIX];      // added to a pair's place in the tile, gives its place in the output
   u32 bins[WARPS][RADIX]; // counts, then cursors into the tile
-  u32 totals[WARPS], tile;
+  u32 totals[WARPS], tile, shift;
 } PairsLocal;
 
 // The lanes of the warp that have this lane's digit.
 INLINE u32 lanes_alike(u32 digit) {
-  u32 alike = WARP == 1 ? 1 : ~0u;
-  UNROLL for (u32 bit = 0; bit < (WARP == 1 ? 0 : DIGIT_BITS); bit++) {
-    bool is_set = digit & (1u << bit);
-    u32 set = ballot(is_set);
-    alike &= is_set ? set : ~set;
+#if WARP == 1
+  return 1;
+#else
+  u32 alike = ~0u, agree;
+  UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
+    // Written in C, this takes twice the instructions.
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+                 : "=r"(agree) : "r"(digit & (1u << bit)));
+    alike &= agree;
   }
   return alike;
+#endif
 }
 
 #if LOOKS_BACK
@@ -82,6 +87,7 @@ INLINE void move_tile(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, u32 
   // Count in each warp, and post the tile's counts early, since later tiles wait for them.
   LOCAL u32* own_bins = shared->bins[WARP_INDEX];
   for (u32 d = WARP_LANE; d < RADIX; d += WARP) own_bins[d] = 0;
+  if (LANE == 0) shared->shift = shift;
   barrier_warp();
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
     ranks[j] = rank_of(pass->order, (Key)ranks[j]);
@@ -109,7 +115,9 @@ INLINE void move_tile(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, u32 
   }
   barrier_local();
 
-  // Place the pairs in order. Of the lanes with one digit, the last reserves for all.
+  // Place the pairs in order. Of the lanes with one digit, the last reserves for all. Reading the
+  // shift anew stops the compiler from holding every digit in a register.
+  shift = shared->shift;
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
     u32 d = DIGIT_OF(ranks[j]), alike = lanes_alike(d), last = 31 - leading_zeros32(alike);
     u32 earlier = popcount32(alike & ((1u << WARP_LANE) - 1)), place = 0;
