@@ -21,7 +21,7 @@ const WORD_BITS: usize = 32;
 /// seen.insert(queue.upload(&[3, 99, 3])?.iter())?;
 /// assert_eq!(seen.count_ones()?, 2);
 /// assert_eq!(seen.contains(queue.range(2..5)).collect()?.to_vec()?, [false, true, false]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct BitSet {
@@ -50,7 +50,7 @@ impl BitSet {
     /// # use warpline::containers::BitSet;
     /// let odd = BitSet::from_bits(Queue::global()?.range(0..4).map(func!(|i: usize| i % 2 == 1)))?;
     /// assert_eq!(odd.words().to_vec()?, [0b1010]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn from_bits(bits: impl DeviceIterator<Item = bool>) -> Result<Self> {
         Self::packed(&bits.collect()?)
@@ -96,7 +96,7 @@ impl BitSet {
     /// let a = BitSet::from_bits(queue.upload(&[true, true, false])?.iter())?;
     /// let b = BitSet::from_bits(queue.upload(&[false, true, true])?.iter())?;
     /// assert_eq!(BitSet::from_bits(a.iter() & !b.iter())?.words().to_vec()?, [0b001]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn iter(&self) -> Map<Range, impl Func<(usize,), Output = bool> + Copy> {
         self.contains(self.words.queue().range(0..self.len))
@@ -165,7 +165,7 @@ impl BitSet {
     /// let mut bits = BitSet::new(&Queue::global()?, 2)?;
     /// bits.resize(5, true)?;
     /// assert_eq!(bits.words().to_vec()?, [0b11100]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn resize(&mut self, len: usize, value: bool) -> Result<()> {
         self.rebuild(len, self.len, value.then_some(self.len))

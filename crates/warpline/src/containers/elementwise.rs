@@ -101,7 +101,7 @@ macro_rules! comparisons {
 ///
 /// let between = a.iter().each_gt(b.iter()) & a.iter().each_le(1.5);
 /// assert_eq!(between.collect()?.to_vec()?, [true, false, false]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 pub trait Elementwise: IndexedIterator {
     comparisons! {

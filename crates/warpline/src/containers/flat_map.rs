@@ -20,7 +20,7 @@ use crate::{
 /// assert_eq!(prices.insert(queue.upload(&[(7, 9.9), (3, 0.5)])?.iter())?, 1);
 /// assert_eq!((prices.get(7)?, prices.get(8)?), (Some(1.5), None));
 /// assert_eq!(prices.get_or(queue.range(1..4), 0.0)?.to_vec()?, [0.0, 4.0, 0.5]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct FlatMap<K: Ordered, V: Element> {

@@ -22,7 +22,7 @@ use crate::{
 /// assert_eq!(set.remove(queue.range(3..5))?, 1);
 /// assert_eq!(set.keys().to_vec()?, [0, 1, 2, 5]);
 /// assert_eq!(set.contains(queue.range(4..6))?.to_vec()?, [false, true]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct FlatSet<K: Ordered> {

@@ -13,7 +13,7 @@ impl<T: Element> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[4, 5])?.first()?, Some(4));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn first(&self) -> Result<Option<T>> {
         (!self.is_empty()).then(|| self.get(0)).transpose()
@@ -24,7 +24,7 @@ impl<T: Element> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[4, 5])?.last()?, Some(5));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn last(&self) -> Result<Option<T>> {
         self.len().checked_sub(1).map(|index| self.get(index)).transpose()
@@ -43,7 +43,7 @@ impl<T: Element> DeviceVec<T> {
     /// # use warpline::prelude::*;
     /// let v = DeviceVec::<f32>::with_capacity(&Queue::global()?, 1000)?;
     /// assert!(v.is_empty() && v.capacity() >= 1000);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn with_capacity(queue: &Queue, capacity: usize) -> Result<Self> {
         let buffer = Buffer::new(queue, capacity, size_of::<T>())?;
@@ -58,7 +58,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2])?;
     /// v.reserve(1000)?;
     /// assert!(v.capacity() >= 1002);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
         let needed = self.len().saturating_add(additional);
@@ -73,7 +73,7 @@ impl<T: Element> DeviceVec<T> {
     /// v.truncate(10);
     /// v.shrink_to_fit()?;
     /// assert!(v.capacity() < 1000);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn shrink_to_fit(&mut self) -> Result<()> {
         let tight = Self::with_capacity(self.queue(), self.len())?;
@@ -92,7 +92,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2])?;
     /// v.resize(4, 9)?;
     /// assert_eq!(v.to_vec()?, [1, 2, 9, 9]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
         let added = self.queue().repeat(value, len.saturating_sub(self.len()));
@@ -106,7 +106,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut stack = Queue::global()?.upload(&[1])?;
     /// stack.push(2)?;
     /// assert_eq!([stack.pop()?, stack.pop()?, stack.pop()?], [Some(2), Some(1), None]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn push(&mut self, value: T) -> Result<()> {
         self.extend_from_slice(&[value])
@@ -128,7 +128,7 @@ impl<T: Element> DeviceVec<T> {
     /// v.insert(1, 2)?;
     /// assert_eq!(v.remove(0)?, 1);
     /// assert_eq!(v.to_vec()?, [2, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn insert(&mut self, index: usize, value: T) -> Result<()> {
         self.replace_from_host(index..index, &[value])
@@ -149,7 +149,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut text = Queue::global()?.upload(b"warp")?;
     /// text.extend_from_slice(b"line")?;
     /// assert_eq!(text.to_vec()?, b"warpline");
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn extend_from_slice(&mut self, host: &[T]) -> Result<()> {
         self.replace_from_host(self.len().., host)
@@ -164,7 +164,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = queue.upload(&[9])?;
     /// v.extend(queue.range(0..2))?;
     /// assert_eq!(v.to_vec()?, [9, 0, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn extend(&mut self, items: impl DeviceIterator<Item = T>) -> Result<()> {
         self.splice(self.len().., items)
@@ -181,7 +181,7 @@ impl<T: Element> DeviceVec<T> {
     /// assert_eq!(v.to_vec()?, [1, 7, 7, 7, 3, 4]);
     /// v.splice(..3, queue.repeat(0, 0))?;
     /// assert_eq!(v.to_vec()?, [7, 3, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn splice(
         &mut self,
@@ -210,7 +210,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// let rest = v.split_off(1)?;
     /// assert_eq!((v.to_vec()?, rest.to_vec()?), (vec![1], vec![2, 3]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn split_off(&mut self, at: usize) -> Result<Self> {
         let rest = self.slice(at..)?.try_clone()?;

@@ -23,7 +23,7 @@ use crate::{Func, IndexedIterator, Queue, Result, device_fn, func};
 /// });
 /// let mean_square = Queue::global()?.range(0..1000).map(walk).sum()? / 1000;
 /// assert!((80..120).contains(&mean_square));
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[device_fn]
 pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {

@@ -30,7 +30,7 @@ impl Discrete {
     /// let loaded = Discrete::new(&queue.upload(&[1.0f32, 0.0, 3.0])?)?;
     /// let draws = Philox::new(1).sample(&queue, &loaded, 10_000)?;
     /// assert!((7300..7700).contains(&draws.filter(func!(|index: usize| index == 2)).count()?));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn new<T: Real>(weights: &DeviceSlice<T>) -> Result<Self> {
         let or_infinite = func!(|weight: T| if weight >= T::ZERO { weight } else { T::INFINITY });

@@ -68,7 +68,7 @@ impl<T: Integer> UniformInt<T> {
     /// # use warpline::random::*;
     /// let any_byte = UniformInt::new(i8::MIN..=i8::MAX)?;
     /// assert_eq!(Philox::new(1).sample(&Queue::global()?, any_byte, 10_000)?.max()?, Some(127));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn new(range: RangeInclusive<T>) -> Result<Self> {
         require(!range.is_empty(), || format!("the range {range:?} has no integer to draw"))?;
@@ -108,7 +108,7 @@ impl Bernoulli {
     /// # use warpline::random::*;
     /// let tosses = Philox::new(1).sample(&Queue::global()?, Bernoulli::new(0.25)?, 10_000)?;
     /// assert!((2300..2700).contains(&tosses.filter(func!(|heads: bool| heads)).count()?));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn new(probability: f64) -> Result<Self> {
         require((0.0..=1.0).contains(&probability), || {

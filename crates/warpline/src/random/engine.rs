@@ -21,7 +21,7 @@ pub trait Engine: Clone + Send + Sync + Sealed {
     /// # use warpline::random::*;
     /// let dice = Philox::new(1).sample(&Queue::global()?, UniformInt::new(1..=6)?, 600)?.collect()?;
     /// assert_eq!((dice.iter().min()?, dice.iter().max()?), (Some(1), Some(6)));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn sample<D: Distribution>(
         &mut self,
@@ -40,7 +40,7 @@ pub trait Engine: Clone + Send + Sync + Sealed {
     /// let mut engine = Philox::default();
     /// engine.discard(9999);
     /// assert_eq!(engine.sample(&Queue::global()?, Words, 1)?.collect()?.to_vec()?, [1955073260]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn discard(&mut self, words: u64);
 }

@@ -14,7 +14,7 @@
 //! // One kernel, and no array of points.
 //! let inside = x.zip(y).filter(func!(|(x, y): (f32, f32)| x * x + y * y < 1.0)).count()?;
 //! assert!((4.0 * inside as f64 / len as f64 - std::f64::consts::PI).abs() < 0.02);
-//! # warpline::Result::Ok(())
+//! # Ok::<(), warpline::Error>(())
 //! ```
 //!
 //! | engine | runs | use it |

@@ -70,7 +70,7 @@ impl<T: Real> UniformReal<T> {
     /// let signed = UniformReal::new(-1.0f32..1.0)?;
     /// let most = Philox::new(1).sample(&Queue::global()?, signed, 10_000)?.max()?;
     /// assert!(most > Some(0.99) && most < Some(1.0));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn new(range: Range<T>) -> Result<Self> {
         let Range { start, end } = range;
@@ -114,7 +114,7 @@ impl<T: Real> Normal<T> {
     /// # use warpline::random::*;
     /// let heights = Philox::new(1).sample(&Queue::global()?, Normal::new(170.0f32, 8.0)?, 10_000)?;
     /// assert!((heights.sum()? / 10_000.0 - 170.0).abs() < 0.5);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn new(mean: T, std_dev: T) -> Result<Self> {
         require(is_finite(mean), || format!("a mean must be finite, not {mean:?}"))?;

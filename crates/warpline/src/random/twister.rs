@@ -31,7 +31,7 @@ const LAUNCH_WORDS: usize = 1 << 20;
 /// # use warpline::random::*;
 /// let words = Mt19937::default().sample(&Queue::global()?, Words, 2)?.collect()?;
 /// assert_eq!(words.to_vec()?, [3499211612, 581869302]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mt19937 {
