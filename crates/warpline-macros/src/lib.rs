@@ -12,12 +12,64 @@ use quote::quote_spanned;
 use syn::parse_macro_input;
 
 /// Makes a closure that runs on every back end.
+///
+/// Each parameter has a type and is passed by value. The body is a subset of Rust, and anything else
+/// is a compile error at its token. Integers wrap, in debug builds too. A bad index or a division by
+/// zero is an `Err` from the call that runs the closure.
+///
+/// ```
+/// use warpline::prelude::*;
+///
+/// let queue = Queue::global()?;
+/// let (prices, discount) = (queue.upload(&[100u32, 250, 40])?, 30);
+/// let cost = func!(|(item, count): (usize, u32)| {
+///     let total = prices[item] * count;
+///     if count >= 3 { total - discount } else { total }
+/// });
+/// let orders = queue.upload(&[(1, 2), (2, 3)])?;
+/// assert_eq!(orders.iter().map(cost).collect()?.to_vec()?, [500, 90]);
+/// # warpline::Result::Ok(())
+/// ```
+///
+/// | captured | how | in the body |
+/// |---|---|---|
+/// | an element | copied when the closure is made | its value |
+/// | a `DeviceVec` or a device slice | borrowed, even with `move` | `v[i]`, `v.len()`, `for x in &v` |
+/// | `v.atomics()` | borrowed exclusively | `cells.fetch_add(i, x)` and the like |
+/// | a `func!` or a `c_func!` | borrowed, or moved with `move` | a call |
+///
+/// Captures are kernel arguments, so a new value compiles nothing. A name that starts with a capital
+/// is taken for a constant. The result is a `Func` if it returns an element and captures no atomics,
+/// and an `Action` if it returns nothing.
 #[proc_macro]
 pub fn func(input: TokenStream) -> TokenStream {
     finish(closure::expand(&parse_macro_input!(input)))
 }
 
 /// Makes a function callable from device code, as well as from the host.
+///
+/// The body is device code, as in `func!`. Parameters are elements, slices (`&[T]`, for a captured
+/// vector), `Atomics` and closures (`impl Fn(A) -> R`). A generic type is bounded by `Element`,
+/// `Ordered`, `Arithmetic`, `Number`, `Integer` or `Float`. The function cannot be a method or recurse.
+///
+/// ```
+/// use warpline::prelude::*;
+///
+/// #[device_fn]
+/// fn lerp<T: Float>(from: T, to: T, t: T) -> T {
+///     from + (to - from) * t
+/// }
+///
+/// assert_eq!(lerp(0.0f64, 8.0, 0.25), 2.0);
+/// let steps = Queue::global()?.upload(&[0.0, 0.5])?;
+/// let levels = steps.iter().map(func!(|t: f32| lerp(10.0, 20.0, t))).collect()?;
+/// assert_eq!(levels.to_vec()?, [10.0, 15.0]);
+/// # warpline::Result::Ok(())
+/// ```
+///
+/// Called from host code, it still wraps on overflow, and panics where a device would report an
+/// error. It comes with a hidden module of its own name, so no other module or type there may have
+/// that name. One `use` imports both, also from another crate.
 #[proc_macro_attribute]
 pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
     parse_macro_input!(arguments as syn::parse::Nothing);
@@ -25,12 +77,55 @@ pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Lets a struct of elements live in device memory.
+///
+/// The struct is `Copy`, has a field, is not `packed`, and is aligned to at most 128 bytes. It may
+/// be generic, nested or padded, and needs no `repr(C)`. The library can make a value whose fields
+/// are all zero, so no `unsafe` code may rely on an invariant that excludes one.
+///
+/// ```
+/// use warpline::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Element)]
+/// struct Particle {
+///     is_alive: bool,
+///     position: [f32; 2],
+/// }
+///
+/// let particles = Queue::global()?.upload(&[Particle { is_alive: true, position: [1.0, 2.0] }])?;
+/// let step = func!(|p: Particle| Particle { position: p.position + [0.5; 2], ..p });
+/// assert_eq!(particles.iter().map(step).collect()?.to_vec()?[0].position, [1.5, 2.5]);
+/// # warpline::Result::Ok(())
+/// ```
 #[proc_macro_derive(Element)]
 pub fn derive_element(item: TokenStream) -> TokenStream {
     finish(element::expand(parse_macro_input!(item)))
 }
 
 /// Wraps C text as a function, with a Rust closure that does the same on the host.
+///
+/// The closure is ordinary Rust that captures nothing, and names and types its parameters and its
+/// result. The text is a function's body, in CUDA C++ where `__CUDACC__` is defined and otherwise in
+/// OpenCL C 1.2. It sees the parameters, the types `u8` to `f64`, and the result's type as `Output`.
+/// An array is a struct with the member `e[N]`, and a struct's field at byte 8 is `f8`.
+///
+/// ```
+/// use warpline::{c_func, prelude::*};
+///
+/// // SAFETY: the text only computes.
+/// let scale = unsafe {
+///     c_func!(|x: f32, n: i32| -> f32 { x * (n as f32).exp2() }, "return ldexp(x, n);")
+/// };
+/// let v = Queue::global()?.upload(&[1.0, 3.0])?;
+/// assert_eq!(v.iter().map(func!(|x: f32| scale(x, 4))).collect()?.to_vec()?, [16.0, 48.0]);
+/// # warpline::Result::Ok(())
+/// ```
+///
+/// Text that does not compile is a `Build` error, whose log gives the line in the Rust file.
+///
+/// # Safety
+///
+/// For all arguments, the text has no undefined behaviour and no side effects, and returns a valid
+/// value: 0 or 1 for a `bool`, and -1, 0 or 1 for an `Ordering`.
 #[proc_macro]
 pub fn c_func(input: TokenStream) -> TokenStream {
     finish(c_func::expand(&parse_macro_input!(input)))

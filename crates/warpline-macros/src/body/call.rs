@@ -15,7 +15,7 @@ impl Translator {
         }
         let name = names::method(&call.method)?;
         if let Some(turbofish) = &call.turbofish {
-            return refuse(turbofish, "this method takes no generic arguments");
+            return refuse(turbofish, "this method takes no generic arguments: remove them");
         }
         let arguments = self.exprs([&*call.receiver].into_iter().chain(&call.args))?;
         Ok(Code::builtin(&name, call.method.span(), arguments))

@@ -66,12 +66,6 @@ impl Translator {
         };
         let span = generated(pattern.span());
         let (p, attributes) = (private(span), &local.attrs);
-        if let Some(condition) = attributes.iter().find(|attr| attr.path().is_ident("cfg")) {
-            return refuse(
-                condition,
-                "device code has no `#[cfg]`: test `const { cfg!(..) }` with `if`",
-            );
-        }
         let (host_type, twin_type) = ty.map(|ty| (quote!(: #ty), quote!(: #p::Val<#ty>))).unzip();
         let Some(initial) = &local.init else {
             let Pat::Ident(binding) = pattern else {

@@ -154,7 +154,7 @@ pub(super) fn then_with(call: &ExprMethodCall) -> Result<Expr> {
             let next = &next.body;
             Ok(parse_quote_spanned! {span=> {
                 let __order = #order;
-                if __order.is_eq() { #next } else { __order }
+                if __order.is_eq() { (#next) } else { __order }
             }})
         }
         _ => refuse(&call.args, "write the closure in place: `then_with(|| a.cmp(&b))`"),

@@ -68,14 +68,19 @@ impl Translator {
     fn binary(&mut self, binary: &ExprBinary) -> Result<Code> {
         let ExprBinary { left, op, right, .. } = binary;
         let span = generated(op.span());
+        if let Some(binding) =
+            [left, right].into_iter().find(|side| matches!(***side, Expr::Let(_)))
+        {
+            return refuse(binding, refusal(binding));
+        }
         let (name, assigns) = match op {
             BinOp::And(_) => {
                 return self
-                    .expr(&parse_quote_spanned!(span=> if (#left) { #right } else { false }));
+                    .expr(&parse_quote_spanned!(span=> if (#left) { (#right) } else { false }));
             }
             BinOp::Or(_) => {
                 return self
-                    .expr(&parse_quote_spanned!(span=> if (#left) { true } else { #right }));
+                    .expr(&parse_quote_spanned!(span=> if (#left) { true } else { (#right) }));
             }
             _ => names::operator(op)?,
         };
@@ -87,8 +92,15 @@ impl Translator {
 
     fn cast(&mut self, cast: &ExprCast) -> Result<Code> {
         let ExprCast { expr, ty, .. } = cast;
+        let name = quote!(#ty).to_string();
+        if name == "bool" {
+            return refuse(ty, "`as` makes no `bool`: compare, as in `x != 0`");
+        }
+        if name == "u128" || name == "i128" {
+            return refuse(ty, "device code has no 128-bit integers: keep two `u64` halves");
+        }
         // A literal takes its type from the cast, as in `3_000_000_000 as u64`.
-        if is_number(expr) && names::is_primitive(&quote!(#ty).to_string()) {
+        if is_number(expr) && names::is_primitive(&name) {
             return Ok(Code::constant(cast));
         }
         Ok(Code::builtin("cast", cast.as_token.span, self.exprs([&**expr])?).with_type(ty))

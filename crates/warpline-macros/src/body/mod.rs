@@ -14,9 +14,10 @@ mod place;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Pat, PatType, Path, Result, ReturnType};
+use syn::visit::Visit;
+use syn::{Attribute, Expr, Pat, PatType, Path, Result, ReturnType};
 
-use crate::{generated, private};
+use crate::{generated, private, refuse};
 
 /// The two translations of an expression.
 #[derive(Clone)]
@@ -131,6 +132,14 @@ impl Translator {
         output: &ReturnType,
         body: &Expr,
     ) -> Result<Function> {
+        let mut conditions = Conditions(vec![]);
+        conditions.visit_expr(body);
+        if let Some(condition) = conditions.0.first() {
+            return refuse(
+                condition,
+                "device code has no `#[cfg]`: test `const { cfg!(..) }` with `if`",
+            );
+        }
         let (mut patterns, mut twin_parameters, mut bindings) = (vec![], vec![], quote!());
         for parameter in parameters {
             let name = self.temporary();
@@ -173,6 +182,15 @@ impl Translator {
 
     fn exprs<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Result<Vec<Code>> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+}
+
+/// Finds each `#[cfg]`. The translations drop attributes, and so would keep the code under it.
+struct Conditions<'a>(Vec<&'a Attribute>);
+
+impl<'a> Visit<'a> for Conditions<'a> {
+    fn visit_attribute(&mut self, attribute: &'a Attribute) {
+        self.0.extend(attribute.path().is_ident("cfg").then_some(attribute));
     }
 }
 

@@ -191,16 +191,11 @@ impl<F: Callable<A>, A> Callee<'_, F, A> {
 
 /// What `Fn` means in a `#[device_fn]`: a captured closure, or an ordinary one from host code.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be called with `{Args}`")]
-pub trait Call<Args>: Copy + Sealed<Args> {
+pub trait Call<Args>: Copy {
     type Return;
 
     fn call_with(self, args: Args) -> Self::Return;
 }
-
-/// Keeps other crates from giving a value a signature.
-pub trait Sealed<Args> {}
-
-impl<F, A> Sealed<A> for Callee<'_, F, A> {}
 
 impl<F: Callable<A>, A> Call<A> for Callee<'_, F, A> {
     type Return = F::Return;
@@ -226,7 +221,6 @@ macro_rules! host_functions {
         }
 
         impl<F: Fn($($type),*) -> R, R, $($type),*> HostFn<($($type,)*)> for F {}
-        impl<F: Fn($($type),*) -> R, R, $($type),*> Sealed<($($type,)*)> for F {}
     )*};
 }
 

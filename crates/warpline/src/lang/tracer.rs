@@ -226,6 +226,7 @@ impl Tracer {
 
     /// A new variable that holds `value`.
     pub(super) fn bind(&mut self, layout: &Layout, value: impl Display) -> Node {
+        self.unit.reserve_private(layout.size());
         let (c_type, name) = (self.unit.type_name(layout), self.unit.fresh("v"));
         self.line(format_args!("{c_type} {name} = {value};"));
         Node::new(layout.clone(), name)

@@ -28,6 +28,8 @@ pub struct Unit {
     helpers: HashSet<String>,
     names: usize,
     has_f64: bool,
+    /// The bytes in large variables.
+    private_bytes: usize,
     /// Whether some code calls `fault`, so that the launcher must wait and look.
     pub(crate) can_fault: bool,
     /// Whether some code loops or is otherwise too costly to repeat many times in a kernel's text.
@@ -105,6 +107,14 @@ impl Unit {
     /// Declares the parameter that [`Bindings::value`] binds, and returns its C expression.
     pub(crate) fn value(&mut self, layout: &Layout) -> String {
         let (c_type, name) = (self.type_name(layout), self.fresh("a"));
+        // PoCL 3.1 misplaces the parameters after one that is aligned more strictly than its stack.
+        if layout.align() > 8 && layout.size() <= Bindings::MAX_VALUE_BYTES {
+            let words = self.type_name(&Layout::Array(Box::new(u64::layout()), layout.size() / 8));
+            let _ = write!(self.params, "{words} {name}, ");
+            let _ = write!(self.members, " union {{ {c_type} value; {words} words; }} {name};");
+            let _ = write!(self.initial, " c->{name}.words = {name};");
+            return format!("c->{name}.value");
+        }
         let (c_type, expression) = if layout.size() > Bindings::MAX_VALUE_BYTES {
             (format!("GLOBAL const {c_type}*"), format!("(*c->{name})"))
         } else {
@@ -126,6 +136,18 @@ impl Unit {
         );
         self.member("u64", &format!("{name}_len"), &format!("{name}_len"));
         RegionNames { start: format!("c->{name}"), len: format!("c->{name}_len") }
+    }
+
+    /// Counts a variable. OpenCL on a CPU keeps it on a stack, whose end nothing guards.
+    pub(super) fn reserve_private(&mut self, bytes: usize) {
+        if bytes > 16 << 10 {
+            self.private_bytes = self.private_bytes.saturating_add(bytes);
+        }
+        if self.private_bytes > 256 << 10 {
+            let message = "a closure's large arrays and their copies take over 256 KiB in each lane: \
+                           keep the data in a `DeviceVec`, and capture that";
+            self.error = Some(Error::new(ErrorKind::Unsupported, message));
+        }
     }
 
     /// Appends text that may use `Ctx` and all that was appended before.

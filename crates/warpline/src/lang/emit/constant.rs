@@ -14,6 +14,7 @@ impl Tracer {
         if let Layout::Scalar(_) = layout {
             return node;
         }
+        self.unit.reserve_private(layout.size());
         let (c_type, name) = (self.type_of(&node), self.unit.fresh("k"));
         self.line(format_args!("const {c_type} {name} = {node};"));
         Node::new(node.layout, name)

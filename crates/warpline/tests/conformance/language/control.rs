@@ -197,7 +197,12 @@ fn patterns(queue: &Queue) -> Outcome {
         while let 3.. = left {
             left -= 3;
         }
-        (kind, order, lanes, field, left, matches!(x as u8, b'0'..=b'9' | b' ' if x != 50))
+        let is_two = x > 0
+            && match x {
+                2 => 1,
+                _ => 0,
+            } == 1;
+        (kind, order, lanes, field, left, is_two, matches!(x as u8, b'0'..=b'9' | b' ' if x != 50))
     });
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A failed check is an error, ends every loop, and leaves the queue usable.
 
-use warpline::ErrorKind::{DivisionByZero, InvalidInput, OutOfBounds};
+use warpline::ErrorKind::{DivisionByZero, InvalidInput, OutOfBounds, Unsupported};
 use warpline::prelude::*;
 
 use super::compare::run;
@@ -10,7 +10,8 @@ use crate::harness::Outcome;
 crate::cases![
     each_check_has_its_error,
     a_fault_ends_endless_loops,
-    a_guard_excuses_only_its_own_index
+    a_guard_excuses_only_its_own_index,
+    arrays_cannot_overflow_a_stack: Kernels,
 ];
 
 fn each_check_has_its_error(queue: &Queue) -> Outcome {
@@ -124,5 +125,19 @@ fn a_guard_excuses_only_its_own_index(queue: &Queue) -> Outcome {
         assert_fails(run(queue, &[(which, 2)], read), OutOfBounds);
     }
     assert_eq!(run(queue, &[(0, 1), (1, 1), (5, 1)], read)?, [2, 2, 8]);
+    Ok(())
+}
+
+fn arrays_cannot_overflow_a_stack(queue: &Queue) -> Outcome {
+    fn scratch<const N: usize>() -> impl Func<(usize,), Output = u32> {
+        func!(|i: usize| {
+            let mut array = [1u32; N];
+            array[i * 7] = 5;
+            array[i * 7] + array[i + 1]
+        })
+    }
+    let inputs: Vec<_> = (1..40).collect();
+    assert_eq!(run(queue, &inputs, scratch::<{ 1 << 15 }>())?, [6; 39]);
+    assert_fails(run(queue, &inputs, scratch::<{ 1 << 16 }>()), Unsupported);
     Ok(())
 }

@@ -14,6 +14,7 @@ crate::cases![
     captures_of_every_kind,
     closures_call_closures,
     short_vectors,
+    porting_recipes,
     source_shows_the_c,
 ];
 
@@ -158,6 +159,33 @@ fn short_vectors(queue: &Queue) -> Outcome {
         (lanes, a[0] * b[0] + a[1] * b[1] + a[2] * b[2], normal, length, a[0] * b[0])
     };
     assert_same(&run(queue, &inputs, all)?, &inputs.iter().map(plain).collect::<Vec<_>>());
+    Ok(())
+}
+
+/// What the porting table gives for the helpers that `std` lacks.
+fn porting_recipes(queue: &Queue) -> Outcome {
+    let recipes = func!(|(a, b, x): (i8, i8, f32)| {
+        let averages = [(a & b) + ((a ^ b) >> 1), (a | b) - ((a ^ b) >> 1)];
+        let (t, v, mask) = (((x - 1.0) / 4.0).clamp(0.0, 1.0), [3.0 * x, 4.0 * x], [a < 0, b < 0]);
+        let shaded = [(x >= 3.0) as u8 as f32, t * t * (3.0 - 2.0 * t)];
+        let h = (x.to_bits() ^ x.to_bits() >> 16) * 0x9e37_79b1;
+        (
+            averages,
+            shaded,
+            v / [math::length(v); 2],
+            [mask != [false; 2], mask == [true; 2]],
+            h ^ h >> 15,
+        )
+    });
+    let hash = |bits: u32| {
+        let h = (bits ^ (bits >> 16)).wrapping_mul(0x9e37_79b1);
+        h ^ (h >> 15)
+    };
+    let expected = [
+        ([126, 127], [0.0, 0.156_25], [0.6, 0.8], [false, false], hash(0x4000_0000)),
+        ([-1, 0], [1.0, 1.0], [0.6, 0.8], [true, false], hash(0x4100_0000)),
+    ];
+    assert_eq!(run(queue, &[(127, 126, 2.0), (-128, 127, 8.0)], recipes)?, expected);
     Ok(())
 }
 

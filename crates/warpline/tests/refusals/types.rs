@@ -1,0 +1,90 @@
+//! What the compiler refuses, by the types in device code.
+
+use warpline::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, Element)]
+struct Point {
+    x: f32,
+}
+
+#[derive(Clone, Copy, Element)]
+struct Wide {
+    value: u128,
+}
+
+fn wide_parameter() {
+    func!(|_x: i128| 0u32);
+}
+
+fn host_vector(table: Vec<u32>) {
+    func!(|i: usize| table[i]);
+}
+
+fn host_value(letter: char) {
+    func!(|| letter);
+}
+
+fn plain(x: u32) -> u32 {
+    x
+}
+
+fn host_function() {
+    func!(|x: u32| plain(x));
+}
+
+fn plain_closure(v: &DeviceSlice<u32>) {
+    v.iter().for_each(|_: u32| {});
+}
+
+fn struct_arithmetic() {
+    func!(|p: Point| p + p);
+}
+
+fn struct_equality() {
+    func!(|p: Point| p == p);
+}
+
+fn float_method_of_an_integer() {
+    func!(|x: u32| x.sqrt());
+}
+
+fn mixed_operands() {
+    func!(|x: u32, y: u64| x + y);
+}
+
+fn invalid_ordering() {
+    func!(|x: i8| x as std::cmp::Ordering);
+}
+
+fn side_effect_in_a_func(v: &DeviceSlice<u32>, counts: &mut DeviceSlice<u32>) {
+    let cells = counts.atomics();
+    let _ = DeviceIterator::map(v.iter(), func!(|x: u32| cells.fetch_add(0, x)));
+}
+
+fn narrow_atomics(bytes: &mut DeviceSlice<u8>) {
+    bytes.atomics();
+}
+
+fn filtered_zip(v: &DeviceSlice<u32>) {
+    let _ = v.iter().filter(func!(|x: u32| x > 0)).zip(v.iter());
+}
+
+fn filtered_destination(v: &DeviceSlice<u32>) {
+    let _ = v.iter().zip(v.iter().filter(func!(|x: u32| x > 0)));
+}
+
+fn swapped_slices(a: &mut DeviceSlice<u32>, b: &mut DeviceSlice<u32>) {
+    std::mem::swap(a, b);
+}
+
+#[device_fn]
+fn ping(x: u32) -> u32 {
+    pong(x)
+}
+
+#[device_fn]
+fn pong(x: u32) -> u32 {
+    ping(x)
+}
+
+fn main() {}
