@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use clap::ValueEnum;
+use warpline::{Device, DeviceIterator, Queue, func};
 use warpline_cuda as cuda;
 use warpline_opencl as opencl;
 
@@ -65,8 +66,10 @@ pub fn run(args: Args) -> Outcome {
 fn isolated(backend: Option<Backend>) -> Outcome<Health> {
     let name = backend.map(|backend| format!("{backend:?}").to_lowercase());
     writeln!(stdout(), "{}", name.as_deref().unwrap_or("default device"))?;
-    let mut child =
-        Command::new(env::current_exe()?).args(["doctor", "--in-process"]).args(name).spawn()?;
+    let mut command = Command::new(env::current_exe()?);
+    // A cached kernel would spare a broken compiler its trial.
+    command.args(["doctor", "--in-process"]).args(name).env("WARPLINE_CACHE_DIR", "");
+    let mut child = command.spawn()?;
     let start = Instant::now();
     while child.try_wait()?.is_none() && start.elapsed() < PATIENCE {
         std::thread::sleep(Duration::from_millis(10));
@@ -117,21 +120,21 @@ fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// Runs a trial, which must give the square of each index.
-fn trial(id: &str, fix: &str, launch: impl FnOnce() -> Outcome<Vec<u32>>) -> Health {
+/// Has the portable library square some indices on the device `id`.
+fn trial(id: &str, fix: &str) -> Health {
     let start = Instant::now();
+    let launch = || {
+        let queue = Queue::new(&Device::find(id)?)?;
+        queue.range(0..TRIAL_LEN).map(func!(|index: usize| index * index)).collect()?.to_vec()
+    };
     match launch() {
-        Ok(got) if got.iter().copied().eq(squares()) => {
+        Ok(got) if got.iter().copied().eq((0..TRIAL_LEN).map(|index| index * index)) => {
             say("trial", format_args!("{id} gave the right answer in {:.0?}", start.elapsed()));
             Health::Works
         }
         Ok(_) => broken(format_args!("{id} gave a wrong answer"), fix),
         Err(error) => broken(format_args!("the trial on {id} failed: {error}"), fix),
     }
-}
-
-fn squares() -> impl Iterator<Item = u32> {
-    (0..TRIAL_LEN as u32).map(|index| index * index)
 }
 
 fn check_cuda() -> Health {
@@ -170,21 +173,9 @@ fn check_cuda() -> Health {
             return broken(format_args!("{id} cannot build kernels without NVRTC"), fix);
         }
         let fix = "see in `nvidia-smi` that the GPU is free, and use an NVRTC that knows this GPU";
-        trial(&id, fix, || launch_cuda(device))
+        trial(&id, fix)
     };
     devices.iter().map(check).fold(Health::Absent, Health::max)
-}
-
-fn launch_cuda(device: &cuda::Device) -> Outcome<Vec<u32>> {
-    let text = r#"extern "C" __global__ void squares(unsigned* x) { x[blockIdx.x] = blockIdx.x * blockIdx.x; }"#;
-    let context = cuda::Context::primary(device)?;
-    let stream = cuda::Stream::new(&context)?;
-    let kernel = cuda::Module::compile(&context, &cuda::Source::new("trial.cu", text))?
-        .function("squares")?;
-    let mut x = stream.upload(&[0u32; TRIAL_LEN])?;
-    // SAFETY: the argument is the kernel's, and each block writes its own element.
-    unsafe { stream.launch(&kernel, cuda::LaunchConfig::new(TRIAL_LEN as u32, 1), (&mut x,)) }?;
-    Ok(stream.download(&x)?)
 }
 
 fn check_opencl() -> Health {
@@ -218,7 +209,7 @@ fn check_opencl() -> Health {
         for device in devices {
             let id = format!("opencl:{count}");
             say("found", format_args!("{id} ({})", device.name().unwrap_or_default()));
-            health = health.max(trial(&id, reinstall, || launch_opencl(&device)));
+            health = health.max(trial(&id, reinstall));
             count += 1;
         }
     }
@@ -258,20 +249,9 @@ fn check_driver_files() -> Health {
     files.iter().map(check).fold(Health::Absent, Health::max)
 }
 
-fn launch_opencl(device: &opencl::Device) -> Outcome<Vec<u32>> {
-    let text = "kernel void squares(global uint *x) { uint i = get_global_id(0); x[i] = i * i; }";
-    let context = opencl::Context::new(device)?;
-    let queue = opencl::Queue::new(&context, device)?;
-    let mut kernel = opencl::Program::from_source(&context, text, &[])?.kernel("squares")?;
-    let x = opencl::Buffer::zeros(&queue, TRIAL_LEN)?;
-    // SAFETY: the argument is the kernel's, and each work-item writes its own element.
-    unsafe { queue.launch(&mut kernel, opencl::Grid::new([TRIAL_LEN]), &[&x]) }?;
-    Ok(queue.to_vec(&x)?)
-}
-
 fn check_host() -> Health {
     say("looked for", "the processor's threads");
-    check_device(warpline::Device::find("host"), "check the limits on threads and memory")
+    check_device(Device::find("host"), "check the limits on threads and memory")
 }
 
 fn check_default() -> Health {
@@ -279,21 +259,14 @@ fn check_default() -> Health {
         Some(wanted) => say("looked for", format_args!("{wanted:?}, from WARPLINE_DEVICE")),
         None => say("looked for", "the first that works of a CUDA GPU, an OpenCL GPU and the host"),
     }
-    check_device(
-        warpline::Device::best(),
-        "set WARPLINE_DEVICE to a device that works, or unset it",
-    )
+    check_device(Device::best(), "set WARPLINE_DEVICE to a device that works, or unset it")
 }
 
-/// Tries a device through the portable library.
-fn check_device(device: warpline::Result<warpline::Device>, fix: &str) -> Health {
+fn check_device(device: warpline::Result<Device>, fix: &str) -> Health {
     let device = match device {
         Ok(device) => device,
         Err(error) => return broken(error, fix),
     };
     say("found", &device);
-    trial(device.id(), fix, || {
-        let queue = warpline::Queue::new(&device)?;
-        Ok(queue.upload(&squares().collect::<Vec<_>>())?.to_vec()?)
-    })
+    trial(device.id(), fix)
 }

@@ -156,22 +156,51 @@ fn doctor_fails_only_for_what_is_broken() {
     expect("doctor opencl", &[("WARPLINE_OPENCL", "/no/library")], 1, &["Tried: /no/library"]);
 }
 
-fn doctor_outlives_a_crashing_driver() {
+/// Builds a library of this text, and runs `check` with it as the OpenCL library.
+fn with_library(text: &str, options: &[&str], check: impl FnOnce(&[(&str, &str)])) {
     let folder = tempfile::tempdir().unwrap();
-    let (source, library) = (folder.path().join("crash.c"), folder.path().join("crash.so"));
+    let (source, library) = (folder.path().join("fake.c"), folder.path().join("fake.so"));
+    std::fs::write(&source, text).unwrap();
+    let mut command = compiler();
+    command.args(["-shared", "-fPIC", "-o"]).args([&library, &source]).args(options);
+    assert!(command.status().unwrap().success());
+    check(&[("WARPLINE_OPENCL", library.to_str().unwrap())]);
+}
+
+fn doctor_outlives_a_crashing_driver() {
     let text =
         "#include <signal.h>\n__attribute__((constructor)) void start(void) { raise(SIGKILL); }";
-    std::fs::write(&source, text).unwrap();
-    assert!(
-        compiler()
-            .args(["-shared", "-fPIC", "-o"])
-            .args([&library, &source])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let variables = [("WARPLINE_OPENCL", library.to_str().unwrap())];
-    expect("doctor", &variables, 1, &["the check crashed", "trial host gave the right answer"]);
+    with_library(text, &[], |variables| {
+        expect("doctor", variables, 1, &["the check crashed", "trial host gave the right answer"]);
+    });
+}
+
+/// The real loader, but its first platform comes after one whose only device answers nothing.
+const WITH_A_MUTE_DEVICE: &str = r#"
+#include <dlfcn.h>
+#include <stddef.h>
+#define REAL ((int (*)())dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), __func__))
+static char mute;
+int clGetPlatformIDs(unsigned room, void **out, unsigned *count) {
+    if (count) *count = 2;
+    return out ? (out[0] = &mute, REAL(1, out + 1, NULL)) : 0;
+}
+int clGetDeviceIDs(void *of, unsigned long kind, unsigned room, void **out, unsigned *count) {
+    if (of != &mute) return REAL(of, kind, room, out, count);
+    return out ? (*out = &mute, 0) : (*count = 1, 0);
+}
+#define QUERY(name) int name(void *of, unsigned key, size_t room, void *out, size_t *size) \
+    { return of == &mute ? -5 : REAL(of, key, room, out, size); }
+QUERY(clGetPlatformInfo) QUERY(clGetDeviceInfo)
+"#;
+
+fn a_broken_device_keeps_its_id() {
+    with_library(WITH_A_MUTE_DEVICE, &["-Wl,--no-as-needed", "-l:libOpenCL.so.1"], |variables| {
+        let phrases = ["trial on opencl:0 failed", "trial opencl:1 gave the right answer"];
+        expect("doctor opencl", variables, 1, &phrases);
+        let platforms = &devices(variables)["opencl"]["platforms"];
+        assert_eq!(platforms[1]["devices"][0]["id"], "opencl:1");
+    });
 }
 
 fn compiler() -> Command {
@@ -185,12 +214,13 @@ fn main() -> ExitCode {
     let gpu = warpline_cuda::Device::get(0).is_ok() && warpline_cuda::Nvrtc::load().is_ok();
     let clinfo = has("clinfo", opencl && Command::new("clinfo").arg("-v").output().is_ok());
     let (linux, cc) = (cfg!(target_os = "linux"), compiler().arg("--version").output().is_ok());
-    let tests: [(_, fn(), _); 7] = [
+    let tests: [(_, fn(), _); 8] = [
         ("absence_is_listed_with_its_reason", absence_is_listed_with_its_reason, true),
         ("cuda_devices_are_listed_and_tried", cuda_devices_are_listed_and_tried, has("cuda", gpu)),
         ("devices_agree_with_clinfo", devices_agree_with_clinfo, clinfo),
         ("doctor_tries_each_opencl_device", doctor_tries_each_opencl_device, opencl),
         ("doctor_finds_a_stale_driver_file", doctor_finds_a_stale_driver_file, opencl && linux),
+        ("a_broken_device_keeps_its_id", a_broken_device_keeps_its_id, opencl && linux && cc),
         ("doctor_fails_only_for_what_is_broken", doctor_fails_only_for_what_is_broken, true),
         (
             "doctor_outlives_a_crashing_driver",

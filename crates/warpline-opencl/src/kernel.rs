@@ -137,13 +137,13 @@ impl Kernel {
             .map_err(|error| self.about_arg(index, error))
     }
 
-    /// Sets one argument to a value given as its bytes.
+    /// Sets one argument to a copy of the `size` bytes at `value`, which may include padding.
     ///
     /// # Safety
-    /// The bytes must be a value of the parameter's type.
-    pub unsafe fn set_arg_bytes(&mut self, index: u32, bytes: &[u8]) -> Result<()> {
-        // SAFETY: the caller vouches for the type, and `&mut self` shuts other threads out.
-        unsafe { sys::clSetKernelArg(self.as_raw(), index, bytes.len(), bytes.as_ptr().cast()) }
+    /// The bytes must be readable, and a value of the parameter's type.
+    pub unsafe fn set_arg_raw(&mut self, index: u32, value: *const u8, size: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the value, and `&mut self` shuts other threads out.
+        unsafe { sys::clSetKernelArg(self.as_raw(), index, size, value.cast()) }
             .map_err(|error| self.about_arg(index, error))
     }
 

@@ -28,6 +28,8 @@ pub enum ErrorKind {
     WrongDevice,
     /// An argument breaks a rule that the call documents.
     InvalidInput,
+    /// A fault has ended the process's CUDA context, with all its data. Restart the process.
+    DeviceLost,
     /// The driver reported a failure. [`source`](std::error::Error::source) has its error.
     Driver,
 }

@@ -5,6 +5,7 @@ use bytemuck::Pod;
 
 use super::{Slice, SliceMut, byte_size};
 use crate::resource::Resource;
+use crate::sys::Api;
 use crate::{Context, Result};
 
 /// An array in device memory. [`Stream::upload`](crate::Stream::upload) and
@@ -42,8 +43,13 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// `address` starts an allocation of `len` elements in `context`, which nothing else frees.
     pub unsafe fn from_raw(context: &Context, address: u64, len: usize) -> Self {
-        // SAFETY: the caller gives up the memory, and `cuMemFree` waits for work in flight.
-        Self::wrap(unsafe { Resource::owned(context, address, |api, a| api.cuMemFree_v2(a)) }, len)
+        unsafe fn free(api: &Api, address: u64) -> Result<()> {
+            // SAFETY: the memory is ours, and is freed only once the context's work has ended.
+            // `cuMemFree` may wait by itself, but the driver's reference does not promise it.
+            unsafe { api.cuCtxSynchronize().and_then(|()| api.cuMemFree_v2(address)) }
+        }
+        // SAFETY: the caller gives up the memory.
+        Self::wrap(unsafe { Resource::owned(context, address, free) }, len)
     }
 
     pub(crate) fn wrap(memory: Resource, len: usize) -> Self {

@@ -33,7 +33,10 @@ impl Nvrtc {
     pub fn load() -> Result<Self> {
         static FOUND: OnceLock<Result<Nvrtc>> = OnceLock::new();
         let find = || match std::env::var_os("WARPLINE_NVRTC").filter(|path| !path.is_empty()) {
-            Some(path) => Self::load_from(path).map_err(|error| error.about("WARPLINE_NVRTC")),
+            // SAFETY: whoever starts the process chooses its libraries, as with the library path.
+            Some(path) => {
+                unsafe { Self::load_from(path) }.map_err(|error| error.about("WARPLINE_NVRTC"))
+            }
             None => Self::search(),
         };
         FOUND.get_or_init(find).clone()
@@ -60,7 +63,10 @@ impl Nvrtc {
     }
 
     /// Loads the NVRTC library at `path`, for good.
-    pub fn load_from(path: impl AsRef<Path>) -> Result<Self> {
+    ///
+    /// # Safety
+    /// If a library is there, it is NVIDIA's NVRTC: loading runs its code, and trusts its symbols.
+    pub unsafe fn load_from(path: impl AsRef<Path>) -> Result<Self> {
         Self::open(path.as_ref()).map_err(|reason| {
             Error::new(ErrorKind::NoLibrary, format!("NVRTC did not load: {reason}"))
         })

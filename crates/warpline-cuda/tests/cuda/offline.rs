@@ -185,6 +185,7 @@ fn best_block_sizes() -> Outcome {
 
 fn a_bad_nvrtc_path_is_named() -> Outcome {
     let path = tempfile::tempdir()?.path().join("libnvrtc.so");
-    refused(Nvrtc::load_from(&path), ErrorKind::NoLibrary, &path.to_string_lossy());
+    // SAFETY: no library is there.
+    refused(unsafe { Nvrtc::load_from(&path) }, ErrorKind::NoLibrary, &path.to_string_lossy());
     Ok(())
 }

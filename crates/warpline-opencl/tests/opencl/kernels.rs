@@ -65,7 +65,7 @@ fn bad_launches_say_what_is_wrong(queue: &Queue) -> Result<()> {
             Driver,
             "kernel `k` on",
         );
-        k.set_arg_bytes(1, &77i32.to_ne_bytes())?;
+        k.set_arg_raw(1, 77i32.to_ne_bytes().as_ptr(), 4)?;
         queue.launch_raw(&k, one)?;
     }
     assert_eq!(queue.to_vec(&x)?, [77]);

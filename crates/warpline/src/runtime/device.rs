@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use super::backend::Adapter;
+use super::backend::{Adapter, host_capacity};
 use super::pool::lock;
 use super::programs::Compiler;
 use super::selection;
@@ -46,6 +46,16 @@ pub(super) struct Description {
     pub(super) adapter: Option<Arc<dyn Adapter>>,
 }
 
+impl Description {
+    /// A device that failed a query. It keeps its place, so that the others keep their ids.
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
+    pub(super) fn broken(backend: Backend, error: Error) -> Self {
+        let name = "a device that does not answer".into();
+        let adapter = Some(Arc::new(error) as _);
+        Self { backend, name, is_gpu: false, power: 0, max_allocation: 0, adapter }
+    }
+}
+
 /// A GPU, another OpenCL device, or the host. Work is given to it through a [`Queue`](super::Queue).
 #[derive(Clone)]
 pub struct Device(Arc<Inner>);
@@ -69,7 +79,7 @@ static HOST: LazyLock<Device> = LazyLock::new(|| {
         name: format!("CPU, {} threads", rayon::current_num_threads()),
         is_gpu: false,
         power: 0,
-        max_allocation: isize::MAX as usize,
+        max_allocation: host_capacity(),
         adapter: None,
     };
     Device::new("host".into(), description)

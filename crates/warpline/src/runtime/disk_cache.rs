@@ -31,6 +31,11 @@ pub(super) fn digest(compiler: &str, source: &str) -> u128 {
     hash(compiler.as_bytes(), source.as_bytes())
 }
 
+/// Whether the digest covers all of a program. Hand-written C can name a header, which can change.
+pub(super) fn is_self_contained(source: &str) -> bool {
+    !source.lines().any(|line| line.trim_start().starts_with('#') && line.contains("include"))
+}
+
 fn encode(digest: u128, binary: &Binary) -> Vec<u8> {
     let body =
         [&(binary.log.len() as u64).to_le_bytes(), binary.log.as_bytes(), &binary.code].concat();
@@ -76,7 +81,8 @@ impl DiskCache {
     }
 
     pub(super) fn read(&self, digest: u128) -> Option<Binary> {
-        let mut file = File::open(self.path(digest)).ok()?;
+        // Opening a named pipe would block.
+        let mut file = File::open(Some(self.path(digest)).filter(|path| path.is_file())?).ok()?;
         if !is_private(&file) {
             return None;
         }

@@ -39,7 +39,10 @@ pub(super) struct Pool {
     device: Device,
     /// `None` on the host.
     stream: Option<Arc<dyn Stream>>,
+    /// Never held during a wait, so that dropping a vector does not wait.
     state: Mutex<State>,
+    /// Held while blocks are on their way back, so that a retry after `release` finds them gone.
+    releasing: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -70,7 +73,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Pool {
     pub(super) fn new(device: &Device, stream: Option<Arc<dyn Stream>>) -> Arc<Self> {
-        let pool = Arc::new(Self { device: device.clone(), stream, state: Mutex::default() });
+        let (state, releasing) = Default::default();
+        let pool = Arc::new(Self { device: device.clone(), stream, state, releasing });
         let mut pools = lock(&POOLS);
         pools.retain(|pool| pool.strong_count() > 0);
         pools.push(Arc::downgrade(&pool));
@@ -90,24 +94,23 @@ impl Pool {
         };
 
         let mut state = lock(&self.state);
+        let MemoryUsage { in_use, cached, peak, .. } = state.usage;
+        let limit = state.limit.unwrap_or(usize::MAX);
+        if bytes > limit.saturating_sub(in_use) {
+            let why = format!("the queue's limit is {limit} bytes, and {in_use} are in use");
+            return Err(full(&why));
+        }
         let reusable = state.free.get_mut(&bytes).filter(|_| !wants_exact_memory());
         let memory = if let Some(memory) = reusable.and_then(Vec::pop) {
             state.usage.cached -= bytes;
             memory
         } else {
-            let MemoryUsage { in_use, cached, peak, .. } = state.usage;
-            let limit = state.limit.unwrap_or(usize::MAX);
-            if bytes > limit.saturating_sub(in_use) {
-                return Err(full(&format!(
-                    "the queue's limit is {limit} bytes, and {in_use} are in use"
-                )));
-            }
-            if cached > limit - in_use - bytes || cached > peak.max(ALWAYS_KEPT_BYTES) {
-                self.release(&mut state);
-            }
             // The block counts as in use from here, so that other threads respect the limit.
             state.usage.in_use += bytes;
             drop(state);
+            if cached > limit - in_use - bytes || cached > peak.max(ALWAYS_KEPT_BYTES) {
+                self.release();
+            }
             let allocated = self.allocate_or_reclaim(bytes);
             state = lock(&self.state);
             state.usage.in_use -= bytes;
@@ -132,7 +135,7 @@ impl Pool {
                 return Err(error);
             }
             let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
-            pools.iter().for_each(|pool| pool.release(&mut lock(&pool.state)));
+            pools.iter().for_each(|pool| pool.release());
             allocate()
         })
     }
@@ -147,27 +150,32 @@ impl Pool {
     }
 
     /// Frees every cached block, once the work that may still use them has ended.
-    fn release(&self, state: &mut State) {
-        if let Some(stream) = self.stream.as_ref().filter(|_| state.usage.cached > 0) {
-            // A stream that cannot be waited for has lost its context, and with it all its work.
-            // The next call on the queue reports that.
+    fn release(&self) {
+        let _alone = lock(&self.releasing);
+        let blocks = {
+            let mut state = lock(&self.state);
+            state.free.retain(|_, blocks| !blocks.is_empty());
+            state.usage.cached = 0;
+            std::mem::take(&mut state.free)
+        };
+        if let Some(stream) = self.stream.as_ref().filter(|_| !blocks.is_empty()) {
+            // If this fails, the next call on the queue reports why. Both binding crates keep
+            // memory that queued work still uses.
             let _ = stream.wait();
         }
-        state.free.clear();
-        state.usage.cached = 0;
     }
 
     pub(super) fn trim(&self) {
-        let mut state = lock(&self.state);
-        self.release(&mut state);
-        state.usage.peak = state.usage.in_use;
+        self.release();
+        let usage = &mut lock(&self.state).usage;
+        usage.peak = usage.in_use;
     }
 
     pub(super) fn set_limit(&self, limit: Option<usize>) {
-        let mut state = lock(&self.state);
-        state.limit = limit;
-        if limit.is_some_and(|limit| state.usage.in_use + state.usage.cached > limit) {
-            self.release(&mut state);
+        lock(&self.state).limit = limit;
+        let usage = self.usage();
+        if limit.is_some_and(|limit| usage.in_use + usage.cached > limit) {
+            self.release();
         }
     }
 

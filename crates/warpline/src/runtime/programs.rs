@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Instant;
 
 use super::Profile;
-use super::backend::{Driver, Kernel};
+use super::backend::{Driver, Kernel, has_users_text};
 use super::disk_cache::{self, DiskCache};
 use super::pool::lock;
 use crate::Result;
@@ -89,8 +89,6 @@ impl Compiler {
         {
             return Ok(program.clone());
         }
-        #[cfg(feature = "_testing")]
-        super::testing::save_for_cuda(draw);
         let blueprint = draw(&self.profile)?;
         let digest = disk_cache::digest(self.driver.compiler_identity(), &blueprint.source);
         let slot = lock(&self.by_text).entry(digest).or_default().clone();
@@ -103,6 +101,8 @@ impl Compiler {
                 slot.insert(Arc::new(Program { entries, kernels, can_fault })).clone()
             }
         };
+        #[cfg(feature = "_testing")]
+        super::testing::save_for_cuda(draw);
         self.by_type.write().unwrap_or_else(PoisonError::into_inner).insert(key, program.clone());
         Ok(program)
     }
@@ -110,13 +110,19 @@ impl Compiler {
     fn load_or_build(&self, digest: u128, blueprint: &Blueprint) -> Result<Vec<Kernel>> {
         let Blueprint { source, entries, .. } = blueprint;
         let (kernel, began) = (entries[0].name, Instant::now());
-        let cache = DiskCache::open();
+        let cache = disk_cache::is_self_contained(source).then(DiskCache::open).flatten();
+        let report = |how: &str, log: &str| {
+            tracing::debug!(kernel, took = ?began.elapsed(), log, "{how}");
+            if has_users_text(source) && log.contains("warning") {
+                tracing::warn!(kernel, log, "hand-written C has warnings");
+            }
+        };
         if let Some(binary) = cache.as_ref().and_then(|cache| cache.read(digest)) {
             // SAFETY: the checksum shows that the entry is whole, and covers the digest of this
             // source and this compiler.
             match unsafe { self.driver.load(&binary, entries) } {
                 Ok(kernels) => {
-                    tracing::debug!(kernel, took = ?began.elapsed(), log = binary.log, "cache hit");
+                    report("cache hit", &binary.log);
                     return Ok(kernels);
                 }
                 Err(error) => tracing::warn!(kernel, %error, "the driver refused a cached kernel"),
@@ -124,7 +130,8 @@ impl Compiler {
         }
         tracing::trace!(kernel, source, "source");
         let (kernels, binary) = self.driver.build(source, entries, cache.is_some())?;
-        tracing::debug!(kernel, took = ?began.elapsed(), log = binary.log, "compiled");
+        report("compiled", &binary.log);
+        let cache = cache.filter(|_| !binary.code.is_empty());
         if let Some(Err(error)) = cache.map(|cache| cache.write(digest, &binary)) {
             tracing::warn!(kernel, %error, "could not store a kernel in the cache");
         }

@@ -1,6 +1,7 @@
 //! An ordered line of work on one device.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
 use super::backend::Stream;
@@ -144,11 +145,14 @@ impl Queue {
             owner.wait()?;
             borrows = true;
         }
-        let result = work();
-        if borrows {
-            self.wait()?;
+        if !borrows {
+            return work();
         }
-        result
+        // After a panic too, the other queues are free to reuse their memory.
+        let result = catch_unwind(AssertUnwindSafe(work));
+        let waited = self.wait();
+        let value = result.unwrap_or_else(|panic| resume_unwind(panic))?;
+        waited.map(|()| value)
     }
 
     pub(crate) fn check_device(&self, other: &Self) -> Result<()> {

@@ -17,6 +17,9 @@ const SIGNAL_BYTES: usize = 64;
 /// Epochs fit the tag of a status word on the board (see `chain.h`).
 const EPOCHS: u64 = 1 << 23;
 
+/// CUDA's limit. Kernels number their groups in 32 bits on OpenCL too.
+const MAX_GROUPS: usize = i32::MAX as usize;
+
 /// A queue's own device memory, which every kernel is given.
 pub(super) struct Workspace {
     stream: Arc<dyn Stream>,
@@ -128,6 +131,10 @@ impl<'q> Session<'q> {
         if groups == 0 {
             return Ok(());
         }
+        if groups > MAX_GROUPS {
+            let message = "the iterator is too long for one kernel: work in pieces";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         self.next_epoch()?;
         let large = self.upload_large_values(captured)?;
         let mut large = large.iter();
@@ -158,9 +165,10 @@ impl<'q> Session<'q> {
         let (kernel, entry) = program.kernel(entry);
         tracing::trace!(kernel = entry.name, groups, lanes = entry.lanes, "launch");
         // SAFETY: the caller's promise. The pool and the workspace free memory only after a wait.
-        unsafe { workspace.stream.launch(kernel, entry, groups, &args) }?;
-        self.unchecked |= program.can_fault();
-        Ok(())
+        let launched = unsafe { workspace.stream.launch(kernel, entry, groups, &args) };
+        // A kernel may run even though its launch reports a failure.
+        self.unchecked |= program.can_fault() || launched.is_err();
+        launched
     }
 
     /// Gives the coming launch an epoch that no word on the board has, and clean signals.

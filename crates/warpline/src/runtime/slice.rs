@@ -11,6 +11,42 @@ use crate::{Element, Error, ErrorKind, Result};
 ///
 /// It is used by reference. A [`DeviceVec`] and the views from [`slice`](Self::slice) and
 /// [`slice_mut`](Self::slice_mut) all dereference to it, so its methods serve all three.
+///
+/// The borrow rules are those of `[T]`. A view cannot outlive its vector:
+///
+/// ```compile_fail,E0505
+/// # use warpline::prelude::*;
+/// # fn f(mut v: DeviceVec<u32>, mut w: DeviceVec<u32>) -> warpline::Result<()> {
+/// let view = v.slice(1..)?;
+/// drop(v);
+/// view.to_vec()?;
+/// # Ok(()) }
+/// ```
+///
+/// A call cannot write what it reads, through an iterator or through a capture:
+///
+/// ```compile_fail,E0502
+/// # use warpline::prelude::*;
+/// # fn f(mut v: DeviceVec<u32>, mut w: DeviceVec<u32>) -> warpline::Result<()> {
+/// v.iter().rev().collect_into(&mut v)?;
+/// # Ok(()) }
+/// ```
+///
+/// ```compile_fail,E0502
+/// # use warpline::prelude::*;
+/// # fn f(mut v: DeviceVec<u32>, mut w: DeviceVec<u32>) -> warpline::Result<()> {
+/// w.iter().map(func!(|i: u32| v[i as usize])).collect_into(&mut v)?;
+/// # Ok(()) }
+/// ```
+///
+/// A slice cannot be parted from its owner:
+///
+/// ```compile_fail,E0277
+/// # use warpline::prelude::*;
+/// # fn f(mut v: DeviceVec<u32>, mut w: DeviceVec<u32>) -> warpline::Result<()> {
+/// std::mem::swap(&mut *v, &mut *w);
+/// # Ok(()) }
+/// ```
 #[repr(C)]
 pub struct DeviceSlice<T> {
     /// Valid for as long as the reference to this slice, not for `'static`.

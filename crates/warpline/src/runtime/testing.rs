@@ -16,6 +16,8 @@ pub struct Disguise {
     pub tuning: Vec<(String, usize)>,
     /// Counts down with each call to the driver. The call that takes it from 1 to 0 fails.
     pub calls_until_failure: Arc<AtomicUsize>,
+    /// Makes that failure `OutOfMemory`, and not `Driver`.
+    pub lacks_memory: bool,
 }
 
 /// A device of its own that works through `device`. The host is returned as it is.
@@ -92,12 +94,13 @@ struct Disguised<T>(T, Disguise);
 impl<T> Disguised<T> {
     /// The real object, unless this call is the one to fail.
     fn real(&self, call: &str) -> Result<&T> {
+        let kind = if self.1.lacks_memory { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
         match self
             .1
             .calls_until_failure
             .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1))
         {
-            Ok(1) => Err(Error::new(ErrorKind::Driver, format!("injected failure of {call}"))),
+            Ok(1) => Err(Error::new(kind, format!("injected failure of {call}"))),
             _ => Ok(&self.0),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -13,8 +14,10 @@ use crate::{Element, Result};
 /// Make one with [`Queue::upload`], [`Queue::zeros`] or an iterator's `collect`. Dropping it does
 /// not wait, and is safe while work on it is queued.
 pub struct DeviceVec<T> {
-    /// Points into `buffer`. It is lent out only for as long as `self` is borrowed.
-    region: Region<'static>,
+    /// Always set. It points into `buffer`, and is lent out only for as long as `self` is borrowed.
+    /// A bare reference would have to stay valid throughout a function that is given the vector,
+    /// even one that drops it.
+    region: MaybeUninit<Region<'static>>,
     /// Never shared. Unlike a `Box`, an `Arc` may move while a reference into it lives.
     buffer: Arc<Buffer>,
     element: PhantomData<T>,
@@ -28,7 +31,7 @@ impl<T: Element> DeviceVec<T> {
         let buffer = Arc::new(buffer);
         // SAFETY: the buffer stays at this address until `self` drops, and no borrow outlives `self`.
         let region = unsafe { &*Arc::as_ptr(&buffer) }.region(len);
-        Self { region, buffer, element: PhantomData }
+        Self { region: MaybeUninit::new(region), buffer, element: PhantomData }
     }
 
     /// Allocates `len` elements, and has `write` fill them.
@@ -54,14 +57,16 @@ impl<T: Element> DeviceVec<T> {
 
     /// Drops the elements from `len` on, and keeps the memory. Does not wait.
     pub fn truncate(&mut self, len: usize) {
-        self.region.len = self.region.len.min(len);
+        // SAFETY: the vector does not grow.
+        unsafe { self.set_len(self.len().min(len)) }
     }
 
     /// # Safety
     ///
     /// `len` is within the capacity, and the first `len` elements are written before any is read.
     pub(crate) unsafe fn set_len(&mut self, len: usize) {
-        self.region.len = len;
+        // SAFETY: the region is always set.
+        unsafe { self.region.assume_init_mut() }.len = len;
     }
 }
 
@@ -70,14 +75,14 @@ impl<T: Element> Deref for DeviceVec<T> {
 
     fn deref(&self) -> &DeviceSlice<T> {
         // SAFETY: the vector owns the region, and is borrowed.
-        unsafe { DeviceSlice::from_region(&self.region) }
+        unsafe { DeviceSlice::from_region(self.region.assume_init_ref()) }
     }
 }
 
 impl<T: Element> DerefMut for DeviceVec<T> {
     fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
         // SAFETY: the vector owns the region, and is borrowed exclusively.
-        unsafe { DeviceSlice::from_region_mut(&mut self.region) }
+        unsafe { DeviceSlice::from_region_mut(self.region.assume_init_mut()) }
     }
 }
 

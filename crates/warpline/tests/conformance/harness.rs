@@ -4,11 +4,12 @@
 //! |---|---|
 //! | `WARPLINE_REQUIRE` | Back ends whose absence is a failure, as `cuda,opencl`. `huge` among them also runs the cases that need a GPU's time or memory. |
 //! | `WARPLINE_TEST_SCALE` | `small` shortens the inputs, for simulators and checkers. |
+//! | `WARPLINE_TEST_EXACT_MEMORY` | If set, pools neither pad nor reuse blocks, for memory checkers. |
 //!
 //! OpenCL's best device is used, so a GPU if there is one.
 
 use std::process::ExitCode;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, RwLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use warpline::prelude::*;
@@ -23,8 +24,12 @@ pub enum Needs {
     Nothing,
     /// A back end that compiles kernels.
     Kernels,
-    /// A GPU, and `huge` in `WARPLINE_REQUIRE`.
+    /// CUDA.
+    Cuda,
+    /// A GPU, and `huge` in `WARPLINE_REQUIRE`. No other case runs meanwhile.
     HugeGpu,
+    /// The same, through CUDA.
+    HugeCuda,
 }
 
 pub struct Case {
@@ -71,17 +76,43 @@ pub fn run(modules: &[&'static [Case]]) -> ExitCode {
             }
         }
         for case in modules.iter().copied().flatten() {
-            if backend == "host" && case.needs != Needs::Nothing {
+            let applies = match case.needs {
+                Needs::Nothing => true,
+                Needs::Kernels | Needs::HugeGpu => backend != "host",
+                Needs::Cuda | Needs::HugeCuda => backend == "cuda",
+            };
+            if !applies {
                 continue;
             }
+            let huge = matches!(case.needs, Needs::HugeGpu | Needs::HugeCuda);
             let absent = device.is_err() && !is_required(backend);
-            let unwanted = case.needs == Needs::HugeGpu && !is_required("huge");
+            let unwanted = huge && !is_required("huge");
             let (name, device) = (case.name.trim_start_matches("conformance::"), device.clone());
             let trial = Trial::test(format!("{backend}::{name}"), move || {
+                static DEVICES: RwLock<()> = RwLock::new(());
+                // A poisoned lock's error holds the guard too.
+                let _turn = (huge.then(|| DEVICES.write()), (!huge).then(|| DEVICES.read()));
                 (case.run)(&Queue::new(&device?)?).map_err(Failed::from)
             });
             trials.push(trial.with_ignored_flag(absent || unwanted));
         }
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let (arguments, filters) = parse_arguments();
+    let selects = |filter: &String, name: &str| match arguments.exact {
+        true => name == filter,
+        false => name.contains(filter),
+    };
+    trials.retain(|trial| filters.is_empty() || filters.iter().any(|f| selects(f, trial.name())));
+    libtest_mimic::run(&arguments, trials).exit_code()
+}
+
+/// libtest-mimic takes one filter at most, so those with `::` in them are taken out and applied here.
+fn parse_arguments() -> (Arguments, Vec<String>) {
+    let (mut rest, mut filters) = (Vec::<String>::new(), Vec::new());
+    for argument in std::env::args() {
+        let is_free =
+            rest.last().is_some_and(|last| last != "--skip") && !argument.starts_with('-');
+        if is_free && argument.contains("::") { &mut filters } else { &mut rest }.push(argument);
+    }
+    (Arguments::from_iter(rest), filters)
 }

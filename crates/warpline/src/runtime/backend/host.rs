@@ -8,6 +8,18 @@ use crate::{Error, ErrorKind, Result};
 /// Enough for any element, and a whole number of cache lines.
 const ALIGN: usize = 128;
 
+/// The most that one allocation can hold. Linux may grant more, and kill the process that uses it.
+pub(in crate::runtime) fn host_capacity() -> usize {
+    #[cfg(target_os = "linux")]
+    let bytes = {
+        let system = rustix::system::sysinfo();
+        (system.totalram as u128 + system.totalswap as u128) * u128::from(system.mem_unit)
+    };
+    #[cfg(not(target_os = "linux"))]
+    let bytes = u128::MAX;
+    bytes.min(isize::MAX as u128) as usize
+}
+
 /// An allocation of the global allocator.
 pub(in crate::runtime) struct HostBlock {
     start: NonNull<u8>,

@@ -9,13 +9,19 @@ pub(super) mod opencl;
 use std::any::Any;
 use std::sync::Arc;
 
-pub(super) use host::HostBlock;
+pub(super) use host::{HostBlock, host_capacity};
 
 use super::{Entry, Profile};
-use crate::Result;
+use crate::{Error, Result};
 
 /// The most arguments that a kernel may take.
 pub(super) const MAX_ARGS: usize = 120;
+
+/// Whether a program holds hand-written C, which is marked with its place. Only then are the
+/// compiler's warnings of use to anyone.
+pub(super) fn has_users_text(source: &str) -> bool {
+    source.contains("\n#line ")
+}
 
 /// One allocation.
 pub(super) enum Memory {
@@ -71,6 +77,13 @@ pub(super) trait Adapter: Send + Sync {
     fn open(&self) -> Result<Box<dyn Driver>>;
 }
 
+/// Stands for a device that could not be described.
+impl Adapter for Error {
+    fn open(&self) -> Result<Box<dyn Driver>> {
+        Err(self.clone())
+    }
+}
+
 /// An opened device, with its compiler.
 pub(super) trait Driver: Any + Send + Sync {
     fn profile(&self) -> Profile;
@@ -80,7 +93,8 @@ pub(super) trait Driver: Any + Send + Sync {
 
     fn new_stream(&self) -> Result<Arc<dyn Stream>>;
 
-    /// Compiles `source` and loads its `entries`. If `keep` is set, returns the binary too.
+    /// Compiles `source` and loads its `entries`. If `keep` is set, returns the binary too,
+    /// whose code is empty if the driver gives none.
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)>;
 
     /// # Safety

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use warpline_opencl::{self as opencl, DeviceKind, FpConfig, Grid};
 
-use super::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
+use super::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream, has_users_text};
 use crate::runtime::device::Description;
 use crate::runtime::pool::lock;
 use crate::runtime::{Backend, Entry, Family, Profile};
@@ -39,12 +39,12 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
         })
     };
     // One broken driver must not hide the devices of the others.
-    let described = opencl::Device::all()?.into_iter().map(describe);
-    Ok(described
-        .filter_map(|found| {
-            found.inspect_err(|error| tracing::warn!(%error, "skipped a device")).ok()
-        })
-        .collect())
+    let devices = opencl::Platform::all()?.into_iter().flat_map(|platform| {
+        let listed = platform.devices();
+        listed.inspect_err(|error| tracing::warn!(%error, "skipped a platform")).unwrap_or_default()
+    });
+    let broken = |error| Description::broken(Backend::OpenCl, error);
+    Ok(devices.map(|device| describe(device).unwrap_or_else(broken)).collect())
 }
 
 impl Adapter for opencl::Device {
@@ -79,7 +79,7 @@ impl Adapter for opencl::Device {
             has_f64: self.has_extension("cl_khr_fp64")?,
             overrides: Vec::new(),
         };
-        let mut options = vec!["-cl-std=CL1.2", "-w"];
+        let mut options = vec!["-cl-std=CL1.2"];
         if self.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT) {
             options.push("-cl-fp32-correctly-rounded-divide-sqrt");
         }
@@ -137,8 +137,10 @@ impl Driver for OpenClDriver {
     }
 
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let program = opencl::Program::from_source(&self.context, source, &self.options)?;
-        let code = if keep { program.binary(&self.device)? } else { Vec::new() };
+        let mut options = self.options.clone();
+        options.extend((!has_users_text(source)).then_some("-w"));
+        let program = opencl::Program::from_source(&self.context, source, &options)?;
+        let code = if keep { program.binary(&self.device).unwrap_or_default() } else { Vec::new() };
         Ok((
             kernels(&program, entries)?,
             Binary { code, log: program.log(&self.device)?.text().into() },
@@ -215,9 +217,7 @@ impl Stream for opencl::Queue {
         unsafe {
             for (index, arg) in (0..).zip(args) {
                 match *arg {
-                    Arg::Value { start, size } => {
-                        kernel.set_arg_bytes(index, std::slice::from_raw_parts(start, size))?
-                    }
+                    Arg::Value { start, size } => kernel.set_arg_raw(index, start, size)?,
                     Arg::Memory(memory) => kernel.set_arg(index, buffer(memory))?,
                 }
             }

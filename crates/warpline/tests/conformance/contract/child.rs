@@ -1,12 +1,21 @@
 //! Plays a scenario in a process of its own, on the device that `WARPLINE_DEVICE` names.
 
-use std::env;
+use std::ffi::OsStr;
+use std::process::{self, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
+use tempfile::NamedTempFile;
 use warpline::prelude::*;
 
 use crate::harness::Outcome;
 
 const SCENARIO: &str = "WARPLINE_TEST_SCENARIO";
+
+/// Long enough for a slow compiler on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub type Variables<'a> = &'a [(&'a str, Option<&'a OsStr>)];
 
 pub type Scenario = (&'static str, fn(&Queue) -> Outcome);
 
@@ -24,5 +33,72 @@ pub fn serve_as_child() {
     let found = super::SCENARIOS.iter().copied().flatten().find(|(name, _)| *name == wanted);
     let (_, play) = found.unwrap_or_else(|| panic!("there is no scenario {wanted}"));
     play(&Queue::new(&Device::best().unwrap()).unwrap()).unwrap();
-    std::process::exit(0);
+    process::exit(0);
+}
+
+/// A running scenario. Dropping it kills the process.
+pub struct Child {
+    process: process::Child,
+    output: NamedTempFile,
+}
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+impl Child {
+    /// Starts `scenario` on the queue's device, with some variables set or removed.
+    pub fn start(queue: &Queue, scenario: &str, variables: Variables<'_>) -> Fallible<Self> {
+        let output = NamedTempFile::new()?;
+        let mut command = Command::new(env::current_exe()?);
+        command.env(SCENARIO, scenario).env("WARPLINE_DEVICE", queue.device().id());
+        for &(name, value) in variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let file = output.as_file();
+        command.stdin(Stdio::piped()).stdout(file.try_clone()?).stderr(file.try_clone()?);
+        Ok(Self { process: command.spawn()?, output })
+    }
+
+    /// Waits until the process has printed `words`.
+    pub fn expect(&mut self, words: &str) -> Outcome {
+        let said = self.watch(|said| said.contains(words))?;
+        if said.contains(words) { Ok(()) } else { Err(format!("no {words:?} in: {said}").into()) }
+    }
+
+    /// Closes the process's input, requires that it ends well, and returns all that it printed.
+    pub fn finish(mut self) -> Fallible<String> {
+        drop(self.process.stdin.take());
+        let said = self.watch(|_| false)?;
+        match self.process.try_wait()? {
+            Some(status) if status.success() => Ok(said),
+            Some(status) => Err(format!("{status}\n{said}").into()),
+            None => Err(format!("it did not end in {PATIENCE:?}\n{said}").into()),
+        }
+    }
+
+    /// The output, once it is enough, the process has ended or patience has run out.
+    fn watch(&mut self, is_enough: impl Fn(&str) -> bool) -> Fallible<String> {
+        let start = Instant::now();
+        loop {
+            let ended = self.process.try_wait()?.is_some();
+            let said = String::from_utf8_lossy(&fs::read(self.output.path())?).into_owned();
+            if ended || is_enough(&said) || start.elapsed() > PATIENCE {
+                return Ok(said);
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+/// Plays `scenario` to its end, and returns all that it printed.
+pub fn play(queue: &Queue, scenario: &str, variables: Variables<'_>) -> Fallible<String> {
+    Child::start(queue, scenario, variables)?.finish()
 }

@@ -1,11 +1,75 @@
 //! Memory, faults, threads, processes and huge inputs.
 
 mod by_hand;
-mod canaries;
+mod cache;
+mod checkers;
 mod child;
+mod faults;
+mod huge;
+mod interop;
+mod lifetimes;
+mod load;
+mod memory;
+mod selectors;
+
+use warpline::prelude::*;
 
 pub use child::serve_as_child;
 
-pub const MODULES: &[&[crate::harness::Case]] = &[];
+pub const MODULES: &[&[crate::harness::Case]] = &[
+    cache::CASES,
+    checkers::CASES,
+    faults::CASES,
+    huge::CASES,
+    interop::CASES,
+    lifetimes::CASES,
+    load::CASES,
+    memory::CASES,
+    selectors::CASES,
+];
 
-const SCENARIOS: &[&[child::Scenario]] = &[canaries::SCENARIOS];
+const SCENARIOS: &[&[child::Scenario]] = &[
+    cache::SCENARIOS,
+    checkers::SCENARIOS,
+    faults::SCENARIOS,
+    lifetimes::SCENARIOS,
+    load::SCENARIOS,
+    memory::SCENARIOS,
+    selectors::SCENARIOS,
+];
+
+// These cases share a few kernels, since each one costs a compilation in every child process.
+
+fn plus(x: &DeviceSlice<u32>, k: u32) -> warpline::Result<DeviceVec<u32>> {
+    x.iter().map(func!(|x: u32| x + k)).collect()
+}
+
+fn running_sums(x: &DeviceSlice<u32>) -> warpline::Result<DeviceVec<u32>> {
+    x.iter().inclusive_scan(func!(|a: u32, b: u32| a + b))
+}
+
+fn odd_ones(x: &DeviceSlice<u32>) -> warpline::Result<DeviceVec<u32>> {
+    x.iter().filter(func!(|x: u32| x & 1 == 1)).collect()
+}
+
+fn wide_sum(x: &DeviceSlice<u32>) -> warpline::Result<u64> {
+    x.iter().map(func!(|x: u32| x as u64)).sum()
+}
+
+fn keys(seed: u64, len: usize) -> Vec<u32> {
+    crate::data::random(seed, len, |bits| bits as u32)
+}
+
+fn sorted(keys: &[u32]) -> Vec<u32> {
+    let mut keys = keys.to_vec();
+    keys.sort_unstable();
+    keys
+}
+
+fn serial_sum(x: &[u32]) -> u64 {
+    x.iter().map(|&x| u64::from(x)).sum()
+}
+
+fn serial_plus(x: &[u32], k: u32) -> Vec<u32> {
+    x.iter().map(|x| x.wrapping_add(k)).collect()
+}

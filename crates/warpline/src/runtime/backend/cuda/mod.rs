@@ -7,14 +7,19 @@ use std::sync::Arc;
 
 use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target};
 
-use super::{Adapter, Arg, Binary, Driver, Kernel, MAX_ARGS, Memory, Place, Stream};
+use super::{
+    Adapter, Arg, Binary, Driver, Kernel, MAX_ARGS, Memory, Place, Stream, has_users_text,
+};
 use crate::runtime::device::Description;
 use crate::runtime::{Backend, Entry, Family, Profile};
 use crate::{Error, ErrorKind, Result};
 use staging::Staging;
 
 /// Rust never fuses a product and a sum by itself.
-const OPTIONS: [&str; 2] = ["--fmad=false", "--disable-warnings"];
+const OPTIONS: [&str; 1] = ["--fmad=false"];
+
+/// Generated code has unused names and needless comparisons, which would bury a user's warnings.
+const FEWER_WARNINGS: &str = "--diag-suppress=177,186,550";
 
 /// What a kernel's fixed local variables may take.
 const FIXED_LOCAL_BYTES: usize = 48 << 10;
@@ -26,6 +31,7 @@ impl From<cuda::Error> for Error {
             cuda::ErrorKind::Unsupported => ErrorKind::Unsupported,
             cuda::ErrorKind::OutOfMemory => ErrorKind::OutOfMemory,
             cuda::ErrorKind::Build => ErrorKind::Build,
+            cuda::ErrorKind::ContextLost => ErrorKind::DeviceLost,
             _ => ErrorKind::Driver,
         };
         let mut converted = Self::new(kind, error.to_string());
@@ -38,7 +44,7 @@ impl From<cuda::Error> for Error {
 
 pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
     let describe = |device: cuda::Device| {
-        Ok(Description {
+        Result::<_>::Ok(Description {
             backend: Backend::Cuda,
             name: device.name()?,
             is_gpu: true,
@@ -48,12 +54,14 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
             adapter: Some(Arc::new(device)),
         })
     };
-    cuda::Device::all()?.into_iter().map(describe).collect()
+    let broken = |error| Description::broken(Backend::Cuda, error);
+    Ok(cuda::Device::all()?.into_iter().map(|gpu| describe(gpu).unwrap_or_else(broken)).collect())
 }
 
 fn compile(nvrtc: &Nvrtc, source: &str, target: Target) -> Result<Binary> {
-    let compiled =
-        nvrtc.compile(&cuda::Source::new("warpline.cu", source).options(OPTIONS), target)?;
+    let warnings = if has_users_text(source) { FEWER_WARNINGS } else { "--disable-warnings" };
+    let source = cuda::Source::new("warpline.cu", source).options(OPTIONS).options([warnings]);
+    let compiled = nvrtc.compile(&source, target)?;
     Ok(Binary { code: compiled.image().into(), log: compiled.log().into() })
 }
 

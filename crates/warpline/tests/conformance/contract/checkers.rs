@@ -1,0 +1,63 @@
+//! For Oclgrind and compute-sanitizer: short sorts, and canaries. A canary is a faulty kernel, which
+//! a checker must report before its silence counts.
+
+use warpline::prelude::*;
+
+use super::by_hand::{LANES, Operand, launch};
+use super::{keys, sorted};
+use crate::data::assert_holds;
+use crate::harness::Outcome;
+
+crate::cases![short_sorts, short_sorts_of_pairs];
+
+super::child::scenarios![memcheck_canary, racecheck_canary, initcheck_canary, synccheck_canary];
+
+/// One job, one round, and a skew that needs a second round. Each slice ends its allocation.
+fn short_sorts(queue: &Queue) -> Outcome {
+    let skewed = keys(3, 10_007).iter().map(|&x| if x % 64 == 0 { x } else { x >> 20 }).collect();
+    for x in [keys(1, 101), keys(2, 9_001), skewed] {
+        let mut v = queue.upload(&x)?;
+        v.slice_mut(1..)?.sort()?;
+        assert_holds(&v, &[&x[..1], &sorted(&x[1..])].concat());
+    }
+    Ok(())
+}
+
+fn short_sorts_of_pairs(queue: &Queue) -> Outcome {
+    let x = keys(4, 2_503);
+    let (mut v, mut values) = (queue.upload(&x)?, queue.upload(&x)?);
+    v.slice_mut(1..)?.sort_pairs(&mut *values.slice_mut(1..)?)?;
+    let expected = [&x[..1], &sorted(&x[1..])].concat();
+    assert_holds(&v, &expected);
+    assert_holds(&values, &expected);
+    Ok(())
+}
+
+fn run(x: DeviceVec<u32>, body: &str) -> Outcome {
+    // SAFETY: nothing reads what the kernel writes, and the process ends here.
+    unsafe { launch(1, &[Operand::new("x", &x)], body) }?;
+    Ok(x.queue().wait()?)
+}
+
+/// The stray write lands in the slack of a pooled block, unless allocations are exact.
+fn memcheck_canary(queue: &Queue) -> Outcome {
+    run(queue.zeros(LANES - 1)?, "x[i] = i;")
+}
+
+fn racecheck_canary(queue: &Queue) -> Outcome {
+    run(queue.zeros(LANES)?, "tile[i] = i; x[i] = tile[i ^ 32];")
+}
+
+/// A recycled block would count as written.
+fn initcheck_canary(queue: &Queue) -> Outcome {
+    drop(queue.zeros::<u32>(LANES)?);
+    // SAFETY: only the kernel reads the elements.
+    run(unsafe { warpline::testing::unwritten(queue, LANES) }?, "x[i] += 1;")
+}
+
+/// Lane 16 joins a barrier whose mask leaves it out. For CUDA only.
+fn synccheck_canary(queue: &Queue) -> Outcome {
+    let body = "unsigned mask = __ballot_sync(~0u, i < 16);
+        if (i <= 16) { tile[i] = i; __syncwarp(mask); x[i] = tile[16 - i]; }";
+    run(queue.zeros(LANES)?, body)
+}
