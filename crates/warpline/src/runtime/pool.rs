@@ -71,6 +71,19 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Runs `work`. If it finds no memory, empties every pool and runs it once more. Pools of other
+/// devices count too, since two back ends can share a GPU.
+pub(super) fn reclaiming<T>(work: impl Fn() -> Result<T>) -> Result<T> {
+    work().or_else(|error| {
+        if error.kind() != ErrorKind::OutOfMemory {
+            return Err(error);
+        }
+        let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
+        pools.iter().for_each(|pool| pool.release());
+        work()
+    })
+}
+
 impl Pool {
     pub(super) fn new(device: &Device, stream: Option<Arc<dyn Stream>>) -> Arc<Self> {
         let (state, releasing) = Default::default();
@@ -111,7 +124,10 @@ impl Pool {
             if cached > limit - in_use - bytes || cached > peak.max(ALWAYS_KEPT_BYTES) {
                 self.release();
             }
-            let allocated = self.allocate_or_reclaim(bytes);
+            let allocated = reclaiming(|| match &self.stream {
+                Some(stream) => stream.allocate(bytes),
+                None => HostBlock::new(bytes).map(Memory::Host),
+            });
             state = lock(&self.state);
             state.usage.in_use -= bytes;
             state.usage.allocations += 1;
@@ -123,21 +139,6 @@ impl Pool {
         state.usage.in_use += bytes;
         state.usage.peak = state.usage.peak.max(state.usage.in_use);
         Ok(Block { memory, bytes })
-    }
-
-    fn allocate_or_reclaim(&self, bytes: usize) -> Result<Memory> {
-        let allocate = || match &self.stream {
-            Some(stream) => stream.allocate(bytes),
-            None => HostBlock::new(bytes).map(Memory::Host),
-        };
-        allocate().or_else(|error| {
-            if error.kind() != ErrorKind::OutOfMemory {
-                return Err(error);
-            }
-            let pools: Vec<_> = lock(&POOLS).iter().filter_map(Weak::upgrade).collect();
-            pools.iter().for_each(|pool| pool.release());
-            allocate()
-        })
     }
 
     pub(super) fn give_back(&self, block: Block) {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::Profile;
 use super::backend::{Driver, Kernel, has_users_text};
 use super::disk_cache::{self, DiskCache};
-use super::pool::lock;
+use super::pool::{lock, reclaiming};
 use crate::Result;
 
 /// One kernel of a program, and the shape of its groups.
@@ -129,7 +129,7 @@ impl Compiler {
             }
         }
         tracing::trace!(kernel, source, "source");
-        let (kernels, binary) = self.driver.build(source, entries, cache.is_some())?;
+        let (kernels, binary) = reclaiming(|| self.driver.build(source, entries, cache.is_some()))?;
         report("compiled", &binary.log);
         let cache = cache.filter(|_| !binary.code.is_empty());
         if let Some(Err(error)) = cache.map(|cache| cache.write(digest, &binary)) {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
 use super::backend::Stream;
-use super::pool::{Pool, lock};
+use super::pool::{Pool, lock, reclaiming};
 use super::programs::Compiler;
 use super::session::{Session, Workspace};
 use super::{Bindings, Device, DeviceVec, MemoryUsage};
@@ -40,7 +40,7 @@ impl Queue {
     /// A new queue on `device`, with a memory pool of its own.
     pub fn new(device: &Device) -> Result<Self> {
         let Some(compiler) = device.open()? else { return Ok(Self::assemble(device, None)) };
-        let stream = compiler.driver().new_stream()?;
+        let stream = reclaiming(|| compiler.driver().new_stream())?;
         Self::on_stream(device, compiler, stream)
     }
 
@@ -49,7 +49,7 @@ impl Queue {
         compiler: Arc<Compiler>,
         stream: Arc<dyn Stream>,
     ) -> Result<Self> {
-        let workspace = Mutex::new(Workspace::new(&stream)?);
+        let workspace = Mutex::new(reclaiming(|| Workspace::new(&stream))?);
         Ok(Self::assemble(device, Some(Accelerator { compiler, stream, workspace })))
     }
 

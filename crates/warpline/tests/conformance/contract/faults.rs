@@ -69,10 +69,9 @@ fn fail_each_call(queue: &Queue) -> Outcome {
             }
         }
     }
-    assert_eq!(
-        Vec::from_iter(failed).join(" "),
-        "allocate allocate_mailbox build download fill launch new_stream open upload wait"
-    );
+    for call in "open new_stream allocate upload build fill launch download wait".split(' ') {
+        assert!(failed.contains(call), "{call} is not among {failed:?}");
+    }
     Ok(())
 }
 

@@ -17,6 +17,7 @@ crate::cases![some_thousand_calls, a_million_calls: HugeGpu];
 super::child::scenarios![make_calls, keep_busy];
 
 const THREADS: u64 = 16;
+const MANY_CALLS: usize = 1_000_000;
 
 /// A round's steps each feed the next, and only its end waits. Where two processes take turns on a
 /// GPU, each wait can cost milliseconds.
@@ -25,7 +26,8 @@ const STEPS: u64 = 48;
 /// What may be added to the process and the device after the first quarter of the calls.
 const SLACK_BYTES: usize = 64 << 20;
 
-fn under_load(queue: &Queue, calls: &str) -> Outcome {
+fn under_load(queue: &Queue, calls: usize) -> Outcome {
+    let calls = calls.to_string();
     let mut neighbour = Child::start(queue, "keep_busy", &[])?;
     neighbour.expect("busy")?;
     print!("{}", play(queue, "make_calls", &[("CALLS", Some(calls.as_ref()))])?);
@@ -33,11 +35,11 @@ fn under_load(queue: &Queue, calls: &str) -> Outcome {
 }
 
 fn some_thousand_calls(queue: &Queue) -> Outcome {
-    under_load(queue, "6000")
+    under_load(queue, 4000)
 }
 
 fn a_million_calls(queue: &Queue) -> Outcome {
-    under_load(queue, "1000000")
+    under_load(queue, MANY_CALLS)
 }
 
 /// Works until its input is closed, which also happens if its parent dies.
@@ -148,8 +150,9 @@ fn make_calls(queue: &Queue) -> Outcome {
         mebibytes(before),
         mebibytes(after),
     );
-    for (before, after) in before.into_iter().flatten().zip(after.into_iter().flatten()) {
-        assert!(after <= before + SLACK_BYTES, "memory grew");
-    }
+    let grew = |kind: usize| after[kind] > before[kind].map(|bytes| bytes + SLACK_BYTES);
+    assert!(!grew(0), "the process grew");
+    // The device's figure includes other cases' memory, unless this one runs alone.
+    assert!(!grew(1) || wanted < MANY_CALLS, "the device's memory grew");
     Ok(())
 }

@@ -136,6 +136,14 @@ fn run_out_once(other: &Queue) -> Outcome {
     assert_eq!(queue.zeros::<u8>(2 * MIB)?.get(MIB)?, 0);
     assert_eq!(cached(), [2 * MIB, 0]);
     assert_holds(&kept, &[1, 2, 3]);
+
+    // A queue and a kernel need memory too.
+    countdown.store(1, Ordering::SeqCst);
+    Queue::new(queue.device())?;
+    assert_eq!(cached(), [0, 0]);
+    drop(queue.zeros::<u32>(3)?);
+    countdown.store(1, Ordering::SeqCst);
+    assert_holds(&*plus(&kept, 1)?, &[2, 3, 4]);
     Ok(())
 }
 
