@@ -46,7 +46,12 @@ impl<T: Pod> Buffer<T> {
         unsafe fn free(api: &Api, address: u64) -> Result<()> {
             // SAFETY: the memory is ours, and is freed only once the context's work has ended.
             // `cuMemFree` may wait by itself, but the driver's reference does not promise it.
-            unsafe { api.cuCtxSynchronize().and_then(|()| api.cuMemFree_v2(address)) }
+            unsafe {
+                match api.cuCtxSynchronize() {
+                    Err(error) if error.context_survives() => Err(error),
+                    ended => ended.and(api.cuMemFree_v2(address)),
+                }
+            }
         }
         // SAFETY: the caller gives up the memory.
         Self::wrap(unsafe { Resource::owned(context, address, free) }, len)
