@@ -128,6 +128,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert_eq!((low.to_vec()?, high.to_vec()?), (vec![1], vec![5, 7]));
     /// # warpline::Result::Ok(())
     /// ```
+    #[allow(clippy::type_complexity)]
     fn partition<F>(self, test: F) -> Result<(DeviceVec<Self::Item>, DeviceVec<Self::Item>)>
     where
         F: Func<(Self::Item,), Output = bool>,
@@ -409,6 +410,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert!(Queue::global()?.range(3..9).is_partitioned(func!(|i: usize| i < 5))?);
     /// # warpline::Result::Ok(())
     /// ```
+    #[allow(clippy::wrong_self_convention)]
     fn is_partitioned<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
         partition::is_partitioned(self, test)
     }
