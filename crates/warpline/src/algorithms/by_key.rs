@@ -23,7 +23,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
     /// let (keys, sums) = keys.reduce_by_key(values.iter(), func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!((keys.to_vec()?, sums.to_vec()?), (b"aba".to_vec(), vec![3, 4, 8]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn reduce_by_key<V: Element>(
         &self,
@@ -56,7 +56,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
     /// let sums = keys.inclusive_scan_by_key(values.iter(), func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(sums.to_vec()?, [1, 3, 4, 8]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn inclusive_scan_by_key<V: Element>(
         &self,
@@ -77,7 +77,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// let (keys, values) = (queue.upload(b"aaba")?, queue.upload(&[1, 2, 4, 8])?);
     /// let sums = keys.exclusive_scan_by_key(values.iter(), 10, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(sums.to_vec()?, [10, 11, 10, 10]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn exclusive_scan_by_key<V: Element>(
         &self,

@@ -13,7 +13,7 @@ impl Queue {
     /// let mut keys = [3, 1, 2];
     /// Queue::global()?.sort_host(&mut keys)?;
     /// assert_eq!(keys, [1, 2, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_host<K: SortKey>(&self, keys: &mut [K]) -> Result<()> {
         let mut on_device = self.upload(keys)?;

@@ -13,7 +13,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// v.slice_mut(1..)?.fill(0)?;
     /// assert_eq!(v.to_vec()?, [1, 0, 0]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn fill(&mut self, value: T) -> Result<()> {
         self.queue().repeat(value, self.len()).collect_into(self)
@@ -28,7 +28,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, -2, 3])?;
     /// v.map_in_place(func!(|x: i32| if x < 0 { 0 } else { x }))?;
     /// assert_eq!(v.to_vec()?, [1, 0, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn map_in_place(&mut self, f: impl Func<(T,), Output = T>) -> Result<()> {
         // SAFETY: the slice is borrowed exclusively, and each position reads only its own element.
@@ -46,7 +46,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (x, mut y) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[0.5, 0.5])?);
     /// y.zip_in_place(x.iter(), func!(|y: f32, x: f32| 3.0 * x + y))?;
     /// assert_eq!(y.to_vec()?, [3.5, 6.5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn zip_in_place<U: Element>(
         &mut self,

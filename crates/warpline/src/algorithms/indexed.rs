@@ -17,7 +17,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[3.0, 4.0])?);
     /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I> {
         Zip(self, other)
@@ -29,7 +29,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[7u8, 8])?;
     /// assert_eq!(v.iter().enumerate().collect()?.to_vec()?, [(0, 7), (1, 8)]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn enumerate(self) -> Enumerate<Self> {
         Enumerate(self)
@@ -40,7 +40,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(0..9).skip(2).take(3).collect()?.to_vec()?, [2, 3, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn skip(self, count: usize) -> Section<Self> {
         Section { inner: self, skip: count, take: usize::MAX }
@@ -51,7 +51,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn take(self, count: usize) -> Section<Self> {
         Section { inner: self, skip: 0, take: count }
@@ -62,7 +62,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(0..7).step_by(3).collect()?.to_vec()?, [0, 3, 6]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn step_by(self, step: usize) -> StepBy<Self> {
         StepBy { inner: self, step }
@@ -76,7 +76,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// let v = Queue::global()?.upload(&[1, 4, 9])?;
     /// let steps = v.iter().adjacent_pairs().map(func!(|(a, b): (i32, i32)| b - a));
     /// assert_eq!(steps.collect()?.to_vec()?, [3, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn adjacent_pairs(self) -> AdjacentPairs<Self> {
         AdjacentPairs(self)
@@ -88,7 +88,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(0..9).rposition(func!(|i: usize| i % 3 == 0))?, Some(6));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn rposition<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<usize>> {
         let len = self.span()?;
@@ -103,7 +103,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[0, 1, 0, 0, 0])?;
     /// assert_eq!(v.iter().position_of_run(2, func!(|x: i32| x == 0))?, Some(2));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn position_of_run<F>(self, count: usize, test: F) -> Result<Option<usize>>
     where
@@ -119,7 +119,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert!(queue.upload(&[0, 1, 2])?.iter().eq(queue.range(0..3))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn eq<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<bool>
     where
@@ -135,7 +135,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert_eq!(queue.upload(&[0, 1, 7])?.iter().mismatch(queue.range(0..9))?, Some(2));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn mismatch<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<Option<usize>>
     where
@@ -151,7 +151,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert!(queue.upload(b"warp")?.iter().cmp(queue.upload(b"weft")?.iter())?.is_lt());
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn cmp<I: IndexedIterator<Item = Self::Item>>(self, other: I) -> Result<Ordering>
     where
@@ -173,7 +173,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
     /// let sums = v.iter().segmented_reduce(&offsets, 10, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(sums.to_vec()?, [16, 10, 14]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn segmented_reduce<F>(
         self,
@@ -198,7 +198,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
     /// let sums = v.iter().segmented_inclusive_scan(&offsets, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(sums.to_vec()?, [1, 3, 6, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn segmented_inclusive_scan<F>(
         self,
@@ -222,7 +222,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// let (v, offsets) = (queue.upload(&[1, 2, 3, 4])?, queue.upload(&[0, 3, 3, 4])?);
     /// let sums = v.iter().segmented_exclusive_scan(&offsets, 10, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(sums.to_vec()?, [10, 11, 13, 10]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn segmented_exclusive_scan<F>(
         self,

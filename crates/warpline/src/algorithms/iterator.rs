@@ -30,7 +30,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// let v = Queue::global()?.upload(&[1, 2, 3])?;
     /// let scale = 10;
     /// assert_eq!(v.iter().map(func!(|x: i32| scale * x)).collect()?.to_vec()?, [10, 20, 30]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn map<F: Func<(Self::Item,)>>(self, f: F) -> Map<Self, F> {
         Map { inner: self, f }
@@ -42,7 +42,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 2, 3, 4])?;
     /// assert_eq!(v.iter().filter(func!(|x: i32| x % 2 == 0)).collect()?.to_vec()?, [2, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn filter<F: Func<(Self::Item,), Output = bool>>(self, keep: F) -> Filter<Self, F> {
         Filter { inner: self, keep }
@@ -53,7 +53,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(0..3).rev().collect()?.to_vec()?, [2, 1, 0]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn rev(self) -> Rev<Self> {
         Rev::new(self)
@@ -65,7 +65,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert_eq!(queue.range(0..2).chain(queue.repeat(9, 1)).collect()?.to_vec()?, [0, 1, 9]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn chain<I: DeviceIterator<Item = Self::Item>>(self, other: I) -> Chain<Self, I> {
         Chain::new(self, other)
@@ -78,7 +78,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(3..6).collect()?.to_vec()?, [3, 4, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn collect(self) -> Result<DeviceVec<Self::Item>> {
         collect::collect(&self)
@@ -95,7 +95,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// let mut v = queue.zeros::<usize>(4)?;
     /// queue.range(1..3).collect_into(&mut v.slice_mut(2..)?)?;
     /// assert_eq!(v.to_vec()?, [0, 0, 1, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn collect_into(self, destination: &mut DeviceSlice<Self::Item>) -> Result<()> {
         collect::collect_into(&self, destination)
@@ -109,7 +109,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let (numbers, flags) = Queue::global()?.upload(&[(1, true), (2, false)])?.iter().unzip()?;
     /// assert_eq!((numbers.to_vec()?, flags.to_vec()?), (vec![1, 2], vec![true, false]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn unzip<A: Element, B: Element>(self) -> Result<(DeviceVec<A>, DeviceVec<B>)>
     where
@@ -126,7 +126,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let (low, high) = Queue::global()?.upload(&[5, 1, 7])?.iter().partition(func!(|x: i32| x < 3))?;
     /// assert_eq!((low.to_vec()?, high.to_vec()?), (vec![1], vec![5, 7]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     #[allow(clippy::type_complexity)]
     fn partition<F>(self, test: F) -> Result<(DeviceVec<Self::Item>, DeviceVec<Self::Item>)>
@@ -146,7 +146,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// let counts = bins.atomics();
     /// Queue::global()?.range(0..5).for_each(func!(|i: usize| { counts.fetch_add(i % 2, 1); }))?;
     /// assert_eq!(bins.to_vec()?, [3, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn for_each<F: Action<(Self::Item,)>>(self, action: F) -> Result<()> {
         primitives::for_each(&self, &action)
@@ -160,7 +160,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[2, 3, 4])?;
     /// assert_eq!(v.iter().reduce(func!(|a: i32, b: i32| a * b))?, Some(24));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn reduce<F>(self, op: F) -> Result<Option<Self::Item>>
     where
@@ -177,7 +177,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(1..4).fold(9, func!(|n: usize, d: usize| n * 10 + d))?, 9123);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn fold<A: Element, F: Func<(A, Self::Item), Output = A>>(self, init: A, f: F) -> Result<A> {
         fold::fold(self, init, f)
@@ -190,7 +190,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[200u8, 100])?.iter().sum()?, 44);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn sum(self) -> Result<Self::Item>
     where
@@ -206,7 +206,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(0..10).filter(func!(|i: usize| i % 3 == 0)).count()?, 4);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn count(self) -> Result<usize> {
         reductions::count(self)
@@ -219,7 +219,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[2.5f32, f32::NAN, -1.0])?.iter().min()?, Some(-1.0));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn min(self) -> Result<Option<Self::Item>>
     where
@@ -235,7 +235,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[(1, 9), (2, 0)])?.iter().max()?, Some((2, 0)));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn max(self) -> Result<Option<Self::Item>>
     where
@@ -249,7 +249,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[3, 9, 1])?.iter().minmax()?, Some((1, 9)));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn minmax(self) -> Result<Option<(Self::Item, Self::Item)>>
     where
@@ -264,7 +264,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
     /// assert_eq!(v.iter().min_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn min_by<F>(self, compare: F) -> Result<Option<Self::Item>>
     where
@@ -280,7 +280,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
     /// assert_eq!(v.iter().max_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(-3));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn max_by<F>(self, compare: F) -> Result<Option<Self::Item>>
     where
@@ -296,7 +296,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[3, 1, 1])?.iter().argmin()?, Some(1));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn argmin(self) -> Result<Option<usize>>
     where
@@ -312,7 +312,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[3, 1, 3])?.iter().argmax()?, Some(0));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn argmax(self) -> Result<Option<usize>>
     where
@@ -327,7 +327,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
     /// assert_eq!(v.iter().argmin_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn argmin_by<F>(self, compare: F) -> Result<Option<usize>>
     where
@@ -342,7 +342,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
     /// assert_eq!(v.iter().argmax_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(0));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn argmax_by<F>(self, compare: F) -> Result<Option<usize>>
     where
@@ -360,7 +360,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 5, 7])?;
     /// assert_eq!(v.iter().position(func!(|x: i32| x > 4))?, Some(1));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn position<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<usize>> {
         search::position(self, test)
@@ -371,7 +371,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(3..9).find(func!(|i: usize| i % 5 == 0))?, Some(5));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn find<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<Option<Self::Item>> {
         search::find(self, test)
@@ -383,7 +383,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert!(Queue::global()?.range(3..9).any(func!(|i: usize| i == 8))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn any<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
         Ok(search::first_position(&self, test)?.is_some())
@@ -395,7 +395,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert!(Queue::global()?.range(3..9).all(func!(|i: usize| i > 2))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn all<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
         search::all(self, test)
@@ -408,7 +408,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// ```
     /// # use warpline::prelude::*;
     /// assert!(Queue::global()?.range(3..9).is_partitioned(func!(|i: usize| i < 5))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     #[allow(clippy::wrong_self_convention)]
     fn is_partitioned<F: Func<(Self::Item,), Output = bool>>(self, test: F) -> Result<bool> {
@@ -424,7 +424,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 2, 3])?;
     /// assert_eq!(v.iter().inclusive_scan(func!(|a: i32, b: i32| a + b))?.to_vec()?, [1, 3, 6]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn inclusive_scan<F>(self, op: F) -> Result<DeviceVec<Self::Item>>
     where
@@ -444,7 +444,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// let v = Queue::global()?.upload(&[1, 2, 3])?;
     /// let starts = v.iter().exclusive_scan(10, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(starts.to_vec()?, [10, 11, 13]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     fn exclusive_scan<F>(self, init: Self::Item, op: F) -> Result<DeviceVec<Self::Item>>
     where

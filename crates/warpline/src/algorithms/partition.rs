@@ -49,7 +49,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3, 4, 5])?;
     /// assert_eq!(v.partition_in_place(func!(|x: i32| x % 2 == 0))?, 2);
     /// assert_eq!(v.to_vec()?, [2, 4, 1, 3, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn partition_in_place(&mut self, test: impl Func<(T,), Output = bool>) -> Result<usize> {
         let (passed, failed) = sides(self.iter(), test)?;

@@ -40,7 +40,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert_eq!(queue.upload(b"banana")?.find_slice(&queue.upload(b"an")?)?, Some(1));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn find_slice(&self, pattern: &Self) -> Result<Option<usize>> {
         self.occurrence(pattern, false)
@@ -53,7 +53,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert_eq!(queue.upload(b"banana")?.rfind_slice(&queue.upload(b"an")?)?, Some(3));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn rfind_slice(&self, pattern: &Self) -> Result<Option<usize>> {
         self.occurrence(pattern, true)

@@ -16,7 +16,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// v.reverse()?;
     /// assert_eq!(v.to_vec()?, [3, 2, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn reverse(&mut self) -> Result<()> {
         let (half, last) = (self.len() / 2, self.len().saturating_sub(1));
@@ -38,7 +38,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(b"abcde")?;
     /// v.rotate_left(2)?;
     /// assert_eq!(v.to_vec()?, b"cdeab");
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn rotate_left(&mut self, count: usize) -> Result<()> {
         let rest = self.rest_after_rotating(count)?;
@@ -58,7 +58,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(b"abcde")?;
     /// v.rotate_right(2)?;
     /// assert_eq!(v.to_vec()?, b"deabc");
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn rotate_right(&mut self, count: usize) -> Result<()> {
         self.rotate_left(self.rest_after_rotating(count)?)
@@ -80,7 +80,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (mut front, mut back) = v.split_at_mut(2)?;
     /// front.swap_with_slice(&mut back)?;
     /// assert_eq!(v.to_vec()?, [3, 4, 1, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn swap_with_slice(&mut self, other: &mut Self) -> Result<()> {
         Error::check_lengths("swapped slices", self.len(), other.len())?;
@@ -109,7 +109,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 3, 2])?;
     /// assert!(v.next_permutation()?);
     /// assert_eq!(v.to_vec()?, [2, 1, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn next_permutation(&mut self) -> Result<bool> {
         self.step_permutation(Ordering::Less)
@@ -123,7 +123,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// assert!(!v.prev_permutation()?);
     /// assert_eq!(v.to_vec()?, [3, 2, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn prev_permutation(&mut self) -> Result<bool> {
         self.step_permutation(Ordering::Greater)

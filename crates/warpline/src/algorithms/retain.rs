@@ -14,7 +14,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3, 4])?;
     /// v.retain(func!(|x: i32| x % 2 == 0))?;
     /// assert_eq!(v.to_vec()?, [2, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn retain(&mut self, keep: impl Func<(T,), Output = bool>) -> Result<()> {
         *self = self.iter().filter(keep).collect()?;
@@ -29,7 +29,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[1, 1, 2, 1])?;
     /// v.dedup()?;
     /// assert_eq!(v.to_vec()?, [1, 2, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn dedup(&mut self) -> Result<()>
     where
@@ -47,7 +47,7 @@ impl<T: Element> DeviceVec<T> {
     /// let mut v = Queue::global()?.upload(&[11, 12, 25, 13])?;
     /// v.dedup_by(func!(|a: i32, b: i32| a / 10 == b / 10))?;
     /// assert_eq!(v.to_vec()?, [11, 25, 13]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn dedup_by(&mut self, same: impl Func<(T, T), Output = bool>) -> Result<()> {
         *self = self.iter().dedup_by(same).collect()?;
@@ -61,7 +61,7 @@ impl<T: Element> Iter<'_, T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[1, 1, 2, 1])?.iter().dedup().count()?, 3);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     #[must_use = "iterators are lazy"]
     pub fn dedup(self) -> impl DeviceIterator<Item = T>
@@ -80,7 +80,7 @@ impl<T: Element> Iter<'_, T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, -1, 2])?;
     /// assert_eq!(v.iter().dedup_by(func!(|a: i32, b: i32| a.abs() == b.abs())).sum()?, 3);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     #[must_use = "iterators are lazy"]
     pub fn dedup_by(self, same: impl Func<(T, T), Output = bool>) -> impl DeviceIterator<Item = T> {

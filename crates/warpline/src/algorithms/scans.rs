@@ -66,7 +66,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// v.inclusive_scan_in_place(func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(v.to_vec()?, [1, 3, 6]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn inclusive_scan_in_place(&mut self, op: impl Func<(T, T), Output = T>) -> Result<()> {
         scan_in_place(self, op, None, after())
@@ -82,7 +82,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
     /// v.exclusive_scan_in_place(10, func!(|a: i32, b: i32| a + b))?;
     /// assert_eq!(v.to_vec()?, [10, 11, 13]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn exclusive_scan_in_place(
         &mut self,

@@ -22,7 +22,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (v, indices) = (queue.upload(b"abc")?, queue.upload(&[2u32, 0, 2])?);
     /// assert_eq!(v.gather(indices.iter())?.to_vec()?, b"cac");
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn gather<I: Integer>(
         &self,
@@ -45,7 +45,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (mut v, indices) = (queue.upload(b"....")?, queue.upload(&[2u32, 0, 2])?);
     /// v.scatter(indices.iter().zip(queue.upload(b"abc")?.iter()))?;
     /// assert_eq!(v.to_vec()?, b"b.c.");
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn scatter<I: Integer>(&mut self, pairs: impl DeviceIterator<Item = (I, T)>) -> Result<()> {
         self.queue().check_device(pairs.home())?;

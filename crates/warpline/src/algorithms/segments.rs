@@ -95,7 +95,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 2, 2, 0, 5])?;
     /// assert_eq!(v.run_offsets_by(func!(|a: i32, b: i32| a <= b))?.to_vec()?, [0, 3, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn run_offsets_by(
         &self,

@@ -45,7 +45,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut deck = Queue::global()?.range(0..52).collect()?;
     /// deck.shuffle(2024)?;
     /// assert_eq!(deck.iter().sum()?, 51 * 52 / 2);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn shuffle(&mut self, seed: u64) -> Result<()> {
         let (len, keys) = (self.len(), round_keys(seed));
