@@ -164,8 +164,8 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// An empty segment gives `init`, which is applied once and need not be an identity.
     ///
     /// Segment `s` is `offsets[s]..offsets[s + 1]`. Offsets that do not start at 0, or fall, or do not
-    /// end at the number of items are `InvalidInput`. Segments of any lengths are equally fast. Needs
-    /// a byte for each item and a second copy of the result, and waits.
+    /// end at the number of items are `InvalidInput`. The time is linear in the items and the
+    /// segments, however uneven. Needs a byte for each item and a second copy of the result, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;
