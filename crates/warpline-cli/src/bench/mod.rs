@@ -2,6 +2,7 @@
 
 mod inputs;
 mod keys;
+mod ordered;
 mod overheads;
 mod peers;
 mod threads;
@@ -48,6 +49,8 @@ enum Listing {
     Peers,
     /// Sorts of awkward keys, at lengths a seventh past the power of two
     Keys,
+    /// Merges, sets, selection, segmented sorts and histograms, beside a copy
+    Ordered,
     /// The first sort of a process, uploads and downloads
     Overheads,
 }
@@ -55,8 +58,9 @@ enum Listing {
 impl Listing {
     fn cases(self) -> Vec<Case> {
         match self {
-            Self::Peers => peers::CASES.into(),
+            Self::Peers => [peers::CASES, ordered::PEER_CASES].concat(),
             Self::Keys => keys::CASES.into(),
+            Self::Ordered => [&peers::CASES[..1], ordered::CASES].concat(),
             Self::Overheads => overheads::CASES.into(),
         }
     }
@@ -66,6 +70,7 @@ impl Listing {
             (Self::Peers, true) => &[10, 16, 20, 24, 28],
             (Self::Peers, false) => &[10, 16, 20, 24],
             (Self::Keys, true) => &[20, 24, 28],
+            (Self::Ordered, true) => &[24, 27],
             (Self::Overheads, true) => &[28],
             (_, false) => &[24],
         }

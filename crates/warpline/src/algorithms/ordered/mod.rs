@@ -1,8 +1,14 @@
 //! Algorithms that put elements in order, or rely on their being in order.
 
 mod bounds;
+mod checks;
+mod even_bins;
 mod histogram;
 mod merge;
+mod rank;
+mod segments;
+mod select;
+mod sets;
 mod sort_by;
 
 use std::cmp::Ordering;

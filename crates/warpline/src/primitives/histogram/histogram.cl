@@ -15,15 +15,16 @@ INLINE void add_count(GLOBAL Count* count, u32 x) {
   if (add_atomic(halves, x) + x < x && sizeof(Count) == 8) add_atomic(halves + 1, 1u);
 }
 
-INLINE void count_share(Ctx* c, Share share, const bool whole, LOCAL u32* slots, u32 bins, u32 spread) {
-  Item items[ITEMS];
-  bool kept[ITEMS];
-  read_items(c, share, whole, items, kept);
-  // One more bin takes the items that lie outside, which spares a branch.
-  LOCAL u8* own = (LOCAL u8*)(slots + (LANE & ((1u << spread) - 1)));
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    if (kept[j]) add_atomic((LOCAL u32*)(own + (u32)LESSER((Bin)items[j], (Bin)bins) * (4u << spread)), 1u);
-  }
+// One more bin takes the items that lie outside, which spares a branch.
+INLINE void count_item(LOCAL u32* own, Item item, u32 bins, u32 spread) {
+  u32 bin = (u32)LESSER((Bin)item, (Bin)bins);
+  add_atomic((LOCAL u32*)((LOCAL u8*)own + bin * (4u << spread)), 1u);
+}
+
+INLINE bool read_one(Ctx* c, u64 position, Item* item) {
+  Raw raw;
+  load_one(c, position, 0, &raw);
+  return produce(c, &raw, position, 0, item);
 }
 
 KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u64 n, KERNEL_PARAMS) {
@@ -32,12 +33,21 @@ KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u6
   LOCAL u32* slots = counters->slots;
   for (u32 i = LANE; i < (u32)(bins + 1) << spread; i += LANES) slots[i] = 0;
   barrier_local();
+  LOCAL u32* own = slots + (LANE & ((1u << spread) - 1));
   for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
-    Share share = share_of_run(tile * WARPS + WARP_INDEX, n);
     if (can_read_whole(c, (tile + 1) * TILE, n)) {
-      count_share(c, share, true, slots, (u32)bins, (u32)spread);
+      Item items[ITEMS];
+      bool kept[ITEMS];
+      read_items(c, share_of_run(tile * WARPS + WARP_INDEX, n), true, items, kept);
+      UNROLL for (u32 j = 0; j < ITEMS; j++) {
+        if (kept[j]) count_item(own, items[j], (u32)bins, (u32)spread);
+      }
     } else {
-      count_share(c, share, false, slots, (u32)bins, (u32)spread);
+      u32 count = (u32)LESSER(n - tile * TILE, (u64)TILE);
+      _Pragma("unroll 4") for (u32 i = LANE; i < count; i += LANES) {
+        Item item;
+        if (read_one(c, tile * TILE + i, &item)) count_item(own, item, (u32)bins, (u32)spread);
+      }
     }
   }
   barrier_local();
@@ -57,10 +67,8 @@ KERNEL(LANES, RESIDENT) count_many(GLOBAL Count* counts, u64 bins, u64 spread, u
   for (u32 i = LANE; i < SLOTS; i += LANES) slots[i] = 0;
   barrier_local();
   _Pragma("unroll 1") for (u64 i = (u64)GROUP * LANES + LANE; i < n; i += (u64)GROUPS * LANES) {
-    Raw raw;
     Item item;
-    load_one(c, i, 0, &raw);
-    if (!produce(c, &raw, i, 0, &item) || (u64)item >= bins) continue;
+    if (!read_one(c, i, &item) || (u64)item >= bins) continue;
     u32 slot = (u32)((u64)item % CLAIMS), tag = (u32)((u64)item / CLAIMS) + 1;
     u32 owner = compare_swap_atomic(owners + slot, 0u, tag);
     if (owner == 0 || owner == tag) add_atomic(slots + slot, 1u); else add_count(counts + (u64)item, 1u);

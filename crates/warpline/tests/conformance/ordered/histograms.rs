@@ -1,12 +1,20 @@
 //! Histograms.
 
+use warpline::ErrorKind;
 use warpline::prelude::*;
 
 use crate::data::*;
 use crate::harness::{Outcome, is_small};
 use crate::shapes::limited;
 
-crate::cases![bytes_at_every_length_and_offset, few_and_many_bins, small_groups: Kernels];
+crate::cases![
+    bytes_at_every_length_and_offset,
+    few_and_many_bins,
+    even_bins_of_integers,
+    even_bins_of_floats,
+    listed_edges,
+    small_groups: Kernels,
+];
 
 /// Counts the bins that are given and below `bins`.
 fn tally(bins: usize, samples: impl IntoIterator<Item = Option<usize>>) -> Vec<usize> {
@@ -47,6 +55,76 @@ fn small_groups(queue: &Queue) -> Outcome {
         for bins in [5, 30_000] {
             assert_holds(&v.bin_counts(bins)?, &tally(bins, x.iter().map(|&x| Some(x as usize))));
         }
+    }
+    Ok(())
+}
+
+fn even_bins_of_integers(queue: &Queue) -> Outcome {
+    let bytes = queue.upload(&[-128i8, -1, 0, 126])?;
+    assert_holds(&bytes.histogram(-128..127, 4)?, &[1, 1, 1, 1]);
+    assert_holds(&queue.upload(&Vec::from_iter(0..10i8))?.histogram(0..10, 3)?, &[4, 3, 3]);
+    assert_holds(&bytes.histogram(0..=0, 2)?, &[1, 0]);
+    assert_holds(&bytes.histogram(.., 0)?, &[]);
+    assert_holds(&bytes.slice(..0)?.histogram(.., 2)?, &[0, 0]);
+    assert_fails(bytes.histogram(5..5, 1), ErrorKind::InvalidInput);
+    assert_fails(bytes.histogram(.., usize::MAX), ErrorKind::OutOfMemory);
+
+    for (low, high) in [(i64::MIN, i64::MAX), (-7, 92), (1 << 60, (1 << 60) + 12_345)] {
+        for bins in [1, 7, 1000] {
+            let width = i128::from(high) - i128::from(low) + 1;
+            // Samples lie beside the edges.
+            let x = random(4, large(queue) / 16, |bits| {
+                let edge = i128::from(low) + width * i128::from(bits % 1001) / bins as i128;
+                (edge + i128::from(bits >> 62) - 1) as i64
+            });
+            let bin = |&x: &i64| {
+                let offset = i128::from(x) - i128::from(low);
+                (low..=high).contains(&x).then(|| (offset * bins as i128 / width) as usize)
+            };
+            let expected = tally(bins, x.iter().map(bin));
+            assert_holds(&queue.upload(&x)?.histogram(low..=high, bins)?, &expected);
+        }
+    }
+    Ok(())
+}
+
+fn even_bins_of_floats(queue: &Queue) -> Outcome {
+    let odd = queue.upload(&[f32::NAN, f32::INFINITY, f32::MIN, -0.0, 1.0, f32::MAX])?;
+    assert_holds(&odd.histogram(0.0..1.0, 2)?, &[1, 0]);
+    assert_holds(&odd.histogram(0.0..=1.0, 2)?, &[1, 1]);
+    assert_holds(&odd.histogram(.., 4)?, &[1, 0, 2, 1]);
+    for bad in [0.0..f32::INFINITY, f32::NAN..1.0, 1.0..0.0] {
+        assert_fails(odd.histogram(bad, 2), ErrorKind::InvalidInput);
+    }
+    for bins in [3, 10, 999] {
+        let edges = (0..=bins).map(|bin| 3.0 * bin as f32 / bins as f32 - 1.0);
+        let x: Vec<f32> = edges.flat_map(|x| [x.next_down(), x, x.next_up()]).collect();
+        // The product is exact in `f64`.
+        let bin = |&x: &f32| {
+            let scaled = f64::from(x) * bins as f64;
+            (0..=bins).rfind(|&bin| scaled >= 3.0 * bin as f64 - bins as f64)
+        };
+        assert_holds(
+            &queue.upload(&x)?.histogram(-1.0..2.0, bins)?,
+            &tally(bins, x.iter().map(bin)),
+        );
+    }
+    // As an `f64`, 0.1 is above a tenth, and 0.3 is below three.
+    let tenths = queue.upload(&[0.1f64.next_down(), 0.1, 0.3, 0.3f64.next_up()])?;
+    assert_holds(&*tenths.histogram(0.0..1.0, 10)?.slice(..4)?, &[1, 1, 1, 1]);
+    Ok(())
+}
+
+fn listed_edges(queue: &Queue) -> Outcome {
+    let edges = [f32::NEG_INFINITY, -3.0, 0.0, 0.0, 0.5, 7.0];
+    let mut x = random(5, large(queue) / 8, |bits| (bits % 40) as f32 / 2.0 - 10.0);
+    x.extend([-0.0, f32::NAN, f32::NEG_INFINITY]);
+    let bin = |x| edges.windows(2).position(|ends| (ends[0]..ends[1]).contains(x));
+    let v = queue.upload(&x)?;
+    assert_holds(&v.histogram_by_edges(&queue.upload(&edges)?)?, &tally(5, x.iter().map(bin)));
+    assert_holds(&v.histogram_by_edges(&queue.upload(&[1.0])?)?, &[]);
+    for bad in [&[][..], &[1.0, 0.5], &[f32::NAN, 1.0]] {
+        assert_fails(v.histogram_by_edges(&queue.upload(bad)?), ErrorKind::InvalidInput);
     }
     Ok(())
 }

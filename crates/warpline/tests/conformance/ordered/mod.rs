@@ -3,6 +3,9 @@
 mod bounds;
 mod histograms;
 mod merges;
+mod segments;
+mod selection;
+mod sets;
 mod sorts;
 
 use std::cmp::Ordering;
@@ -11,8 +14,15 @@ use warpline::prelude::*;
 
 use crate::data::{mix, random};
 
-pub const MODULES: &[&[crate::harness::Case]] =
-    &[bounds::CASES, histograms::CASES, merges::CASES, sorts::CASES];
+pub const MODULES: &[&[crate::harness::Case]] = &[
+    bounds::CASES,
+    histograms::CASES,
+    merges::CASES,
+    segments::CASES,
+    selection::CASES,
+    sets::CASES,
+    sorts::CASES,
+];
 
 /// The part of a `u32` that [`by_rank`] compares. The rest shows whether ties kept their order.
 fn rank(x: &u32) -> u32 {

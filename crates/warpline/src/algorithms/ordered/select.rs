@@ -1,0 +1,145 @@
+//! Picks elements by their rank, without sorting them all.
+
+use std::cmp::Ordering;
+
+use super::rank::{nth, nth_by};
+use super::{natural, pick};
+use crate::{
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, IndexedIterator,
+    Ordered, Result, func,
+};
+
+/// The fewest positions that are searched at once for the indices of a top k.
+const LEAST_SECTION: usize = 1 << 16;
+
+impl<T: Ordered> DeviceSlice<T> {
+    /// Moves to `index` the element that an ascending sort would, and returns it. The lesser elements
+    /// come first, then the equal ones, then the greater, each in their old order.
+    ///
+    /// Floats are ordered as `total_cmp` does. An index past the end is `OutOfBounds`, so an empty slice
+    /// is too. It takes linear time, needs up to three times the data in extra memory, changes nothing
+    /// if it cannot get that, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[9, 2, 7, 5, 1])?;
+    /// assert_eq!(v.select_nth(2)?, 5);
+    /// assert_eq!(v.to_vec()?, [2, 1, 5, 9, 7]);
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn select_nth(&mut self, index: usize) -> Result<T> {
+        self.check_rank(index)?;
+        let pivot = nth(self, index)?;
+        self.partition_around(pivot, &natural())?;
+        self.get(index)
+    }
+
+    /// The `k` greatest elements in descending order, and their indices. All, if there are fewer.
+    /// Stable: of equal elements the first are chosen, and come first.
+    ///
+    /// Floats are ordered as `total_cmp` does. It takes linear time and a sort of the result, needs up
+    /// to 1.1 times the data in extra memory, and waits.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (values, indices) = Queue::global()?.upload(&[5, 1, 9, 5])?.top_k(2)?;
+    /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![9, 5], vec![2, 0]));
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn top_k(&self, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        self.extremes(k, Ordering::Greater)
+    }
+
+    /// As [`top_k`](Self::top_k), but the `k` least elements in ascending order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (values, indices) = Queue::global()?.upload(&[5, 1, 9, 5])?.bottom_k(2)?;
+    /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![1, 5], vec![1, 0]));
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn bottom_k(&self, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        self.extremes(k, Ordering::Less)
+    }
+
+    fn extremes(&self, k: usize, better: Ordering) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        let (len, k) = (self.len(), k.min(self.len()));
+        let mut indices = self.queue().zeros(k)?;
+        if k == 0 {
+            return Ok((self.queue().zeros(0)?, indices));
+        }
+        let worst = nth(self, if better.is_lt() { k - 1 } else { len - k })?;
+
+        // Sections bound the filter's memory, and end the search for ties early.
+        let (section, mut found) =
+            ((len / 8).next_multiple_of(LEAST_SECTION).max(LEAST_SECTION), 0);
+        for (wanted, most) in [(better, k - 1), (Ordering::Equal, k)] {
+            for start in (0..len).step_by(section) {
+                if found >= most {
+                    break;
+                }
+                let hits = (self.slice(start..len.min(start + section))?.iter().enumerate())
+                    .filter(func!(|(_, x): (usize, T)| x.total_cmp(&worst) == wanted))
+                    .map(func!(|(index, _): (usize, T)| start + index))
+                    .collect()?;
+                let taken = hits.len().min(k - found);
+                indices.slice_mut(found..found + taken)?.copy_from(&*hits.slice(..taken)?)?;
+                found += taken;
+            }
+        }
+
+        // SAFETY: each index is one of this slice's, or zero, and the slice is not empty.
+        let mut values = unsafe { pick(self, &indices) }?;
+        let best_first =
+            func!(|a: T, b: T| if better.is_lt() { a.total_cmp(&b) } else { b.total_cmp(&a) });
+        values.sort_pairs_by(&mut indices, best_first)?;
+        Ok((values, indices))
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// As [`select_nth`](Self::select_nth), in the order that `cmp` gives.
+    ///
+    /// It samples the elements, so the time is linear unless the input defeats that, and then a sort's.
+    /// If `cmp` is not a consistent order, the same elements remain in an unspecified order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[9, 2, 7, 5, 1])?;
+    /// assert_eq!(v.select_nth_by(1, func!(|a: i32, b: i32| b.cmp(&a)))?, 7);
+    /// # warpline::Result::Ok(())
+    /// ```
+    pub fn select_nth_by(
+        &mut self,
+        index: usize,
+        cmp: impl Func<(T, T), Output = Ordering>,
+    ) -> Result<T> {
+        self.check_rank(index)?;
+        let pivot = nth_by(self, index, &cmp)?;
+        self.partition_around(pivot, &cmp)?;
+        self.get(index)
+    }
+
+    fn check_rank(&self, index: usize) -> Result<()> {
+        if index >= self.len() {
+            let message = format!("rank {index} is out of bounds for a length of {}", self.len());
+            return Err(Error::new(ErrorKind::OutOfBounds, message));
+        }
+        Ok(())
+    }
+
+    fn partition_around<F>(&mut self, pivot: T, cmp: &F) -> Result<()>
+    where
+        F: Func<(T, T), Output = Ordering>,
+    {
+        let part =
+            |wanted: Ordering| self.iter().filter(func!(|x: T| cmp(x, pivot) == wanted)).collect();
+        let parts = [part(Ordering::Less)?, part(Ordering::Equal)?, part(Ordering::Greater)?];
+        let mut start = 0;
+        for part in parts {
+            self.slice_mut(start..start + part.len())?.copy_from(&part)?;
+            start += part.len();
+        }
+        Ok(())
+    }
+}
