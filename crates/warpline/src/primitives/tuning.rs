@@ -74,7 +74,7 @@ knobs! {
 
     MERGE_LANES         256     128        32
     MERGE_WORDS         17      7          15
-    MERGE_RESIDENT      6       1          1
+    MERGE_RESIDENT      8       1          1
     MERGE_SPLIT_LANES   64      64         16
     MERGE_SORT_LANES    1024    256        64
     MERGE_SORT_WORDS    17      7          15

@@ -43,10 +43,13 @@ INLINE void set_row(Rows rows, u32 i, Item item) {
 #endif
 }
 
+INLINE Rows either(bool is_a, Rows a, Rows b) {
+  return make_rows(is_a ? a.keys : b.keys, is_a ? a.values : b.values);
+}
+
 // Row i of the first `a_count` rows of a, followed by those of b.
 INLINE Item get_joined(Rows a, Rows b, u32 a_count, u32 i) {
-  b = rows_from(b, -(i64)a_count);
-  return get_row(make_rows(i < a_count ? a.keys : b.keys, i < a_count ? a.values : b.values), i);
+  return get_row(either(i < a_count, a, rows_from(b, -(i64)a_count)), i);
 }
 
 // Forgets an earlier fault, so that two lanes which ask the same question get the same answer.
@@ -70,8 +73,7 @@ INLINE void load_tile(LOCAL Item* slots, Rows a, Rows b, u32 a_count, u32 count,
     a = rows_from(a, LANE);
     b = rows_from(b, (i64)LANE - a_count);
     UNROLL for (u32 j = 0; j < items; j++) {
-      bool in_a = (i32)(j * lanes) < (i32)(a_count - LANE);
-      own[j] = get_row(make_rows(in_a ? a.keys : b.keys, in_a ? a.values : b.values), j * lanes);
+      own[j] = get_row(either((i32)(j * lanes) < (i32)(a_count - LANE), a, b), j * lanes);
     }
     UNROLL for (u32 j = 0; j < items; j++) slots[j * lanes + LANE] = own[j];
   } else {
@@ -99,30 +101,36 @@ INLINE void store_tile(Rows out, LOCAL Item* slots, bool is_tangled, Rows a, Row
 #define barrier_among(lanes) do { if ((lanes) <= WARP) barrier_warp(); else barrier_local(); } while (0)
 #endif
 
+// The inner loops count in bytes, which spares a multiplication for each load.
+#define STEP ((u32)sizeof(Item))
+#define AT_BYTE(slots, byte) (*(LOCAL Item*)((LOCAL u8*)(slots) + (byte)))
+
 // Merges slots first..middle with middle..end, on an aligned set of `lanes`. Leaves in `own` the results
 // that belong at LANE * items. The slots can be overwritten afterwards.
 INLINE void merge_lanes(Ctx* c, LOCAL Item* slots, LOCAL u32* starts, LOCAL u32* is_tangled, u32 first,
                         u32 middle, u32 end, Item* own, u32 lanes, const u32 items) {
-  // The places of a lane's next two candidates add up to `sum`, which rises by one with each result.
+  // The places of a lane's first two candidates add up to `sum`.
   u32 place = LESSER(LANE * items, end), sum = place + middle;
-  u32 at = GREATER(first + end, sum) - end, high = LESSER(place, middle);
+  u32 at = (GREATER(first + end, sum) - end) * STEP, high = LESSER(place, middle) * STEP;
+  u32 mirror = sum * STEP - STEP;
   while (at < high) {
-    u32 probe = (at + high) / 2;
-    if (precedes(c, slots[sum - 1 - probe].key, slots[probe].key)) high = probe; else at = probe + 1;
+    u32 probe = (at + high) / (2 * STEP) * STEP;
+    bool takes_b = precedes(c, AT_BYTE(slots, mirror - probe).key, AT_BYTE(slots, probe).key);
+    if (takes_b) high = probe; else at = probe + STEP;
   }
   starts[LANE] = at;
 
-  u32 other = sum - at;
-  Item a = slots[at], b = slots[other];
+  u32 other = sum * STEP - at;
+  Item a = AT_BYTE(slots, at), b = AT_BYTE(slots, other);
   UNROLL for (u32 j = 0; j < items; j++) {
-    bool takes_b = other < end && (at >= middle || precedes(c, b.key, a.key));
+    bool takes_b = other < end * STEP && (at >= middle * STEP || precedes(c, b.key, a.key));
     own[j] = a;
     if (takes_b) own[j] = b;
-    at += !takes_b;
-    other += takes_b;
+    u32 next = (takes_b ? other : at) + STEP;
+    if (takes_b) other += STEP; else at += STEP;
     if (j + 1 < items) {
-      Item next = slots[takes_b ? other : at];
-      if (takes_b) b = next; else a = next;
+      Item item = AT_BYTE(slots, next);
+      if (takes_b) b = item; else a = item;
     }
   }
 

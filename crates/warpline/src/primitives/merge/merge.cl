@@ -29,7 +29,7 @@ INLINE Pair locate(u32 tile, Rows a, Rows b, u64 a_len, u64 b_len, u64 run, u32 
   pair.a_len = LESSER(run, a_len - pair.first);
   pair.b_len = LESSER(run, a_len - pair.first - pair.a_len);
   pair.a = rows_from(a, pair.first);
-  pair.b = rows_from(pair.a, pair.a_len);
+  pair.b = rows_from(b, pair.first + pair.a_len);
 #else
   pair.a_len = a_len;
   pair.b_len = b_len;

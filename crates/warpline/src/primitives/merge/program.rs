@@ -65,7 +65,8 @@ impl<'a> Job<'a> {
         let fixed_bytes = unit.code_bytes();
         let compare = (self.cmp)(&mut unit);
         // A kernel repeats the comparison's text for each of a lane's items, and a sort for each pair.
-        let most_items = match unit.code_bytes() - fixed_bytes {
+        let compare_bytes = unit.code_bytes() - fixed_bytes;
+        let most_items = match compare_bytes {
             _ if unit.is_heavy => 3,
             bytes if bytes > 1500 || self.captured.buffers().next().is_some() => 5,
             _ => usize::MAX,
@@ -106,9 +107,10 @@ impl<'a> Job<'a> {
             let lanes = lanes.lanes(profile) / if item_words > 4 { 2 } else { 1 };
             let lanes = lanes.max(profile.warp());
             let lanes = fit_lanes(profile, lanes, profile.large_local_bytes, local_bytes)?;
-            let is_light = item_words == 1 && most_items == usize::MAX;
             unit.define(&format!("{prefix}_LANES"), lanes);
             unit.define(&format!("{prefix}_ITEMS"), items);
+            // All but the simplest rows and comparisons need twice the registers.
+            let is_light = item_words == 1 && compare_bytes < 300 && most_items == usize::MAX;
             let resident = resident.get(profile);
             let resident = if is_light { resident } else { resident.div_ceil(2) };
             unit.define(&format!("{prefix}_RESIDENT"), resident);

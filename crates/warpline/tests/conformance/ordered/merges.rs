@@ -14,6 +14,7 @@ crate::cases![
     pairs_and_pages,
     disorder_leaves_a_permutation,
     small_groups: Kernels,
+    past_32_bits: HugeGpu,
 ];
 
 fn check(queue: &Queue, a: &[u32], b: &[u32]) -> Outcome {
@@ -98,9 +99,18 @@ fn disorder_leaves_a_permutation(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+/// The sorts run the same kernels in groups of 1 and of 64.
 fn small_groups(queue: &Queue) -> Outcome {
-    for lanes in [1, 12, 64] {
-        check(&limited(queue, lanes)?, &ranked(numbers(11, 2000)), &ranked(numbers(12, 1001)))?;
-    }
+    check(&limited(queue, 12)?, &ranked(numbers(11, 2000)), &ranked(numbers(12, 1001)))
+}
+
+fn past_32_bits(queue: &Queue) -> Outcome {
+    let len = (1 << 32) + 5;
+    let mut ones = queue.repeat(1u8, len).collect()?;
+    ones.set(len - 1, 3)?;
+    let merged = ones.merge(&queue.upload(&[0, 2, 4])?)?;
+    assert_holds(&*merged.slice(len - 1..)?, &[1, 2, 3, 4]);
+    assert_eq!(merged.equal_range(1)?, 1..len);
+    assert_holds(&merged.bin_counts(5)?, &[1, len - 1, 1, 1, 1]);
     Ok(())
 }

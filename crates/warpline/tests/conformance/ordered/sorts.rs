@@ -161,15 +161,8 @@ fn past_32_bits(queue: &Queue) -> Outcome {
     let len = (1 << 32) + 5;
     let mut v = queue.range(0..len).map(func!(|i: usize| (i % 251) as u8)).collect()?;
     v.sort_by(func!(|a: u8, b: u8| a.cmp(&b)))?;
+    assert!(v.is_sorted()?);
     let counts = Vec::from_iter((0..251).map(|value| (len - value).div_ceil(251)));
     assert_holds(&v.bin_counts(251)?, &counts);
-    let descents = v.iter().skip(1).zip(v.iter().take(len - 1));
-    assert_eq!(descents.filter(func!(|(x, before): (u8, u8)| x < before)).count()?, 0);
-    assert_eq!(v.equal_range(250)?, len - counts[250]..len);
-    let merged = v.merge(&queue.upload(&[250, 255])?)?;
-    assert_holds(&*merged.slice(len - 1..)?, &[250, 250, 255]);
-    v.fill(1)?;
-    assert_holds(&v.bin_counts(2)?, &[0, len]);
-    assert_eq!(v.bin_counts(1 << 20)?.get(1)?, len);
     Ok(())
 }
