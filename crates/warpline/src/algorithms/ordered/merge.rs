@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::natural;
-use crate::lang::Unchecked;
+use super::pick::{joined, pick_joined};
 use crate::primitives::{self, MAX_MERGED_BYTES, Rows};
 use crate::runtime::Buffer;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
@@ -64,7 +64,7 @@ impl<T: Element> DeviceSlice<T> {
         }
         let indices = merged_indices(self, other, &cmp)?;
         // SAFETY: the indices are those of these two slices.
-        unsafe { pick_joined(self, other, &indices) }
+        unsafe { pick_joined([self, other], &indices) }
     }
 
     /// As [`merge_in_place`](Self::merge_in_place), for runs that are sorted by `cmp`.
@@ -112,8 +112,8 @@ impl<T: Element> DeviceSlice<T> {
             let indices = merged_indices(self, other, &cmp)?;
             // SAFETY: the indices are those of the keys, and the values are as many.
             return unsafe {
-                let keys = pick_joined(self, other, &indices)?;
-                Ok((keys, pick_joined(values, other_values, &indices)?))
+                let keys = pick_joined([self, other], &indices)?;
+                Ok((keys, pick_joined([values, other_values], &indices)?))
             };
         }
         let len = self.len() + other.len();
@@ -145,20 +145,6 @@ fn merge_small<T: Element>(
     }
 }
 
-/// Reads an index of `a` followed by `b`.
-///
-/// # Safety
-///
-/// The closure is called only with indices below the sum of the lengths.
-unsafe fn joined<'a, T: Element>(
-    a: &'a DeviceSlice<T>,
-    b: &'a DeviceSlice<T>,
-) -> impl Func<(usize,), Output = T> + 'a {
-    // SAFETY: the caller's promise, and both slices are borrowed.
-    let (a, b) = unsafe { (Unchecked::<T>::new(a.region()), Unchecked::<T>::new(b.region())) };
-    func!(move |index: usize| if index < a.len() { a[index] } else { b[index - a.len()] })
-}
-
 /// The indices of `a` followed by `b`, in the order of their merge.
 fn merged_indices<T: Element>(
     a: &DeviceSlice<T>,
@@ -167,19 +153,7 @@ fn merged_indices<T: Element>(
 ) -> Result<DeviceVec<usize>> {
     let indices = a.queue().range(0..a.len() + b.len()).collect()?;
     // SAFETY: a merge shows its comparison only the items that it was given.
-    let row = unsafe { joined(a, b) };
+    let row = unsafe { joined::<T>([a.region(), b.region()]) };
     let cmp = func!(|i: usize, j: usize| cmp(row(i), row(j)));
     merge_small(&*indices.slice(..a.len())?, &*indices.slice(a.len()..)?, &cmp)
-}
-
-/// # Safety
-///
-/// Every index is below the sum of the lengths.
-unsafe fn pick_joined<T: Element>(
-    a: &DeviceSlice<T>,
-    b: &DeviceSlice<T>,
-    indices: &DeviceSlice<usize>,
-) -> Result<DeviceVec<T>> {
-    // SAFETY: the caller's promise.
-    indices.iter().map(unsafe { joined(a, b) }).collect()
 }

@@ -5,6 +5,7 @@ mod checks;
 mod even_bins;
 mod histogram;
 mod merge;
+mod pick;
 mod rank;
 mod segments;
 mod select;
@@ -14,8 +15,7 @@ mod sort_by;
 use std::cmp::Ordering;
 
 use crate::element::{Layout, Scalar};
-use crate::lang::Unchecked;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
+use crate::{Func, Ordered, func};
 
 /// The order of the methods that take no comparison.
 fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
@@ -28,18 +28,4 @@ fn as_number<T: Ordered>() -> Option<Scalar> {
         Layout::Scalar(scalar) => Some(scalar),
         _ => None,
     }
-}
-
-/// The element at each index, on the queue of the indices.
-///
-/// # Safety
-///
-/// Every index is below the length of `elements`.
-unsafe fn pick<T: Element>(
-    elements: &DeviceSlice<T>,
-    indices: &DeviceSlice<usize>,
-) -> Result<DeviceVec<T>> {
-    // SAFETY: the caller's promise, and the slice is borrowed.
-    let elements = unsafe { Unchecked::<T>::new(elements.region()) };
-    indices.iter().map(func!(|index: usize| elements[index])).collect()
 }

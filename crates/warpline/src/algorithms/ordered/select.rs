@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use super::natural;
+use super::pick::pick;
 use super::rank::{nth, nth_by};
-use super::{natural, pick};
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, IndexedIterator,
     Ordered, Result, func,

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{as_number, natural, pick};
+use super::pick::pick;
+use super::{as_number, natural};
 use crate::lang::Unchecked;
 use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
