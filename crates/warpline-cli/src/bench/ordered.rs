@@ -13,10 +13,8 @@ pub const PEER_CASES: &[Case] =
     &[("sort_by_u32", sort_by), ("merge_u32", merge), ("histogram_u8", bin_counts)];
 
 pub const CASES: &[Case] = &[
-    ("set_union_u32", |t| sets(t, DeviceSlice::set_union, |both| both.0 + both.1 - both.2)),
-    ("set_symmetric_u32", |t| {
-        sets(t, DeviceSlice::set_symmetric_difference, |both| both.0 + both.1 - 2 * both.2)
-    }),
+    ("set_union_u32", |t| sets(t, DeviceSlice::set_union, 1)),
+    ("set_symmetric_u32", |t| sets(t, DeviceSlice::set_symmetric_difference, 2)),
     ("is_sorted_u32", is_sorted),
     ("select_nth_u32", |t| select(t, |v, index| v.select_nth(index))),
     ("select_nth_by_u32", |t| select(t, |v, index| v.select_nth_by(index, ascending()))),
@@ -63,18 +61,17 @@ fn bin_counts(timer: &Timer) -> Outcome<()> {
 
 type Set = DeviceSlice<u32>;
 
-/// `expected` makes the result's fingerprint of those of the two inputs and of their intersection.
+/// The result is both inputs, less their intersection so many `times`.
 fn sets(
     timer: &Timer,
     combine: fn(&Set, &Set) -> Result<DeviceVec<u32>>,
-    expected: fn((i128, i128, i128)) -> i128,
+    times: u64,
 ) -> Outcome<()> {
     let both = sorted_halves(timer)?;
     let (a, b) = (both.slice(..timer.n / 2)?, both.slice(timer.n / 2..)?);
     let result = timer.measure(|| combine(&a, &b))?;
-    let print = |set: &Set| fingerprint(set).map(i128::from);
-    let prints = (print(&a)?, print(&b)?, print(&*a.set_intersection(&b)?)?);
-    check(result.is_sorted()? && fingerprint(&result)? == expected(prints) as u64)
+    let dropped = fingerprint(&*a.set_intersection(&b)?)?.wrapping_mul(times);
+    check(result.is_sorted()? && fingerprint(&result)?.wrapping_add(dropped) == fingerprint(&both)?)
 }
 
 fn is_sorted(timer: &Timer) -> Outcome<()> {

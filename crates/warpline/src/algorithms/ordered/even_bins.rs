@@ -2,6 +2,8 @@
 
 use std::ops::{Bound, RangeBounds};
 
+use rayon::prelude::*;
+
 use crate::element::Scalar;
 use crate::lang::methods::cast;
 use crate::{Error, ErrorKind, Number, Result};
@@ -52,12 +54,15 @@ impl<T: Number> Span<T> {
     }
 
     /// The least `T` that is not below each bin. Bins that start past `high` are left out.
-    pub fn starts(self, bins: usize) -> impl Iterator<Item = T> {
-        let starts = (0..bins).map(move |bin| match is_float::<T>() {
-            true => self.float_start(bin, bins),
-            false => place(self.low) + (self.count() * bin as u128).div_ceil(bins as u128) as i128,
-        });
-        starts.take_while(move |&start| start <= place(self.high)).map(at_place)
+    pub fn starts(self, bins: usize) -> Vec<T> {
+        let starts =
+            (0..bins).into_par_iter().with_min_len(1 << 10).map(|bin| match is_float::<T>() {
+                true => self.float_start(bin, bins),
+                false => {
+                    place(self.low) + (self.count() * bin as u128).div_ceil(bins as u128) as i128
+                }
+            });
+        starts.filter(|&start| start <= place(self.high)).map(at_place).collect()
     }
 
     /// The place of the least `x` with `x * bins >= low * (bins - bin) + high * bin`.

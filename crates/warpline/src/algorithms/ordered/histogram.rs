@@ -44,13 +44,13 @@ impl<T: Number> DeviceSlice<T> {
     /// ```
     pub fn histogram(&self, range: impl RangeBounds<T>, bins: usize) -> Result<DeviceVec<usize>> {
         let span = Span::new(range)?;
-        // The result's room is tried first, so that too many bins are an error.
+        // The result's room is tried first, so that too many bins are an error and not an abort.
         let zeros = self.queue().zeros(bins)?;
         if bins == 0 || self.is_empty() {
             return Ok(zeros);
         }
         drop(zeros);
-        let starts = self.queue().upload(&Vec::from_iter(span.starts(bins)))?;
+        let starts = self.queue().upload(&span.starts(bins))?;
         let (Span { low, high, closed }, cmp) = (span, by_value::<T>());
         let scale = (bins as f64 / span.width()) as f32;
         // SAFETY: the first bin starts at `low`, so `last` is an index, and no other is greater.
