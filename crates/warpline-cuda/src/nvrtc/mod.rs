@@ -33,8 +33,8 @@ impl Nvrtc {
     pub fn load() -> Result<Self> {
         static FOUND: OnceLock<Result<Nvrtc>> = OnceLock::new();
         let find = || match std::env::var_os("WARPLINE_NVRTC").filter(|path| !path.is_empty()) {
-            // SAFETY: whoever starts the process chooses its libraries, as with the library path.
             Some(path) => {
+                // SAFETY: whoever starts the process chooses its libraries, as with the library path.
                 unsafe { Self::load_from(path) }.map_err(|error| error.about("WARPLINE_NVRTC"))
             }
             None => Self::search(),

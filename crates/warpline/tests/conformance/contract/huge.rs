@@ -87,7 +87,8 @@ fn check_sorts(queue: &Queue, bits: u32) -> Outcome {
 }
 
 fn check_scan(queue: &Queue, len: usize) -> Outcome {
-    let sums = running_sums(&*generate(queue, len, NOISE)?)?;
+    let x = generate(queue, len, NOISE)?;
+    let sums = running_sums(&x)?;
     assert!(
         sums.len() == len && holds(&sums, &format!("x[at] - (at ? x[at - 1] : 0) == {NOISE}"))?
     );
