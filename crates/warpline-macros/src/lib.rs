@@ -28,7 +28,7 @@ use syn::parse_macro_input;
 /// });
 /// let orders = queue.upload(&[(1, 2), (2, 3)])?;
 /// assert_eq!(orders.iter().map(cost).collect()?.to_vec()?, [500, 90]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 ///
 /// | captured | how | in the body |
@@ -64,7 +64,7 @@ pub fn func(input: TokenStream) -> TokenStream {
 /// let steps = Queue::global()?.upload(&[0.0, 0.5])?;
 /// let levels = steps.iter().map(func!(|t: f32| lerp(10.0, 20.0, t))).collect()?;
 /// assert_eq!(levels.to_vec()?, [10.0, 15.0]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 ///
 /// Called from host code, it still wraps on overflow, and panics where a device would report an
@@ -94,7 +94,7 @@ pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// let particles = Queue::global()?.upload(&[Particle { is_alive: true, position: [1.0, 2.0] }])?;
 /// let step = func!(|p: Particle| Particle { position: p.position + [0.5; 2], ..p });
 /// assert_eq!(particles.iter().map(step).collect()?.to_vec()?[0].position, [1.5, 2.5]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[proc_macro_derive(Element)]
 pub fn derive_element(item: TokenStream) -> TokenStream {
@@ -117,7 +117,7 @@ pub fn derive_element(item: TokenStream) -> TokenStream {
 /// };
 /// let v = Queue::global()?.upload(&[1.0, 3.0])?;
 /// assert_eq!(v.iter().map(func!(|x: f32| scale(x, 4))).collect()?.to_vec()?, [16.0, 48.0]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 ///
 /// Text that does not compile is a `Build` error, whose log gives the line in the Rust file.

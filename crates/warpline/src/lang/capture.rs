@@ -170,7 +170,7 @@ impl<F, A> ReadOnly for Nested<F, A, true> {}
 
 /// A captured closure, during a call on the host.
 #[derive(Debug)]
-pub struct Callee<'call, F, Args>(*const F, PhantomData<(&'call (), fn(Args))>);
+pub struct Callee<'call, F, Args>(*const F, PhantomData<fn(Args) -> &'call ()>);
 
 impl<F, A> Clone for Callee<'_, F, A> {
     fn clone(&self) -> Self {

@@ -13,7 +13,7 @@ use crate::{Arithmetic, Float, device_fn};
 /// let rows = Queue::global()?.upload(&[[1, 2, 3], [4, 5, 6]])?;
 /// let products = rows.iter().map(func!(|row: [i32; 3]| dot(row, [1, 0, -2])));
 /// assert_eq!(products.collect()?.to_vec()?, [-5, -8]);
-/// # warpline::Result::Ok(())
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[device_fn]
 pub fn dot<T: Arithmetic, const N: usize>(a: [T; N], b: [T; N]) -> T {

@@ -77,11 +77,11 @@ fn of_f32(queue: &Queue) -> Outcome {
         }))
     };
     let mut all = queue.upload(&[9.0, 0.0, 0.0, 0.0, 10.0, 200.0, 9.0])?;
-    update(&mut *all.slice_mut(1..6)?, LEN)?;
+    update(&mut all.slice_mut(1..6)?, LEN)?;
     assert_holds(&all, &[9.0, 7500.0, -1250.0, 215.0, -1.0, 200.0, 9.0]);
 
     let mut all = queue.upload(&[7.0; 3])?;
-    assert_fails(update(&mut *all.slice_mut(..1)?, 2), OutOfBounds);
+    assert_fails(update(&mut all.slice_mut(..1)?, 2), OutOfBounds);
     assert_holds(&*all.slice(1..)?, &[7.0; 2]);
     assert_fails(update(&mut queue.zeros(0)?, 2), OutOfBounds);
     Ok(())

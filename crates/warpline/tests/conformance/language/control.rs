@@ -1,6 +1,6 @@
 //! Statements, branches and loops. Each closure's text also runs as plain Rust.
 
-#![allow(clippy::needless_range_loop)]
+#![allow(clippy::mut_range_bound, clippy::match_overlapping_arm, clippy::blocks_in_conditions)]
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 

@@ -137,7 +137,10 @@ fn arrays_cannot_overflow_a_stack(queue: &Queue) -> Outcome {
         })
     }
     let inputs: Vec<_> = (1..40).collect();
-    assert_eq!(run(queue, &inputs, scratch::<{ 1 << 15 }>())?, [6; 39]);
+    // A GPU would set the space aside for every lane that it can hold, which is most of its memory.
+    if !queue.device().is_gpu() {
+        assert_eq!(run(queue, &inputs, scratch::<{ 1 << 15 }>())?, [6; 39]);
+    }
     assert_fails(run(queue, &inputs, scratch::<{ 1 << 16 }>()), Unsupported);
     Ok(())
 }

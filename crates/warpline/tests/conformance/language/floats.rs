@@ -1,6 +1,6 @@
 //! Every operator, cast and method of `f32` and `f64`.
 
-#![allow(clippy::unnecessary_cast)]
+#![allow(clippy::unnecessary_cast, clippy::cast_nan_to_int, clippy::excessive_precision)]
 
 use warpline::prelude::*;
 
