@@ -43,7 +43,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (sorted, queries) = (queue.upload(&[1, 3, 3, 8])?, queue.upload(&[3, 9, 0])?);
     /// assert_eq!(sorted.lower_bounds(queries.iter())?.to_vec()?, [1, 4, 0]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn lower_bounds(
         &self,
@@ -59,7 +59,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (sorted, queries) = (queue.upload(&[1, 3, 3, 8])?, queue.upload(&[3, 9, 0])?);
     /// assert_eq!(sorted.upper_bounds(queries.iter())?.to_vec()?, [3, 4, 0]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn upper_bounds(
         &self,
@@ -78,7 +78,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 3, 3, 8])?;
     /// assert_eq!((v.equal_range(3)?, v.equal_range(5)?), (1..3, 3..3));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn equal_range(&self, x: T) -> Result<Range<usize>> {
         let cmp = natural::<T>();
@@ -97,7 +97,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[1, 3, 3, 8])?.lower_bound(3)?, 1);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn lower_bound(&self, x: T) -> Result<usize> {
         Ok(self.equal_range(x)?.start)
@@ -108,7 +108,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[1, 3, 3, 8])?.upper_bound(3)?, 3);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn upper_bound(&self, x: T) -> Result<usize> {
         Ok(self.equal_range(x)?.end)
@@ -120,7 +120,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 3, 3, 8])?;
     /// assert_eq!((v.binary_search(3)?, v.binary_search(5)?), (Ok(1), Err(3)));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn binary_search(&self, x: T) -> Result<Result<usize, usize>> {
         let found = self.equal_range(x)?;
@@ -137,7 +137,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let table = queue.upload(&[(0usize, 0.5f32), (2, 1.5)])?;
     /// let by_key = func!(|row: (usize, f32), key: usize| row.0.cmp(&key));
     /// assert_eq!(table.lower_bounds_by(queue.range(0..3), by_key)?.to_vec()?, [0, 1, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn lower_bounds_by<Q: Element>(
         &self,
@@ -155,7 +155,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let table = queue.upload(&[(0usize, 0.5f32), (2, 1.5)])?;
     /// let by_key = func!(|row: (usize, f32), key: usize| row.0.cmp(&key));
     /// assert_eq!(table.upper_bounds_by(queue.range(0..3), by_key)?.to_vec()?, [1, 1, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn upper_bounds_by<Q: Element>(
         &self,
@@ -174,7 +174,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[9, 7, 4, 2])?;
     /// assert_eq!(v.partition_point(func!(|x: i32| x > 5))?, 2);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn partition_point(&self, test: impl Func<(T,), Output = bool>) -> Result<usize> {
         let cmp = func!(|x: T, failed: bool| failed.cmp(&test(x)));

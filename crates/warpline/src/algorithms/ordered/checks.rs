@@ -13,7 +13,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert!(Queue::global()?.upload(&[1, 2, 2, 9])?.is_sorted()?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn is_sorted(&self) -> Result<bool> {
         self.is_sorted_by(natural())
@@ -24,7 +24,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.upload(&[1, 2, 2, 0, 9])?.is_sorted_until()?, 3);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn is_sorted_until(&self) -> Result<usize> {
         self.is_sorted_until_by(natural())
@@ -39,7 +39,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// assert!(queue.upload(&[1, 2, 1])?.is_permutation(&queue.upload(&[2, 1, 1])?)?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn is_permutation(&self, other: &Self) -> Result<bool> {
         self.queue().check_device(other.queue())?;
@@ -62,7 +62,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[9, 2, 2, 1])?;
     /// assert!(v.is_sorted_by(func!(|a: i32, b: i32| b.cmp(&a)))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn is_sorted_by(&self, cmp: impl Func<(T, T), Output = Ordering>) -> Result<bool> {
         Ok(self.is_sorted_until_by(cmp)? == self.len())
@@ -74,7 +74,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[9, 2, 3, 1])?;
     /// assert_eq!(v.is_sorted_until_by(func!(|a: i32, b: i32| b.cmp(&a)))?, 2);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn is_sorted_until_by(&self, cmp: impl Func<(T, T), Output = Ordering>) -> Result<usize> {
         let descends =

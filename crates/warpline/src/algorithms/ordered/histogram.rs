@@ -20,7 +20,7 @@ impl<T: Integer> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[2, 0, 2, -1, 7])?;
     /// assert_eq!(v.bin_counts(3)?.to_vec()?, [1, 0, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn bin_counts(&self, bins: usize) -> Result<DeviceVec<usize>> {
         primitives::histogram(&self.iter(), bins)
@@ -40,7 +40,7 @@ impl<T: Number> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10])?;
     /// assert_eq!(v.histogram(0..10, 3)?.to_vec()?, [4, 3, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn histogram(&self, range: impl RangeBounds<T>, bins: usize) -> Result<DeviceVec<usize>> {
         let span = Span::new(range)?;
@@ -80,7 +80,7 @@ impl<T: Number> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (v, edges) = (queue.upload(&[0.5, 1.0, 7.0, 10.0])?, queue.upload(&[0.0, 1.0, 10.0])?);
     /// assert_eq!(v.histogram_by_edges(&edges)?.to_vec()?, [1, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn histogram_by_edges(&self, edges: &Self) -> Result<DeviceVec<usize>> {
         let invalid = |why| Err(Error::new(ErrorKind::InvalidInput, why));

@@ -21,7 +21,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 4, 5])?, queue.upload(&[2, 4])?);
     /// assert_eq!(a.merge(&b)?.to_vec()?, [1, 2, 4, 4, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge(&self, other: &Self) -> Result<DeviceVec<T>> {
         self.merge_by(other, natural())
@@ -37,7 +37,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[3, 5, 1, 4])?;
     /// v.merge_in_place(2)?;
     /// assert_eq!(v.to_vec()?, [1, 3, 4, 5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge_in_place(&mut self, middle: usize) -> Result<()> {
         self.merge_in_place_by(middle, natural())
@@ -52,7 +52,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[5, 1])?, queue.upload(&[4, 2])?);
     /// assert_eq!(a.merge_by(&b, func!(|a: i32, b: i32| b.cmp(&a)))?.to_vec()?, [5, 4, 2, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge_by(
         &self,
@@ -74,7 +74,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[5, 3, 4, 1])?;
     /// v.merge_in_place_by(2, func!(|a: i32, b: i32| b.cmp(&a)))?;
     /// assert_eq!(v.to_vec()?, [5, 4, 3, 1]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge_in_place_by(
         &mut self,
@@ -97,7 +97,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let ascending = func!(|a: i32, b: i32| a.cmp(&b));
     /// let (keys, values) = a.merge_pairs_by(&a_values, &b, &b_values, ascending)?;
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 1, 2, 3], b"axyb".to_vec()));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge_pairs_by<V: Element>(
         &self,

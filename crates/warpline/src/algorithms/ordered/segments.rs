@@ -35,7 +35,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let mut v = queue.upload(&[3, 1, 9, 2, 0])?;
     /// v.segmented_sort(&queue.upload(&[0, 2, 5])?)?;
     /// assert_eq!(v.to_vec()?, [1, 3, 0, 2, 9]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
         Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort_naturally)
@@ -53,7 +53,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = queue.upload(&[1, 3, 2, 9, 0])?;
     /// v.segmented_sort_by(&queue.upload(&[0, 2, 5])?, func!(|a: i32, b: i32| b.cmp(&a)))?;
     /// assert_eq!(v.to_vec()?, [3, 1, 9, 2, 0]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort_by(
         &mut self,
@@ -75,7 +75,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let ascending = func!(|a: i32, b: i32| a.cmp(&b));
     /// keys.segmented_sort_pairs_by(&mut values, &queue.upload(&[0, 2, 4])?, ascending)?;
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 3, 0, 2], b"badc".to_vec()));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort_pairs_by<V: Element>(
         &mut self,

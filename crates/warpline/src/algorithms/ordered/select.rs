@@ -26,7 +26,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[9, 2, 7, 5, 1])?;
     /// assert_eq!(v.select_nth(2)?, 5);
     /// assert_eq!(v.to_vec()?, [2, 1, 5, 9, 7]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn select_nth(&mut self, index: usize) -> Result<T> {
         self.check_rank(index)?;
@@ -45,7 +45,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let (values, indices) = Queue::global()?.upload(&[5, 1, 9, 5])?.top_k(2)?;
     /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![9, 5], vec![2, 0]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn top_k(&self, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
         self.extremes(k, Ordering::Greater)
@@ -57,7 +57,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let (values, indices) = Queue::global()?.upload(&[5, 1, 9, 5])?.bottom_k(2)?;
     /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![1, 5], vec![1, 0]));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn bottom_k(&self, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
         self.extremes(k, Ordering::Less)
@@ -108,7 +108,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let mut v = Queue::global()?.upload(&[9, 2, 7, 5, 1])?;
     /// assert_eq!(v.select_nth_by(1, func!(|a: i32, b: i32| b.cmp(&a)))?, 7);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn select_nth_by(
         &mut self,

@@ -25,7 +25,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 2, 2, 4])?, queue.upload(&[2, 2, 2, 3])?);
     /// assert_eq!(a.set_union(&b)?.to_vec()?, [1, 2, 2, 2, 3, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_union(&self, other: &Self) -> Result<DeviceVec<T>> {
         self.set_union_by(other, natural())
@@ -41,7 +41,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 2, 2, 4])?, queue.upload(&[2, 2, 2, 3])?);
     /// assert_eq!(a.set_intersection(&b)?.to_vec()?, [2, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_intersection(&self, other: &Self) -> Result<DeviceVec<T>> {
         self.set_intersection_by(other, natural())
@@ -57,7 +57,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 2, 2, 4])?, queue.upload(&[2, 2, 2, 3])?);
     /// assert_eq!(a.set_difference(&b)?.to_vec()?, [1, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_difference(&self, other: &Self) -> Result<DeviceVec<T>> {
         self.set_difference_by(other, natural())
@@ -74,7 +74,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 2, 2, 4])?, queue.upload(&[2, 2, 2, 3])?);
     /// assert_eq!(a.set_symmetric_difference(&b)?.to_vec()?, [1, 2, 3, 4]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_symmetric_difference(&self, other: &Self) -> Result<DeviceVec<T>> {
         self.set_symmetric_difference_by(other, natural())
@@ -91,7 +91,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[1, 2, 2, 4])?, queue.upload(&[2, 2])?);
     /// assert!(a.includes(&b)? && !b.includes(&a)?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn includes(&self, other: &Self) -> Result<bool> {
         self.includes_by(other, natural())
@@ -107,7 +107,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (a, b) = (queue.upload(&[(1, 10), (2, 20)])?, queue.upload(&[(2, 21), (3, 31)])?);
     /// let by_key = func!(|a: (i32, i32), b: (i32, i32)| a.0.cmp(&b.0));
     /// assert_eq!(a.set_union_by(&b, by_key)?.to_vec()?, [(1, 10), (2, 20), (3, 31)]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_union_by(
         &self,
@@ -125,7 +125,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (a, b) = (queue.upload(&[(1, 10), (2, 20)])?, queue.upload(&[(2, 21), (3, 31)])?);
     /// let by_key = func!(|a: (i32, i32), b: (i32, i32)| a.0.cmp(&b.0));
     /// assert_eq!(a.set_intersection_by(&b, by_key)?.to_vec()?, [(2, 20)]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_intersection_by(
         &self,
@@ -143,7 +143,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (a, b) = (queue.upload(&[(1, 10), (2, 20)])?, queue.upload(&[(2, 21), (3, 31)])?);
     /// let by_key = func!(|a: (i32, i32), b: (i32, i32)| a.0.cmp(&b.0));
     /// assert_eq!(a.set_difference_by(&b, by_key)?.to_vec()?, [(1, 10)]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_difference_by(
         &self,
@@ -162,7 +162,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (a, b) = (queue.upload(&[(1, 10), (2, 20)])?, queue.upload(&[(2, 21), (3, 31)])?);
     /// let by_key = func!(|a: (i32, i32), b: (i32, i32)| a.0.cmp(&b.0));
     /// assert_eq!(a.set_symmetric_difference_by(&b, by_key)?.to_vec()?, [(1, 10), (3, 31)]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn set_symmetric_difference_by(
         &self,
@@ -179,7 +179,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let queue = Queue::global()?;
     /// let (a, b) = (queue.upload(&[4, 2, 1])?, queue.upload(&[4, 1])?);
     /// assert!(a.includes_by(&b, func!(|a: i32, b: i32| b.cmp(&a)))?);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn includes_by(
         &self,

@@ -20,7 +20,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[21, 13, 32, 11])?;
     /// v.sort_by(func!(|a: i32, b: i32| (b % 10).cmp(&(a % 10))))?;
     /// assert_eq!(v.to_vec()?, [13, 32, 21, 11]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by(&mut self, cmp: impl Func<(T, T), Output = Ordering>) -> Result<()> {
         self.sort_runs(&cmp, usize::MAX).map(drop)
@@ -38,7 +38,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let mut v = Queue::global()?.upload(&[-3, 2, 3, -1])?;
     /// v.sort_by_key(func!(|x: i32| x.abs()))?;
     /// assert_eq!(v.to_vec()?, [-1, 2, -3, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by_key<K: Ordered>(&mut self, key: impl Func<(T,), Output = K>) -> Result<()> {
         let Some(number) = as_number::<K>() else {
@@ -67,7 +67,7 @@ impl<T: Element> DeviceSlice<T> {
     /// let (mut keys, mut values) = (queue.upload(&[1, 2, 1])?, queue.upload(b"abc")?);
     /// keys.sort_pairs_by(&mut values, func!(|a: i32, b: i32| b.cmp(&a)))?;
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![2, 1, 1], b"bac".to_vec()));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_pairs_by<V: Element>(
         &mut self,
