@@ -9,7 +9,7 @@ use warpline::prelude::*;
 
 use super::by_hand::{Operand, launch};
 use super::{odd_ones, running_sums, wide_sum};
-use crate::harness::{Outcome, is_small};
+use crate::harness::Outcome;
 
 crate::cases![
     the_checks_hold_at_a_small_length: Kernels,
@@ -155,7 +155,7 @@ fn time_per_element_is_steady(queue: &Queue) -> Outcome {
         ("sum", |x| wide_sum(x).map(drop)),
         ("argmax", |x| x.iter().argmax().map(drop)),
     ];
-    let shortest = if is_small() { 1 << 12 } else { 1 << 27 };
+    let shortest = 1 << 27;
     let source = generate::<u32>(queue, 8 * shortest, NOISE)?;
     let (mut work, mut unsteady) = (source.try_clone()?, Vec::new());
     for (name, call) in calls {

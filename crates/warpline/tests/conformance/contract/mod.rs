@@ -5,6 +5,8 @@ mod cache;
 mod checkers;
 mod child;
 mod faults;
+#[cfg(target_os = "linux")]
+mod headers;
 mod huge;
 mod interop;
 mod lifetimes;
@@ -20,6 +22,8 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     cache::CASES,
     checkers::CASES,
     faults::CASES,
+    #[cfg(target_os = "linux")]
+    headers::CASES,
     huge::CASES,
     interop::CASES,
     lifetimes::CASES,
@@ -32,6 +36,8 @@ const SCENARIOS: &[&[child::Scenario]] = &[
     cache::SCENARIOS,
     checkers::SCENARIOS,
     faults::SCENARIOS,
+    #[cfg(target_os = "linux")]
+    headers::SCENARIOS,
     lifetimes::SCENARIOS,
     load::SCENARIOS,
     memory::SCENARIOS,
