@@ -141,7 +141,7 @@ impl Device {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Device::find("HOST")?.backend(), Backend::Host);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn find(selector: &str) -> Result<Self> {
         selection::find(selector)

@@ -85,7 +85,7 @@ impl Queue {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1.5f32, 2.5])?;
     /// assert_eq!(v.to_vec()?, [1.5, 2.5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn upload<T: Element>(&self, host: &[T]) -> Result<DeviceVec<T>> {
         // SAFETY: `host` is as long as the new region, and fills it.

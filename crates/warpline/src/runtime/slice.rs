@@ -134,7 +134,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[1, 2, 3, 4])?;
     /// assert_eq!(v.slice(1..3)?.to_vec()?, [2, 3]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SliceRef<'_, T>> {
         Ok(SliceRef { region: self.part(range)?, element: PhantomData })
