@@ -1,20 +1,23 @@
 //! `warpline bench`: times the library on one device, and checks each result.
 
+mod algorithms;
 mod inputs;
 mod keys;
-mod ordered;
 mod overheads;
 mod peers;
 mod threads;
 mod timer;
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use warpline::prelude::*;
 
 use crate::Outcome;
+use algorithms::Kind;
 use timer::Timer;
 
 /// A name, and a function that times one thing and checks its result.
@@ -49,8 +52,8 @@ enum Listing {
     Peers,
     /// Sorts of awkward keys, at lengths a seventh past the power of two
     Keys,
-    /// Merges, sets, selection, segmented sorts and histograms, beside a copy
-    Ordered,
+    /// Every algorithm, beside a copy of its data
+    Algorithms,
     /// The first sort of a process, uploads and downloads
     Overheads,
 }
@@ -58,9 +61,9 @@ enum Listing {
 impl Listing {
     fn cases(self) -> Vec<Case> {
         match self {
-            Self::Peers => [peers::CASES, ordered::PEER_CASES].concat(),
+            Self::Peers => [peers::CASES, algorithms::PEER_CASES].concat(),
             Self::Keys => keys::CASES.into(),
-            Self::Ordered => [&peers::CASES[..1], ordered::CASES].concat(),
+            Self::Algorithms => algorithms::cases(),
             Self::Overheads => overheads::CASES.into(),
         }
     }
@@ -70,15 +73,22 @@ impl Listing {
             (Self::Peers, true) => &[10, 16, 20, 24, 28],
             (Self::Peers, false) => &[10, 16, 20, 24],
             (Self::Keys, true) => &[20, 24, 28],
-            (Self::Ordered, true) => &[24, 27],
+            (Self::Algorithms, true) => &[24, 27],
+            (Self::Algorithms, false) => &[20],
             (Self::Overheads, true) => &[28],
             (_, false) => &[24],
         }
     }
 
-    fn length(self, log2: u32) -> usize {
-        match self {
-            Self::Keys => (8 << log2) / 7,
+    /// A case's kind and its bytes for each element, in the listing that is set beside a copy.
+    fn cost(self, case: &str) -> Option<(Kind, usize)> {
+        matches!(self, Self::Algorithms).then(|| algorithms::cost(case)).flatten()
+    }
+
+    fn length(self, case: &str, log2: u32) -> usize {
+        match (self, self.cost(case)) {
+            (Self::Keys, _) => (8 << log2) / 7,
+            (_, Some((kind, _))) => kind.length(1 << log2),
             _ => 1 << log2,
         }
     }
@@ -122,7 +132,6 @@ fn peers(args: &Args, device: &Device) -> Outcome<Vec<Peer>> {
 /// A peer for each set of tuning values, with its kernels compiled, on all cores.
 #[cfg(feature = "tuning")]
 fn tuned_peers(tunings: &[String], device: &Device, cases: &[Case]) -> Outcome<Vec<Peer>> {
-    use rayon::prelude::*;
     use warpline::testing::{Disguise, disguise, parse_tuning};
 
     let peer = |text: &String| {
@@ -138,6 +147,24 @@ fn tuned_peers(tunings: &[String], device: &Device, cases: &[Case]) -> Outcome<V
     Ok(peers)
 }
 
+/// Runs each case once at a modest length, on all cores, so that its kernels are compiled.
+fn compile(peer: &Peer, listing: Listing, log2: u32) {
+    peer.cases.par_iter().with_max_len(1).for_each(|(name, case)| {
+        // A failure recurs in the timed run, which reports it.
+        if let Ok(queue) = Queue::new(peer.queue.device()) {
+            _ = case(&Timer::new(&queue, listing.length(name, log2.min(20)), 1));
+        }
+    });
+}
+
+/// The microseconds that a copy of `bytes` takes.
+fn time_copy(queue: &Queue, bytes: usize, runs: usize) -> Outcome<f64> {
+    let timer = Timer::new(queue, bytes / 4, runs);
+    let (from, mut to) = (timer.uniform_u32()?, queue.zeros(timer.n)?);
+    timer.measure(|| to.copy_from(&from))?;
+    Ok(timer.micros())
+}
+
 pub fn run(args: Args) -> Outcome {
     let device = Device::best()?;
     eprintln!("device: {device}");
@@ -148,23 +175,45 @@ pub fn run(args: Args) -> Outcome {
     let steps = sizes.len() * peers.iter().map(|peer| peer.cases.len()).sum::<usize>();
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?;
     let progress = ProgressBar::new(steps as u64).with_style(style);
-    let print = |peer: &str, case: &str, n: &str, micros: &str| {
+    let print = |[peer, case, n, micros]: [&str; 4], beside: &str| {
         progress.suspend(|| match args.csv {
             true => writeln!(stdout(), "{peer},{case},{n},{micros}"),
-            false => writeln!(stdout(), "{peer:16} {case:26} {n:>11} {micros:>12}"),
+            false => writeln!(stdout(), "{peer:16} {case:26} {n:>11} {micros:>12}{beside}"),
         })
     };
+    let beside = |copies: &str, kind: &str| format!(" {copies:>8}  {kind}");
 
-    print("peer", "case", "n", "median_us")?;
+    let is_algorithms = matches!(args.listing, Listing::Algorithms);
+    if is_algorithms && device.backend() != Backend::Host {
+        progress.set_message("compiling");
+        compile(&peers[0], args.listing, sizes[0]);
+    }
+    let heading = if is_algorithms { beside("copies", "kind") } else { String::new() };
+    print(["peer", "case", "n", "median_us"], &heading)?;
+
+    let mut copy_micros = HashMap::new();
+    let mut time = |queue: &Queue, (name, case): &Case, n: usize| -> Outcome<(f64, String)> {
+        let timer = Timer::new(queue, n, args.runs.into());
+        case(&timer)?;
+        let Some((kind, bytes)) = args.listing.cost(name) else {
+            return Ok((timer.micros(), String::new()));
+        };
+        let copy = match copy_micros.entry(n * bytes) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(time_copy(queue, n * bytes, args.runs.into())?),
+        };
+        Ok((timer.micros(), beside(&format!("{:.2}", timer.micros() / copy), kind.name())))
+    };
+
     let mut status = ExitCode::SUCCESS;
-    for n in sizes.iter().map(|&log2| args.listing.length(log2)) {
+    for &log2 in sizes {
         for peer in &peers {
-            for (name, case) in &peer.cases {
+            for case @ (name, _) in &peer.cases {
+                let n = args.listing.length(name, log2);
                 progress.set_message(format!("{name}, {n} elements"));
-                let timer = Timer::new(&peer.queue, n, args.runs.into());
-                match case(&timer) {
-                    Ok(()) => {
-                        print(&peer.name, name, &n.to_string(), &format!("{:.1}", timer.micros()))?
+                match time(&peer.queue, case, n) {
+                    Ok((micros, beside)) => {
+                        print([&peer.name, name, &n.to_string(), &format!("{micros:.1}")], &beside)?
                     }
                     Err(error) => {
                         progress.suspend(|| {
