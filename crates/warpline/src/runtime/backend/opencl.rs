@@ -85,7 +85,7 @@ impl Adapter for opencl::Device {
         }
         let platform = self.platform()?;
         // PoCL 3.1 drops or misroutes branches near a conditional barrier once the front end has
-        // optimised them. It still optimises the finished group function.
+        // optimised them. The option avoids that, and makes its kernels slow.
         if family == Family::Cpu && platform.name()? == "Portable Computing Language" {
             options.push("-cl-opt-disable");
         }
