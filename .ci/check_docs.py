@@ -12,8 +12,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# What the tables name of Rust, of other crates and of the reader's own code.
+# What the tables name that rustdoc does not list: Rust's own, the ported libraries', a closure's
+# usual name, the re-exported crates, and tracing's fields.
 FOREIGN = set("""
+    std bytemuck derive i32 u32 String Vec as_bytes find_map is_lt is_some ok product saturating_add re im
+    ArgMinMax apply fast_ generate hadd half_ native_ none philox4x32 rsqrt substr
+    op test
+    cuda opencl
+    compiled groups lanes took
 """.split())
 
 
