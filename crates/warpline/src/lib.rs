@@ -1,5 +1,4 @@
 //! GPU computing for Rust.
-#![allow(dead_code)]
 
 // Lets the macros name this crate from inside it.
 extern crate self as warpline;

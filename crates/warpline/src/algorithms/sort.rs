@@ -48,7 +48,7 @@ impl<K: SortKey> DeviceSlice<K> {
     /// let mut v = Queue::global()?.upload(&[2.5f32, -1.0, 0.0])?;
     /// v.sort()?;
     /// assert_eq!(v.to_vec()?, [-1.0, 0.0, 2.5]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort(&mut self) -> Result<()> {
         self.sort_in_order(false)
@@ -61,7 +61,7 @@ impl<K: SortKey> DeviceSlice<K> {
     /// let mut v = Queue::global()?.upload(&[-128i8, 127, -1, 0])?;
     /// v.sort_descending()?;
     /// assert_eq!(v.to_vec()?, [127, 0, -1, -128]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_descending(&mut self) -> Result<()> {
         self.sort_in_order(true)
@@ -79,7 +79,7 @@ impl<K: SortKey> DeviceSlice<K> {
     /// let (mut keys, mut values) = (queue.upload(&[2, 1, 2])?, queue.upload(b"abc")?);
     /// keys.sort_pairs(&mut values)?;
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 2, 2], b"bac".to_vec()));
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_pairs<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
         self.sort_pairs_in_order(values, false)
@@ -93,7 +93,7 @@ impl<K: SortKey> DeviceSlice<K> {
     /// let (mut keys, mut values) = (queue.upload(&[1, 2, 1, 2])?, queue.upload(&[0, 1, 2, 3])?);
     /// keys.sort_pairs_descending(&mut values)?;
     /// assert_eq!(values.to_vec()?, [1, 3, 0, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_pairs_descending<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
         self.sort_pairs_in_order(values, true)
@@ -108,7 +108,7 @@ impl<K: SortKey> DeviceSlice<K> {
     /// # use warpline::prelude::*;
     /// let v = Queue::global()?.upload(&[30, 10, 30, 20])?;
     /// assert_eq!(v.argsort()?.to_vec()?, [1, 3, 0, 2]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn argsort(&self) -> Result<DeviceVec<usize>> {
         Ok(self.sorted_with_indices(false)?.1)

@@ -145,7 +145,7 @@ impl Queue {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.range(1..101).sum()?, 5050);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn range(&self, range: std::ops::Range<usize>) -> Range {
         Range { queue: self.clone(), start: range.start, len: range.len() }
@@ -156,7 +156,7 @@ impl Queue {
     /// ```
     /// # use warpline::prelude::*;
     /// assert_eq!(Queue::global()?.repeat(7u8, 3).collect()?.to_vec()?, [7, 7, 7]);
-    /// # warpline::Result::Ok(())
+    /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn repeat<T: Element>(&self, value: T, len: usize) -> Repeat<T> {
         Repeat { queue: self.clone(), value, len }
