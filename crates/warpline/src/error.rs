@@ -81,6 +81,7 @@ impl Error {
         self
     }
 
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
     pub(crate) fn with_build(mut self, log: &str, source: &str) -> Self {
         self.0.build = Some(FailedBuild { log: log.into(), source: source.into() });
         self

@@ -40,7 +40,7 @@ pub use warpline_opencl as opencl;
 pub mod prelude {
     pub use crate::{Action, Backend, Device, DeviceSlice, DeviceVec, Element, Func, Queue};
     pub use crate::{Arithmetic, Float, Integer, Number, Ordered, SortKey, device_fn, func};
-    pub use crate::{DeviceIterator, IndexedIterator};
+    pub use crate::{DeviceIterator, IndexedIterator, containers::Elementwise};
 }
 
 /// What the macros' output refers to. It is not part of the API, and changes without notice.

@@ -34,7 +34,7 @@ pub(super) fn collect_into<I: Producer>(
     destination: &mut DeviceSlice<I::Yield>,
 ) -> Result<()> {
     if input.filters() {
-        return destination.copy_from(&*primitives::compact(input)?);
+        return destination.copy_from(&primitives::compact(input)?);
     }
     // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
     unsafe { primitives::map(input, destination.region()) }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::iter::{Dense, Stage};
-use crate::{DeviceIterator, Element, IndexedIterator, Ordered, Result, func};
+use crate::{DeviceIterator, Element, Ordered, Result, func};
 
 /// The pairs at the indices that both have, and how the lengths compare.
 fn common<T: Element>(

@@ -3,85 +3,19 @@
 use std::cmp::Ordering;
 
 use super::{compare, patterns, search, segments};
-use crate::iter::{AdjacentPairs, Dense, Enumerate, Section, StepBy, Zip};
+use crate::iter::Dense;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Ordered, Result};
 
 /// A [`DeviceIterator`] with no filter in it, so that each item's index is known in advance.
 ///
-/// The trait is sealed.
+/// [`zip`](DeviceIterator::zip), [`enumerate`](DeviceIterator::enumerate) and the other adaptors that
+/// go by index need one. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "this needs a device iterator whose items' positions are known in advance",
+    label = "not a device iterator, or one with a filter in it",
+    note = "after a filter, `collect()?` first, or filter after this step; for a vector, use `.iter()`"
+)]
 pub trait IndexedIterator: DeviceIterator + Dense {
-    /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let queue = Queue::global()?;
-    /// let (a, b) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[3.0, 4.0])?);
-    /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I> {
-        Zip(self, other)
-    }
-
-    /// Pairs each item with its index, as `(index, item)`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let v = Queue::global()?.upload(&[7u8, 8])?;
-    /// assert_eq!(v.iter().enumerate().collect()?.to_vec()?, [(0, 7), (1, 8)]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn enumerate(self) -> Enumerate<Self> {
-        Enumerate(self)
-    }
-
-    /// All but the first `count` items, which are never computed.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(0..9).skip(2).take(3).collect()?.to_vec()?, [2, 3, 4]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn skip(self, count: usize) -> Section<Self> {
-        Section { inner: self, skip: count, take: usize::MAX }
-    }
-
-    /// The first `count` items, or all if there are fewer.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn take(self, count: usize) -> Section<Self> {
-        Section { inner: self, skip: 0, take: count }
-    }
-
-    /// Every `step`th item, from the first. A step of 0 is the consumer's `InvalidInput`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(0..7).step_by(3).collect()?.to_vec()?, [0, 3, 6]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn step_by(self, step: usize) -> StepBy<Self> {
-        StepBy { inner: self, step }
-    }
-
-    /// Each item with the next, as `(item, next)`: one pair fewer than there are items, or none.
-    /// Items are computed once for each pair that they are in.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let v = Queue::global()?.upload(&[1, 4, 9])?;
-    /// let steps = v.iter().adjacent_pairs().map(func!(|(a, b): (i32, i32)| b - a));
-    /// assert_eq!(steps.collect()?.to_vec()?, [3, 5]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn adjacent_pairs(self) -> AdjacentPairs<Self> {
-        AdjacentPairs(self)
-    }
-
     /// The index of the last item that passes `test`, or `None`. It searches as
     /// [`position`](DeviceIterator::position) does, from the end.
     ///
@@ -237,4 +171,5 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<I: Dense> IndexedIterator for I {}

@@ -2,8 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::{collect, fold, partition, reductions, scans, search};
-use crate::iter::{Chain, Filter, Map, Producer, Rev};
+use super::adaptors::adaptors;
+use super::{IndexedIterator, collect, fold, natural, partition, reductions, scans, search};
+use crate::iter::{
+    AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip,
+};
 use crate::primitives::{self, Law};
 use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, Result};
 
@@ -17,59 +20,13 @@ use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, 
 /// in order to report a failure. Operators need only be associative: order is kept. Floats may be
 /// regrouped, but give the same bits on every run on one device.
 ///
-/// An iterator with no filter in it also has the methods of
-/// [`IndexedIterator`](crate::IndexedIterator). The trait is sealed.
+/// An iterator with no filter in it is an [`IndexedIterator`], which has more methods. A consumer takes
+/// its iterator by value, and a reference to an iterator is one too. The trait is sealed.
 pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Sized {
     /// The type of the items.
     type Item: Element;
 
-    /// Applies `f` to each item.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let v = Queue::global()?.upload(&[1, 2, 3])?;
-    /// let scale = 10;
-    /// assert_eq!(v.iter().map(func!(|x: i32| scale * x)).collect()?.to_vec()?, [10, 20, 30]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn map<F: Func<(Self::Item,)>>(self, f: F) -> Map<Self, F> {
-        Map { inner: self, f }
-    }
-
-    /// Keeps the items that pass `keep`, in order.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let v = Queue::global()?.upload(&[1, 2, 3, 4])?;
-    /// assert_eq!(v.iter().filter(func!(|x: i32| x % 2 == 0)).collect()?.to_vec()?, [2, 4]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn filter<F: Func<(Self::Item,), Output = bool>>(self, keep: F) -> Filter<Self, F> {
-        Filter { inner: self, keep }
-    }
-
-    /// The items from last to first.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// assert_eq!(Queue::global()?.range(0..3).rev().collect()?.to_vec()?, [2, 1, 0]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn rev(self) -> Rev<Self> {
-        Rev::new(self)
-    }
-
-    /// The items, and then those of `other`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let queue = Queue::global()?;
-    /// assert_eq!(queue.range(0..2).chain(queue.repeat(9, 1)).collect()?.to_vec()?, [0, 1, 9]);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    fn chain<I: DeviceIterator<Item = Self::Item>>(self, other: I) -> Chain<Self, I> {
-        Chain::new(self, other)
-    }
+    adaptors!();
 
     /// Stores the items in a new vector, in order.
     ///
@@ -258,7 +215,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         reductions::minmax(self)
     }
 
-    /// As [`min`](Self::min), in the order of `compare`. Of equal items it returns the first.
+    /// As [`min`](Self::min), in the order of `cmp`. Of equal items it returns the first.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -266,14 +223,14 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert_eq!(v.iter().min_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    fn min_by<F>(self, compare: F) -> Result<Option<Self::Item>>
+    fn min_by<F>(self, cmp: F) -> Result<Option<Self::Item>>
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::extreme(self, compare, Ordering::Less)
+        reductions::extreme(self, cmp, Ordering::Less)
     }
 
-    /// As [`max`](Self::max), in the order of `compare`. Of equal items it returns the first, where
+    /// As [`max`](Self::max), in the order of `cmp`. Of equal items it returns the first, where
     /// [`Iterator::max_by`] returns the last.
     ///
     /// ```
@@ -282,11 +239,11 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert_eq!(v.iter().max_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(-3));
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    fn max_by<F>(self, compare: F) -> Result<Option<Self::Item>>
+    fn max_by<F>(self, cmp: F) -> Result<Option<Self::Item>>
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::extreme(self, compare, Ordering::Greater)
+        reductions::extreme(self, cmp, Ordering::Greater)
     }
 
     /// The index of the first least item. `None` if there are none.
@@ -302,7 +259,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, reductions::natural_order(), Ordering::Less)
+        reductions::arg_extreme(self, natural(), Ordering::Less)
     }
 
     /// The index of the first greatest item. `None` if there are none.
@@ -318,10 +275,10 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, reductions::natural_order(), Ordering::Greater)
+        reductions::arg_extreme(self, natural(), Ordering::Greater)
     }
 
-    /// As [`argmin`](Self::argmin), in the order of `compare`.
+    /// As [`argmin`](Self::argmin), in the order of `cmp`.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -329,14 +286,14 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert_eq!(v.iter().argmin_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(1));
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    fn argmin_by<F>(self, compare: F) -> Result<Option<usize>>
+    fn argmin_by<F>(self, cmp: F) -> Result<Option<usize>>
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::arg_extreme(self, compare, Ordering::Less)
+        reductions::arg_extreme(self, cmp, Ordering::Less)
     }
 
-    /// As [`argmax`](Self::argmax), in the order of `compare`.
+    /// As [`argmax`](Self::argmax), in the order of `cmp`.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -344,11 +301,11 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// assert_eq!(v.iter().argmax_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some(0));
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    fn argmax_by<F>(self, compare: F) -> Result<Option<usize>>
+    fn argmax_by<F>(self, cmp: F) -> Result<Option<usize>>
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::arg_extreme(self, compare, Ordering::Greater)
+        reductions::arg_extreme(self, cmp, Ordering::Greater)
     }
 
     /// The index of the first item that passes `test`. `None` if none does.

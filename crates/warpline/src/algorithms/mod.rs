@@ -1,5 +1,6 @@
 //! The library's algorithms, each written once over the primitives. None asks which back end it is on.
 
+mod adaptors;
 mod by_key;
 mod collect;
 mod compare;
@@ -12,6 +13,7 @@ mod ordered;
 mod partition;
 mod patterns;
 mod permute;
+mod pick;
 mod reductions;
 mod retain;
 mod runs;
@@ -24,4 +26,5 @@ mod sort;
 
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
+pub(crate) use ordered::{LOWER, UPPER, natural};
 pub use sort::SortKey;

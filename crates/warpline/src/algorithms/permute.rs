@@ -47,8 +47,8 @@ impl<T: Element> DeviceSlice<T> {
         }
         let old = self.try_clone()?;
         let (mut front, mut back) = self.split_at_mut(rest)?;
-        front.copy_from(&*old.slice(count..)?)?;
-        back.copy_from(&*old.slice(..count)?)
+        front.copy_from(&old.slice(count..)?)?;
+        back.copy_from(&old.slice(..count)?)
     }
 
     /// As [`rotate_left`](Self::rotate_left), but moves the last `count` elements to the front.

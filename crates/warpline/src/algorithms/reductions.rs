@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::collect::collect;
 use crate::iter::{Enumerate, Producer};
 use crate::primitives::{Law, reduce};
-use crate::{Arithmetic, DeviceIterator, Element, Func, IndexedIterator, Ordered, Result, func};
+use crate::{Arithmetic, DeviceIterator, Element, Func, Ordered, Result, func};
 
 pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
     Ok(reduce(&input, &func!(|a: T, b: T| a + b), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY))
@@ -29,10 +29,6 @@ pub(super) fn minmax<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Opti
         (least, if b.1.total_cmp(&a.1).is_gt() { b.1 } else { a.1 })
     });
     reduce(&input.map(func!(|x: T| (x, x))), &widen, Law::Commutes)
-}
-
-pub(super) fn natural_order<T: Ordered>() -> impl Func<(T, T), Output = Ordering> {
-    func!(|a: T, b: T| a.total_cmp(&b))
 }
 
 /// The first item that no other item is `better` than.

@@ -1,7 +1,7 @@
 //! Drops some elements, and keeps the order of the rest.
 
 use crate::iter::Iter;
-use crate::{DeviceIterator, DeviceVec, Element, Func, IndexedIterator, Ordered, Result, func};
+use crate::{DeviceIterator, DeviceVec, Element, Func, Ordered, Result, func};
 
 impl<T: Element> DeviceVec<T> {
     /// Keeps the elements that pass `keep`, in order. An empty vector stays empty.

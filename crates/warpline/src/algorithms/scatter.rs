@@ -1,11 +1,10 @@
 //! Reads and writes at indices that are data.
 
+use super::pick::{MAX_WHOLE_BYTES, pick};
 use crate::iter::{Enumerate, Producer};
 use crate::lang::{Unchecked, Writer};
 use crate::runtime::Fault;
-use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, IndexedIterator, Integer, Result, func,
-};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Result, func};
 
 /// A scatter sorts its pairs if the slice is more than this many times as long as they are.
 const SPARSE_SHARE: usize = 64;
@@ -14,8 +13,9 @@ impl<T: Element> DeviceSlice<T> {
     /// A new vector of the elements at `indices`, in their order. Indices are of any integer type, and
     /// may repeat. One that is negative or too large is `OutOfBounds`.
     ///
-    /// Needs the memory of a [`collect`](DeviceIterator::collect), and waits. No indices give an empty
-    /// vector. The lazy form is `indices.map(func!(|i: usize| v[i]))`.
+    /// Needs the memory of a [`collect`](DeviceIterator::collect), with 8 bytes more for each element
+    /// of over 32 bytes, and waits. No indices give an empty vector. The lazy form is
+    /// `indices.map(func!(|i: usize| v[i]))`.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -29,7 +29,20 @@ impl<T: Element> DeviceSlice<T> {
         indices: impl DeviceIterator<Item = I>,
     ) -> Result<DeviceVec<T>> {
         let table = self;
-        indices.map(func!(|index: I| table[index as usize])).collect()
+        if const { size_of::<T>() <= MAX_WHOLE_BYTES } {
+            return indices.map(func!(|index: I| table[index as usize])).collect();
+        }
+        let indices = indices.map(func!(|index: I| index as usize)).collect()?;
+        indices.iter().max()?.map_or(Ok(()), |greatest| self.check_index(greatest))?;
+        // SAFETY: the indices are stored, and the greatest has been checked.
+        unsafe { pick(self, &indices) }
+    }
+
+    fn check_index(&self, index: usize) -> Result<()> {
+        if index >= self.len() {
+            return Err(Fault::OutOfBounds { index: index as u64, len: self.len() as u64 }.into());
+        }
+        Ok(())
     }
 
     /// Writes each `(index, value)` of `pairs`, and leaves the other elements alone. Of pairs with one
@@ -83,11 +96,7 @@ impl<T: Element> DeviceSlice<T> {
         let Some(last) = indices.len().checked_sub(1) else { return Ok(()) };
         indices.sort_pairs(&mut values)?;
         let greatest = indices.get(last)?;
-        if greatest >= self.len() {
-            return Err(
-                Fault::OutOfBounds { index: greatest as u64, len: self.len() as u64 }.into()
-            );
-        }
+        self.check_index(greatest)?;
         // SAFETY: no position is past `last`, and no index past `greatest`. Each index has one run,
         // whose last pair alone writes. The slice is borrowed exclusively.
         let (sorted, out) =

@@ -4,8 +4,8 @@ use super::runs;
 use crate::iter::Dense;
 use crate::lang::{Unchecked, Writer};
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, IndexedIterator,
-    Result, func, primitives,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Result, func,
+    primitives,
 };
 
 /// Requires offsets that start at 0, never fall, and end at `len`. Waits.
@@ -88,7 +88,7 @@ impl<T: Element> DeviceSlice<T> {
     /// The offsets of the runs in which `same(previous, element)` holds, as [`slice::chunk_by`] finds
     /// them: each run's start, and then the length. An empty slice gives `[0]`.
     ///
-    /// They suit [`segmented_reduce`](IndexedIterator::segmented_reduce) and the segmented scans, which
+    /// They suit [`segmented_reduce`](crate::IndexedIterator::segmented_reduce) and the segmented scans, which
     /// then work by key under any test. Needs 8 bytes for each element while it runs, and waits.
     ///
     /// ```

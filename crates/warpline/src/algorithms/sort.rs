@@ -1,7 +1,7 @@
 //! Sorts numbers by their bits.
 
+use super::pick::pick;
 use crate::element::Scalar;
-use crate::lang::Unchecked;
 use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Ordered, Result, func};
 
@@ -137,8 +137,7 @@ impl<K: SortKey> DeviceSlice<K> {
         Error::check_lengths("keys and values", self.len(), values.len())?;
         let (keys, indices) = self.sorted_with_indices(descending)?;
         // SAFETY: the indices are a permutation of the values' own.
-        let rows = unsafe { Unchecked::<V>::new(values.region()) };
-        let rows = indices.iter().map(func!(|index: usize| rows[index])).collect()?;
+        let rows = unsafe { pick(values, &indices) }?;
         values.copy_from(&rows)?;
         self.copy_from(&keys)
     }

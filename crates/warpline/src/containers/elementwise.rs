@@ -92,8 +92,6 @@ macro_rules! comparisons {
 ///
 /// ```
 /// # use warpline::prelude::*;
-/// use warpline::containers::Elementwise;
-///
 /// let queue = Queue::global()?;
 /// let (a, b) = (queue.upload(&[1.0f32, 2.0, 3.0])?, queue.upload(&[0.5f32, 0.5, 9.0])?);
 /// assert_eq!((a.iter() * 2.0 + b.iter()).collect()?.to_vec()?, [2.5, 4.5, 15.0]);

@@ -1,11 +1,10 @@
 //! A value for each key of a flat set.
 
 use super::FlatSet;
-use super::flat_set::{look_up, select};
+use super::flat_set::{finder, sorted};
+use crate::iter::Map;
 use crate::lang::Unchecked;
-use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, IndexedIterator, Ordered, Queue, Result, func,
-};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in ascending order, and a value for each.
 ///
@@ -18,8 +17,8 @@ use crate::{
 /// let queue = Queue::global()?;
 /// let mut prices = FlatMap::from_entries(queue.upload(&[(7, 1.5f32), (2, 4.0)])?.iter())?;
 /// assert_eq!(prices.insert(queue.upload(&[(7, 9.9), (3, 0.5)])?.iter())?, 1);
-/// assert_eq!((prices.get(7)?, prices.get(8)?), (Some(1.5), None));
-/// assert_eq!(prices.get_or(queue.range(1..4), 0.0)?.to_vec()?, [0.0, 4.0, 0.5]);
+/// assert_eq!((prices.get(7)?, prices.get(8)?), (Some(9.9), None));
+/// assert_eq!(prices.get_or(queue.range(1..4), 0.0).collect()?.to_vec()?, [0.0, 4.0, 0.5]);
 /// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
@@ -35,7 +34,7 @@ impl<K: Ordered, V: Element> FlatMap<K, V> {
         Ok(Self { set: FlatSet::new(queue)?, values: DeviceVec::with_capacity(queue, 0)? })
     }
 
-    /// The map of `entries`, which may come in any order. Of those with one key, the first is kept.
+    /// The map of `entries`, which may come in any order. Of those with one key, the last is kept.
     pub fn from_entries(entries: impl DeviceIterator<Item = (K, V)>) -> Result<Self> {
         let mut map = Self::new(entries.home())?;
         map.insert(entries)?;
@@ -67,8 +66,11 @@ impl<K: Ordered, V: Element> FlatMap<K, V> {
         &mut self.values
     }
 
-    /// Whether each of `keys` has an entry. Needs 8 bytes of extra memory for each, and does not wait.
-    pub fn contains(&self, keys: impl IndexedIterator<Item = K>) -> Result<DeviceVec<bool>> {
+    /// A lazy iterator over whether each of `keys` has an entry. Each item is a binary search.
+    pub fn contains_key<I: DeviceIterator<Item = K>>(
+        &self,
+        keys: I,
+    ) -> Map<I, impl Func<(K,), Output = bool> + Copy> {
         self.set.contains(keys)
     }
 
@@ -77,37 +79,47 @@ impl<K: Ordered, V: Element> FlatMap<K, V> {
         self.keys().binary_search(key)?.ok().map(|index| self.values.get(index)).transpose()
     }
 
-    /// The value of each of `keys`, or `missing` for one that has no entry. Needs 8 bytes of extra
-    /// memory for each, and does not wait.
-    pub fn get_or(&self, keys: impl IndexedIterator<Item = K>, missing: V) -> Result<DeviceVec<V>> {
+    /// A lazy iterator over the value of each of `keys`, or `missing` for one that has no entry. Each
+    /// item is a binary search.
+    pub fn get_or<I: DeviceIterator<Item = K>>(
+        &self,
+        keys: I,
+        missing: V,
+    ) -> Map<I, impl Func<(K,), Output = V> + Copy> {
+        let find = finder(self.keys());
         // SAFETY: the values are borrowed, and as many as the keys, among which an index was found.
         let values = unsafe { Unchecked::<V>::new(self.values.region()) };
-        let value = func!(|found: bool, index: usize| if found { values[index] } else { missing });
-        look_up(self.keys(), keys, value)
+        keys.map(func!(move |key: K| {
+            let (found, index) = find(key);
+            if found { values[index] } else { missing }
+        }))
     }
 
-    /// Adds the `entries` whose keys are new, and returns their number. An existing entry is kept,
-    /// and so is the first of several with one new key. To replace entries, remove them first.
+    /// Adds `entries`, and returns how many keys were new. An entry replaces any earlier one with its
+    /// key, as in the maps of `std`.
     pub fn insert(&mut self, entries: impl DeviceIterator<Item = (K, V)>) -> Result<usize> {
         let (keys, values) = {
-            let mut entries = entries.collect()?;
-            entries.sort_by_key(func!(|(key, _): (K, V)| key))?;
-            entries.iter().unzip()?
+            let mut latest_first = entries.rev().collect()?;
+            latest_first.sort_by_key(func!(|(key, _): (K, V)| key))?;
+            let same_key = func!(|a: (K, V), b: (K, V)| a.0.total_cmp(&b.0).is_eq());
+            latest_first.iter().dedup_by(same_key).unzip()?
         };
-        let is_new = self.set.newcomers(&keys)?;
-        let (keys, values) = (select(&keys, &is_new)?, select(&values, &is_new)?);
-        let order = func!(|a: K, b: K| a.total_cmp(&b));
-        (self.set.keys, self.values) =
-            self.keys().merge_pairs_by(&self.values, &keys, &values, order)?;
-        Ok(keys.len())
+        let (len, (old_keys, old_values)) = (self.len(), self.entries_without(&keys)?);
+        (self.set.keys, self.values) = old_keys.merge_pairs(&old_values, &keys, &values)?;
+        Ok(self.len() - len)
     }
 
     /// Removes the entries of `keys`, and ignores keys that have none. Returns how many were removed.
     pub fn remove(&mut self, keys: impl DeviceIterator<Item = K>) -> Result<usize> {
-        let (len, stays) = (self.len(), self.set.survivors(keys)?);
-        (self.set.keys, self.values) =
-            (select(self.keys(), &stays)?, select(&self.values, &stays)?);
+        let len = self.len();
+        (self.set.keys, self.values) = self.entries_without(&sorted(keys)?)?;
         Ok(len - self.len())
+    }
+
+    fn entries_without(&self, sorted: &DeviceSlice<K>) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+        let find = finder(sorted);
+        let entries = self.keys().iter().zip(self.values.iter());
+        entries.filter(func!(|(key, _): (K, V)| !find(key).0)).unzip()
     }
 
     /// Removes all entries. Does not wait.

@@ -1,10 +1,9 @@
 //! Distinct keys in a sorted array.
 
+use crate::algorithms::{LOWER, natural};
+use crate::iter::Map;
 use crate::lang::Unchecked;
-use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Func, IndexedIterator, Ordered, Queue, Result,
-    func,
-};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in ascending order.
 ///
@@ -21,7 +20,7 @@ use crate::{
 /// assert_eq!(set.insert(queue.range(0..3))?, 2);
 /// assert_eq!(set.remove(queue.range(3..5))?, 1);
 /// assert_eq!(set.keys().to_vec()?, [0, 1, 2, 5]);
-/// assert_eq!(set.contains(queue.range(4..6))?.to_vec()?, [false, true]);
+/// assert_eq!(set.contains(queue.range(4..6)).collect()?.to_vec()?, [false, true]);
 /// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
@@ -57,23 +56,29 @@ impl<K: Ordered> FlatSet<K> {
         &self.keys
     }
 
-    /// Whether each of `keys` is in the set. Needs 8 bytes of extra memory for each, and does not wait.
-    pub fn contains(&self, keys: impl IndexedIterator<Item = K>) -> Result<DeviceVec<bool>> {
-        look_up(&self.keys, keys, func!(|found: bool, _: usize| found))
+    /// A lazy iterator over whether each of `keys` is in the set. Each item is a binary search.
+    pub fn contains<I: DeviceIterator<Item = K>>(
+        &self,
+        keys: I,
+    ) -> Map<I, impl Func<(K,), Output = bool> + Copy> {
+        let find = finder(&self.keys);
+        keys.map(func!(move |key: K| find(key).0))
     }
 
     /// Adds `keys`, which may repeat and come in any order. Returns how many were new.
     pub fn insert(&mut self, keys: impl DeviceIterator<Item = K>) -> Result<usize> {
-        let keys = sorted(keys)?;
-        let new = select(&keys, &self.newcomers(&keys)?)?;
+        let (keys, find) = (sorted(keys)?, finder(&self.keys));
+        let distinct = keys.iter().dedup_by(func!(|a: K, b: K| a.total_cmp(&b).is_eq()));
+        let new = distinct.filter(func!(move |key: K| !find(key).0)).collect()?;
         self.keys = self.keys.merge(&new)?;
         Ok(new.len())
     }
 
     /// Removes `keys`, and ignores those that are missing. Returns how many were removed.
     pub fn remove(&mut self, keys: impl DeviceIterator<Item = K>) -> Result<usize> {
-        let len = self.len();
-        self.keys = select(&self.keys, &self.survivors(keys)?)?;
+        let (len, removed) = (self.len(), sorted(keys)?);
+        let find = finder(&removed);
+        self.keys.retain(func!(|key: K| !find(key).0))?;
         Ok(len - self.len())
     }
 
@@ -86,51 +91,23 @@ impl<K: Ordered> FlatSet<K> {
     pub fn try_clone(&self) -> Result<Self> {
         Ok(Self { keys: self.keys.try_clone()? })
     }
-
-    /// Whether each of the ascending `keys` is the first of its run, and not yet in the set.
-    pub(super) fn newcomers(&self, keys: &DeviceSlice<K>) -> Result<DeviceVec<bool>> {
-        let is_new = func!(|(at, ((previous, key), found)): (usize, ((K, K), bool))| {
-            !found && (at == 0 || previous.total_cmp(&key).is_ne())
-        });
-        let found = self.contains(keys.iter())?;
-        keys.iter().with_previous().zip(found.iter()).enumerate().map(is_new).collect()
-    }
-
-    /// Whether each key of the set is absent from `removed`.
-    pub(super) fn survivors(
-        &self,
-        removed: impl DeviceIterator<Item = K>,
-    ) -> Result<DeviceVec<bool>> {
-        look_up(&sorted(removed)?, self.keys.iter(), func!(|found: bool, _: usize| !found))
-    }
 }
 
-fn sorted<K: Ordered>(keys: impl DeviceIterator<Item = K>) -> Result<DeviceVec<K>> {
+pub(super) fn sorted<K: Ordered>(keys: impl DeviceIterator<Item = K>) -> Result<DeviceVec<K>> {
     let mut keys = keys.collect()?;
-    keys.sort_by_key(func!(|key: K| key))?;
+    keys.sort_naturally()?;
     Ok(keys)
 }
 
-/// `answer(found, index)` for each query. If `found` is true, `index` is below the length of `sorted`.
-pub(super) fn look_up<K: Ordered, R: Element>(
+/// A closure that gives whether a key is in `sorted`, and if so its index, which is in bounds.
+pub(super) fn finder<K: Ordered>(
     sorted: &DeviceSlice<K>,
-    queries: impl IndexedIterator<Item = K>,
-    answer: impl Func<(bool, usize), Output = R>,
-) -> Result<DeviceVec<R>> {
-    let indices = sorted.lower_bounds(&queries)?;
+) -> impl Func<(K,), Output = (bool, usize)> + Copy {
+    let search = sorted.searcher(LOWER, natural::<K>());
     // SAFETY: the slice is borrowed, and each index is compared with its length.
     let keys = unsafe { Unchecked::<K>::new(sorted.region()) };
-    let compare = func!(|(query, index): (K, usize)| {
-        answer(index < keys.len() && keys[index].total_cmp(&query).is_eq(), index)
-    });
-    queries.zip(indices.iter()).map(compare).collect()
-}
-
-/// The items whose flag is set, on their own queue.
-pub(super) fn select<T: Element>(
-    items: &DeviceSlice<T>,
-    flags: &DeviceSlice<bool>,
-) -> Result<DeviceVec<T>> {
-    let kept = items.iter().zip(flags.iter()).filter(func!(|(_, flag): (T, bool)| flag));
-    kept.map(func!(|(item, _): (T, bool)| item)).collect()
+    func!(move |key: K| {
+        let index = search(key);
+        (index < keys.len() && keys[index].total_cmp(&key).is_eq(), index)
+    })
 }

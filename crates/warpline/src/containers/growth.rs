@@ -109,7 +109,7 @@ impl<T: Element> DeviceVec<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn push(&mut self, value: T) -> Result<()> {
-        self.extend_from_slice(&[value])
+        self.extend_from_host(&[value])
     }
 
     /// Removes and downloads the last element. `None` if there is none. Waits.
@@ -147,11 +147,11 @@ impl<T: Element> DeviceVec<T> {
     /// ```
     /// # use warpline::prelude::*;
     /// let mut text = Queue::global()?.upload(b"warp")?;
-    /// text.extend_from_slice(b"line")?;
+    /// text.extend_from_host(b"line")?;
     /// assert_eq!(text.to_vec()?, b"warpline");
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn extend_from_slice(&mut self, host: &[T]) -> Result<()> {
+    pub fn extend_from_host(&mut self, host: &[T]) -> Result<()> {
         self.replace_from_host(self.len().., host)
     }
 

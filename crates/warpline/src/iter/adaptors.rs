@@ -96,7 +96,7 @@ impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Producer for Filter<I, F>
     }
 }
 
-/// See [`IndexedIterator::zip`](crate::IndexedIterator::zip).
+/// See [`DeviceIterator::zip`](crate::DeviceIterator::zip).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Zip<A, B>(pub(crate) A, pub(crate) B);
@@ -140,7 +140,7 @@ impl<A: Dense, B: Dense> Producer for Zip<A, B> {
 
 impl<A: Dense, B: Dense> Dense for Zip<A, B> {}
 
-/// See [`IndexedIterator::enumerate`](crate::IndexedIterator::enumerate).
+/// See [`DeviceIterator::enumerate`](crate::DeviceIterator::enumerate).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Enumerate<I>(pub(crate) I);

@@ -4,7 +4,7 @@ use super::{Dense, Position, Producer, Reader, Stage};
 use crate::runtime::Bindings;
 use crate::{Element, Queue, Result};
 
-/// See [`IndexedIterator::adjacent_pairs`](crate::IndexedIterator::adjacent_pairs).
+/// See [`DeviceIterator::adjacent_pairs`](crate::DeviceIterator::adjacent_pairs).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct AdjacentPairs<I>(pub(crate) I);

@@ -56,8 +56,8 @@ impl<I: Producer> Producer for Rev<I> {
 
 impl<I: Dense> Dense for Rev<I> {}
 
-/// See [`IndexedIterator::skip`](crate::IndexedIterator::skip) and
-/// [`take`](crate::IndexedIterator::take).
+/// See [`DeviceIterator::skip`](crate::DeviceIterator::skip) and
+/// [`take`](crate::DeviceIterator::take).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Section<I> {
@@ -101,7 +101,7 @@ impl<I: Producer> Producer for Section<I> {
 
 impl<I: Dense> Dense for Section<I> {}
 
-/// See [`IndexedIterator::step_by`](crate::IndexedIterator::step_by).
+/// See [`DeviceIterator::step_by`](crate::DeviceIterator::step_by).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct StepBy<I> {

@@ -24,6 +24,7 @@ use crate::{DeviceSlice, Element, Number};
 /// Lanes run in no fixed order, so none may wait for another, and a sum of `f32` can differ from run
 /// to run. CUDA's atomic `f32` sum also treats subnormal numbers as zero.
 #[derive(Clone, Copy, Debug)]
+#[must_use = "only a closure that captures it can update the slice"]
 pub struct Atomics<'a, T> {
     region: Region<'a>,
     on_host: HostAddress<T>,

@@ -50,6 +50,7 @@ pub fn zero<T: Value>() -> T {
 
 /// Captures, and two closures that capture nothing themselves: the host's, and its twin.
 #[derive(Clone, Copy)]
+#[must_use = "a closure does nothing until an algorithm runs it"]
 pub struct Closure<Captures, Args, Return, Host, Twin> {
     captures: Captures,
     host: Host,

@@ -75,19 +75,23 @@ pub(super) fn is_in_bounds(index: usize, len: usize) -> bool {
 
 #[derive(Clone)]
 #[repr(align(128))]
-struct Line([u8; 128]);
+struct Line {
+    _bytes: [u8; 128],
+}
+
+const ZEROS: Line = Line { _bytes: [0; 128] };
 
 /// Zeros to borrow in place of a missing element, since a `static` cannot be generic.
 #[cold]
 fn zeros(bytes: usize) -> &'static [Line] {
-    static SMALL: [Line; 8] = [const { Line([0; 128]) }; 8];
+    static SMALL: [Line; 8] = [ZEROS; 8];
     static LARGEST: Mutex<&[Line]> = Mutex::new(&[]);
     if bytes <= size_of_val(&SMALL) {
         return &SMALL;
     }
     let mut largest = LARGEST.lock().unwrap_or_else(PoisonError::into_inner);
     if bytes > size_of_val(*largest) {
-        *largest = vec![Line([0; 128]); bytes.next_power_of_two() / size_of::<Line>()].leak();
+        *largest = vec![ZEROS; bytes.next_power_of_two() / size_of::<Line>()].leak();
     }
     *largest
 }

@@ -5,7 +5,8 @@
 
 use super::engine::{Sealed, draw};
 use super::{Distribution, Engine};
-use crate::{Func, IndexedIterator, Queue, Result, device_fn, func};
+use crate::iter::{Map, Range};
+use crate::{Func, Queue, Result, device_fn, func};
 
 /// The block function of Philox 4x32-10: four random words for each counter and key.
 ///
@@ -79,7 +80,7 @@ fn halves(x: u64) -> [u32; 2] {
 /// Its words are those of [`philox()`] for the counters 0, 1, 2 and so on, with the seed as the key,
 /// each with its low word first. That is the stream of C++'s `philox4x32`, whose default seed,
 /// 20111115, it shares. Seeds give independent streams, which repeat after 2^64 words.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Philox {
     seed: u64,
     position: u64,
@@ -91,7 +92,7 @@ impl Philox {
         Self { seed, position: 0 }
     }
 
-    fn block(&self) -> impl Func<(u64,), Output = [u32; 4]> + use<> {
+    fn block(&self) -> impl Func<(u64,), Output = [u32; 4]> + Copy + use<> {
         let key = halves(self.seed);
         func!(move |counter: u64| philox([counter as u32, (counter >> 32) as u32, 0, 0], key))
     }
@@ -102,7 +103,7 @@ impl Philox {
 /// Its words are those of [`threefry()`] for the counters 0, 1, 2 and so on, with the seed as the
 /// key, each with its low word first. The default seed is 0. Seeds give independent streams, which
 /// repeat after 2^64 words.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Threefry {
     seed: u64,
     position: u64,
@@ -114,7 +115,7 @@ impl Threefry {
         Self { seed, position: 0 }
     }
 
-    fn block(&self) -> impl Func<(u64,), Output = [u32; 2]> + use<> {
+    fn block(&self) -> impl Func<(u64,), Output = [u32; 2]> + Copy + use<> {
         let key = halves(self.seed);
         func!(move |counter: u64| threefry(halves(counter), key))
     }
@@ -124,7 +125,7 @@ impl Threefry {
 ///
 /// It is a weak generator, with regular low bits. An odd seed, such as the default, 1, repeats after
 /// 2^30 words, and each factor of two in the seed halves that.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lcg {
     seed: u32,
     position: u64,
@@ -138,7 +139,7 @@ impl Lcg {
         Self { seed: seed.max(1), position: 0 }
     }
 
-    fn block(&self) -> impl Func<(u64,), Output = [u32; 4]> + use<> {
+    fn block(&self) -> impl Func<(u64,), Output = [u32; 4]> + Copy + use<> {
         let seed = self.seed;
         func!(move |counter: u64| {
             // The period divides 2^32, so the exponent may wrap.
@@ -166,7 +167,7 @@ macro_rules! engines {
                 queue: &Queue,
                 distribution: D,
                 len: usize,
-            ) -> Result<impl IndexedIterator<Item = D::Item> + use<D>> {
+            ) -> Result<Map<Range, impl Func<(usize,), Output = D::Item> + Clone + use<D>>> {
                 let block = self.block();
                 Ok(draw(&mut self.position, block, queue, distribution, len))
             }

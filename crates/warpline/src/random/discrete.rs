@@ -2,7 +2,7 @@
 
 use super::Real;
 use super::distribution::{Shape, require};
-use crate::lang::Unchecked;
+use crate::algorithms::{UPPER, natural};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Result, func};
 
 /// Indices that are as likely as their weights. A reference to it is the
@@ -50,17 +50,8 @@ impl Shape for &Discrete {
     type Yield = usize;
     const WIDTH: usize = 2;
 
-    fn shape(self) -> impl Func<(u64, u64), Output = usize> {
-        // SAFETY: the table is borrowed, and the search reads only below its last index.
-        let ends = unsafe { Unchecked::<u64>::new(self.ends.region()) };
-        let tickets = self.tickets;
-        func!(move |high: u64, _: u64| {
-            let (ticket, mut first, mut last) = (high.__mul_high(tickets), 0, ends.len() - 1);
-            while first < last {
-                let middle = first.midpoint(last);
-                if ends[middle] <= ticket { first = middle + 1 } else { last = middle }
-            }
-            first
-        })
+    fn shape(self) -> impl Func<(u64, u64), Output = usize> + Copy {
+        let (search, tickets) = (self.ends.searcher(UPPER, natural::<u64>()), self.tickets);
+        func!(move |high: u64, _: u64| search(high.__mul_high(tickets)))
     }
 }

@@ -24,7 +24,7 @@ pub trait Shape: Copy {
 
     /// Makes an item of the high and low halves of a 128-bit fraction. The first word is the most
     /// significant, since a weak engine's high bits are its best. Past `WIDTH` words all is zero.
-    fn shape(self) -> impl Func<(u64, u64), Output = Self::Yield>;
+    fn shape(self) -> impl Func<(u64, u64), Output = Self::Yield> + Copy;
 }
 
 impl<D: Shape> Distribution for D {
@@ -38,14 +38,14 @@ pub(super) fn require(valid: bool, message: impl FnOnce() -> String) -> Result<(
 }
 
 /// The engine's words as they are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Words;
 
 impl Shape for Words {
     type Yield = u32;
     const WIDTH: usize = 1;
 
-    fn shape(self) -> impl Func<(u64, u64), Output = u32> {
+    fn shape(self) -> impl Func<(u64, u64), Output = u32> + Copy {
         func!(|high: u64, _: u64| (high >> 32) as u32)
     }
 }
@@ -54,7 +54,7 @@ impl Shape for Words {
 ///
 /// It scales 64 random bits, or 128 for a 64-bit type, so no two values' chances differ by more than
 /// one part in 2^32.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UniformInt<T> {
     first: T,
     last: T,
@@ -80,7 +80,7 @@ impl<T: Integer> Shape for UniformInt<T> {
     type Yield = T;
     const WIDTH: usize = if T::BITS > 32 { 4 } else { 2 };
 
-    fn shape(self) -> impl Func<(u64, u64), Output = T> {
+    fn shape(self) -> impl Func<(u64, u64), Output = T> + Copy {
         let Self { first, last } = self;
         func!(move |high: u64, low: u64| {
             // All 2^64 values wrap to a count of 0.
@@ -93,7 +93,7 @@ impl<T: Integer> Shape for UniformInt<T> {
 }
 
 /// `true` with a given probability.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bernoulli {
     /// Of 2^63.
     chances: u64,
@@ -122,7 +122,7 @@ impl Shape for Bernoulli {
     type Yield = bool;
     const WIDTH: usize = 2;
 
-    fn shape(self) -> impl Func<(u64, u64), Output = bool> {
+    fn shape(self) -> impl Func<(u64, u64), Output = bool> + Copy {
         let chances = self.chances;
         func!(move |high: u64, _: u64| high >> 1 < chances)
     }

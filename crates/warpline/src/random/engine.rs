@@ -1,7 +1,10 @@
 //! What every engine offers, and how its words reach a distribution.
 
+use std::fmt::Debug;
+
 use super::Distribution;
-use crate::{DeviceIterator, Func, IndexedIterator, Queue, Result, func};
+use crate::iter::{Map, Range};
+use crate::{DeviceIterator, Func, Queue, Result, func};
 
 /// Cannot be named outside the crate.
 pub trait Sealed {}
@@ -9,7 +12,7 @@ pub trait Sealed {}
 /// A seeded stream of 32-bit words. A clone goes on from the same place.
 ///
 /// The trait is sealed.
-pub trait Engine: Clone + Send + Sync + Sealed {
+pub trait Engine: Clone + Debug + Default + Send + Sync + Sealed {
     /// The next `len` items of `distribution`.
     ///
     /// The engine moves past their words at once, and the iterator does not borrow it. It is lazy,
@@ -28,7 +31,7 @@ pub trait Engine: Clone + Send + Sync + Sealed {
         queue: &Queue,
         distribution: D,
         len: usize,
-    ) -> Result<impl IndexedIterator<Item = D::Item> + use<Self, D>>;
+    ) -> Result<Map<Range, impl Func<(usize,), Output = D::Item> + Clone + use<Self, D>>>;
 
     /// Skips `words` words. An item takes [`Distribution::WORDS`] of them.
     ///
@@ -54,10 +57,10 @@ pub(super) fn draw<D, B, const N: usize>(
     queue: &Queue,
     distribution: D,
     len: usize,
-) -> impl IndexedIterator<Item = D::Item> + use<D, B, N>
+) -> Map<Range, impl Func<(usize,), Output = D::Item> + Clone + use<D, B, N>>
 where
     D: Distribution,
-    B: Func<(u64,), Output = [u32; N]>,
+    B: Func<(u64,), Output = [u32; N]> + Copy,
 {
     let (first, shape) = (*position, distribution.shape());
     *position = first.wrapping_add((len as u64).wrapping_mul(D::WORDS as u64));

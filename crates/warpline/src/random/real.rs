@@ -55,7 +55,7 @@ fn leading<T: Real>(fraction: u64) -> T {
 ///
 /// It takes one of 2^24 equal steps for `f32`, and of 2^53 for `f64`. A value that would round up to
 /// the end becomes the float just below it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UniformReal<T> {
     start: T,
     end: T,
@@ -85,7 +85,7 @@ impl<T: Real> Shape for UniformReal<T> {
     type Yield = T;
     const WIDTH: usize = size_of::<T>() / 4;
 
-    fn shape(self) -> impl Func<(u64, u64), Output = T> {
+    fn shape(self) -> impl Func<(u64, u64), Output = T> + Copy {
         // A range whose width overflows is drawn at half its size.
         let scale = if is_finite(self.end - self.start) { T::ONE } else { T::TWO };
         let (start, last) = (self.start / scale, self.end.just_below());
@@ -100,7 +100,7 @@ impl<T: Real> Shape for UniformReal<T> {
 ///
 /// Items reach 6.7 standard deviations for `f32`, and 9.4 for `f64`. They repeat bit for bit on one
 /// device. Between devices they differ by the rounding of `ln` and `cos`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Normal<T> {
     mean: T,
     std_dev: T,
@@ -129,7 +129,7 @@ impl<T: Real> Shape for Normal<T> {
     type Yield = T;
     const WIDTH: usize = size_of::<T>() / 2;
 
-    fn shape(self) -> impl Func<(u64, u64), Output = T> {
+    fn shape(self) -> impl Func<(u64, u64), Output = T> + Copy {
         let Self { mean, std_dev } = self;
         func!(move |high: u64, low: u64| {
             let (far, around) =

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::engine::{Sealed, draw};
 use super::{Distribution, Engine};
-use crate::iter::{Dense, Position, Producer, Reader, Stage};
-use crate::lang::{Unchecked, Writer};
+use crate::iter::{Map, Range};
+use crate::lang::{Callable, Unchecked, Unit, Writer};
 use crate::runtime::{Bindings, Region};
-use crate::{DeviceIterator, DeviceVec, Element, IndexedIterator, Queue, Result, device_fn, func};
+use crate::{DeviceIterator, DeviceVec, Element, Func, Queue, Result, device_fn, func};
 
 /// Each word follows from the two that are `STATE` and `STATE - 1` before it, and the one
 /// `STATE - MIDDLE` before it.
@@ -78,14 +78,14 @@ impl Engine for Mt19937 {
         queue: &Queue,
         distribution: D,
         len: usize,
-    ) -> Result<impl IndexedIterator<Item = D::Item> + use<D>> {
+    ) -> Result<Map<Range, impl Func<(usize,), Output = D::Item> + Clone + use<D>>> {
         let words = extended(queue, &*self.caught_up(queue)?, len.saturating_mul(D::WORDS))?;
         // SAFETY: `draw` asks only for the `len * D::WORDS` words after the first `STATE`.
         let table = unsafe { Unchecked::<u32>::new(words.region()) };
         let block = func!(|at: u64| [temper(table[at as usize])]);
         let items = draw(&mut (STATE as u64), block, queue, distribution, len).collect()?;
         (self.state, self.discarded) = (Some(last_state(&words)?), 0);
-        Ok(Stored(items))
+        Ok(queue.range(0..len).map(Stored(Arc::new(items))))
     }
 
     fn discard(&mut self, words: u64) {
@@ -140,39 +140,36 @@ fn temper(mut word: u32) -> u32 {
     word ^ word >> 18
 }
 
-/// An iterator that owns its elements.
-struct Stored<T>(DeviceVec<T>);
+/// A closure that owns the items that it looks up. It is mapped only over their indices.
+#[derive(Clone)]
+struct Stored<T>(Arc<DeviceVec<T>>);
 
-impl<T: Element> Stage for Stored<T> {
-    fn filters(&self) -> bool {
-        false
+impl<T: Element> Stored<T> {
+    fn reader(&self) -> impl Func<(usize,), Output = T> {
+        // SAFETY: nothing writes the items, and `Map` gives its closure to nobody else.
+        let items = unsafe { Unchecked::<T>::new(self.0.region()) };
+        func!(move |index: usize| items[index])
     }
+}
 
-    fn home(&self) -> &Queue {
-        self.0.queue()
-    }
+impl<T: Element> Callable<(usize,)> for Stored<T> {
+    type Return = T;
 
-    fn span(&self) -> Result<usize> {
-        Ok(self.0.len())
+    #[inline(always)]
+    unsafe fn call(&self, args: (usize,)) -> T {
+        // SAFETY: the reader has the buffer that `bind` names.
+        unsafe { self.reader().call(args) }
     }
 
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         bindings.region(self.0.region());
     }
 
-    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
-        self.0.iter().declare(reader, at)
+    fn declare(&self, unit: &mut Unit) -> String {
+        self.reader().declare(unit)
     }
 }
 
-impl<T: Element> Producer for Stored<T> {
-    type Yield = T;
-
-    #[inline(always)]
-    unsafe fn produce(&self, position: usize) -> Option<T> {
-        // SAFETY: the vector's own iterator has the same span and the same buffer.
-        unsafe { self.0.iter().produce(position) }
-    }
+impl<T: Element> Func<(usize,)> for Stored<T> {
+    type Output = T;
 }
-
-impl<T: Element> Dense for Stored<T> {}

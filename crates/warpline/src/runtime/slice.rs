@@ -86,13 +86,6 @@ impl<T: Element> DeviceSlice<T> {
         (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, self.len()) })
     }
 
-    /// The elements, on the host back end.
-    pub(crate) fn on_host_mut(&mut self) -> Option<&mut [T]> {
-        let start = self.region.host_ptr::<T>();
-        // SAFETY: as in `on_host`.
-        (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(start, self.len()) })
-    }
-
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.region.len

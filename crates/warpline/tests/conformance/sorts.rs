@@ -88,8 +88,11 @@ pub fn every_length(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// Each makes key `i` of `n`, for keys of `bits`. Between them they reach every branch of a plan.
-pub const DISTRIBUTIONS: &[(&str, fn(u64, u64, u32) -> u64)] = &[
+/// Makes key `i` of `n`, for keys of `bits`.
+type Distribution = fn(u64, u64, u32) -> u64;
+
+/// Between them they reach every branch of a plan.
+pub const DISTRIBUTIONS: &[(&str, Distribution)] = &[
     ("uniform", |i, _, _| mix(i)),
     ("sorted", |i, n, bits| (u64::MAX / n * i) >> (64 - bits)),
     ("all equal", |_, _, _| 0x1234_5678_9abc_def0),
@@ -99,7 +102,10 @@ pub const DISTRIBUTIONS: &[(&str, fn(u64, u64, u32) -> u64)] = &[
     ("low bits constant", |i, _, bits| mix(i) << (bits - 6) | 1),
     ("around zero", |i, _, _| (mix(i) % 2001).wrapping_sub(1000)),
     ("every magnitude", |i, _, bits| mix(i) >> (64 - bits) >> (mix(!i) % u64::from(bits))),
-    ("rare outliers", |i, _, _| if mix(!i) % 1000 == 0 { mix(i) } else { 0x5555_5555_5555_5555 }),
+    (
+        "rare outliers",
+        |i, _, _| if mix(!i).is_multiple_of(1000) { mix(i) } else { 0x5555_5555_5555_5555 },
+    ),
     ("clusters of 20", |i, n, _| mix(mix(i) % (n / 20)) << 8 | mix(!i) & 255),
     ("clusters of 500", |i, n, _| mix(mix(i) % (n / 500)) << 8 | mix(!i) & 255),
 ];

@@ -28,8 +28,8 @@ pub(super) fn bisect<T: Element, Q: Element>(
 }
 
 /// The limits that make [`bisect`] find the first and the last place for a value.
-pub(super) const LOWER: Ordering = Ordering::Equal;
-pub(super) const UPPER: Ordering = Ordering::Greater;
+pub(crate) const LOWER: Ordering = Ordering::Equal;
+pub(crate) const UPPER: Ordering = Ordering::Greater;
 
 impl<T: Ordered> DeviceSlice<T> {
     /// For each query, the first index at which it could be inserted into this ascending slice, with
@@ -144,7 +144,7 @@ impl<T: Element> DeviceSlice<T> {
         queries: impl IndexedIterator<Item = Q>,
         cmp: impl Func<(T, Q), Output = Ordering>,
     ) -> Result<DeviceVec<usize>> {
-        queries.map(self.searcher(LOWER, cmp)).collect()
+        queries.map(self.searcher(LOWER, &cmp)).collect()
     }
 
     /// As [`upper_bounds`](Self::upper_bounds), in the order that `cmp(element, query)` gives.
@@ -162,7 +162,7 @@ impl<T: Element> DeviceSlice<T> {
         queries: impl IndexedIterator<Item = Q>,
         cmp: impl Func<(T, Q), Output = Ordering>,
     ) -> Result<DeviceVec<usize>> {
-        queries.map(self.searcher(UPPER, cmp)).collect()
+        queries.map(self.searcher(UPPER, &cmp)).collect()
     }
 
     /// The index of the first element that fails `test`, given that none after it passes. The length
@@ -178,15 +178,15 @@ impl<T: Element> DeviceSlice<T> {
     /// ```
     pub fn partition_point(&self, test: impl Func<(T,), Output = bool>) -> Result<usize> {
         let cmp = func!(|x: T, failed: bool| failed.cmp(&test(x)));
-        self.queue().repeat(false, 1).map(self.searcher(LOWER, cmp)).sum()
+        self.queue().repeat(false, 1).map(self.searcher(LOWER, &cmp)).sum()
     }
 
-    /// A closure that runs [`bisect`] over the whole slice.
-    pub(super) fn searcher<Q: Element>(
+    /// A closure that runs [`bisect`] over the whole slice. It never returns more than the length.
+    pub(crate) fn searcher<Q: Element>(
         &self,
         limit: Ordering,
-        cmp: impl Func<(T, Q), Output = Ordering>,
-    ) -> impl Func<(Q,), Output = usize> {
+        cmp: impl Func<(T, Q), Output = Ordering> + Copy,
+    ) -> impl Func<(Q,), Output = usize> + Copy {
         // SAFETY: the search stays within the slice, which the closure borrows.
         let sorted = unsafe { Unchecked::<T>::new(self.region()) };
         func!(move |x: Q| bisect(sorted, (0, sorted.len()), x, limit, cmp))

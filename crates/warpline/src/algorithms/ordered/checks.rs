@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::natural;
-use crate::{DeviceIterator, DeviceSlice, Element, Func, IndexedIterator, Ordered, Result, func};
+use crate::{DeviceIterator, DeviceSlice, Element, Func, Ordered, Result, func};
 
 impl<T: Ordered> DeviceSlice<T> {
     /// Whether the elements never descend, with floats as `total_cmp` has them. True if it is empty.

@@ -79,10 +79,10 @@ impl<T: Number> DeviceSlice<T> {
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
     /// let (v, edges) = (queue.upload(&[0.5, 1.0, 7.0, 10.0])?, queue.upload(&[0.0, 1.0, 10.0])?);
-    /// assert_eq!(v.histogram_by_edges(&edges)?.to_vec()?, [1, 2]);
+    /// assert_eq!(v.histogram_with_edges(&edges)?.to_vec()?, [1, 2]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn histogram_by_edges(&self, edges: &Self) -> Result<DeviceVec<usize>> {
+    pub fn histogram_with_edges(&self, edges: &Self) -> Result<DeviceVec<usize>> {
         let invalid = |why| Err(Error::new(ErrorKind::InvalidInput, why));
         let Some(bins) = edges.len().checked_sub(1) else {
             return invalid("a histogram needs one more edge than bins, but has none".into());

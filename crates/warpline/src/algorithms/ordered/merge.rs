@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::natural;
-use super::pick::{joined, pick_joined};
+use crate::algorithms::pick::{joined, pick_joined};
 use crate::primitives::{self, MAX_MERGED_BYTES, Rows};
 use crate::runtime::Buffer;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
@@ -41,6 +41,28 @@ impl<T: Ordered> DeviceSlice<T> {
     /// ```
     pub fn merge_in_place(&mut self, middle: usize) -> Result<()> {
         self.merge_in_place_by(middle, natural())
+    }
+
+    /// As [`merge`](Self::merge), for keys that have values. Returns the keys and their values.
+    ///
+    /// Keys and values of unequal lengths are a `LengthMismatch`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (a, a_values) = (queue.upload(&[1, 3])?, queue.upload(b"ab")?);
+    /// let (b, b_values) = (queue.upload(&[1, 2])?, queue.upload(b"xy")?);
+    /// let (keys, values) = a.merge_pairs(&a_values, &b, &b_values)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 1, 2, 3], b"axyb".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn merge_pairs<V: Element>(
+        &self,
+        values: &DeviceSlice<V>,
+        other: &Self,
+        other_values: &DeviceSlice<V>,
+    ) -> Result<(DeviceVec<T>, DeviceVec<V>)> {
+        self.merge_pairs_by(values, other, other_values, natural())
     }
 }
 
@@ -81,22 +103,20 @@ impl<T: Element> DeviceSlice<T> {
         middle: usize,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
-        let merged = self.slice(..middle)?.merge_by(&*self.slice(middle..)?, cmp)?;
+        let merged = self.slice(..middle)?.merge_by(&self.slice(middle..)?, cmp)?;
         self.copy_from(&merged)
     }
 
-    /// As [`merge_by`](Self::merge_by), for keys that have values. Returns the keys and their values.
-    ///
-    /// Keys and values of unequal lengths are a `LengthMismatch`.
+    /// As [`merge_pairs`](Self::merge_pairs), for keys that are sorted by `cmp`.
     ///
     /// ```
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
-    /// let (a, a_values) = (queue.upload(&[1, 3])?, queue.upload(b"ab")?);
-    /// let (b, b_values) = (queue.upload(&[1, 2])?, queue.upload(b"xy")?);
-    /// let ascending = func!(|a: i32, b: i32| a.cmp(&b));
-    /// let (keys, values) = a.merge_pairs_by(&a_values, &b, &b_values, ascending)?;
-    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 1, 2, 3], b"axyb".to_vec()));
+    /// let (a, a_values) = (queue.upload(&[3, 1])?, queue.upload(b"ab")?);
+    /// let (b, b_values) = (queue.upload(&[2, 1])?, queue.upload(b"xy")?);
+    /// let descending = func!(|a: i32, b: i32| b.cmp(&a));
+    /// let (keys, values) = a.merge_pairs_by(&a_values, &b, &b_values, descending)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![3, 2, 1, 1], b"axby".to_vec()));
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn merge_pairs_by<V: Element>(
@@ -155,5 +175,5 @@ fn merged_indices<T: Element>(
     // SAFETY: a merge shows its comparison only the items that it was given.
     let row = unsafe { joined::<T>([a.region(), b.region()]) };
     let cmp = func!(|i: usize, j: usize| cmp(row(i), row(j)));
-    merge_small(&*indices.slice(..a.len())?, &*indices.slice(a.len()..)?, &cmp)
+    merge_small(&indices.slice(..a.len())?, &indices.slice(a.len()..)?, &cmp)
 }

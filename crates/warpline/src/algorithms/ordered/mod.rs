@@ -5,7 +5,6 @@ mod checks;
 mod even_bins;
 mod histogram;
 mod merge;
-mod pick;
 mod rank;
 mod segments;
 mod select;
@@ -14,11 +13,13 @@ mod sort_by;
 
 use std::cmp::Ordering;
 
+pub(crate) use bounds::{LOWER, UPPER};
+
 use crate::element::{Layout, Scalar};
 use crate::{Func, Ordered, func};
 
 /// The order of the methods that take no comparison.
-fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
+pub(crate) fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
     func!(|a: T, b: T| a.total_cmp(&b))
 }
 

@@ -131,7 +131,7 @@ where
             (3, _) => return Ok(high),
             (wanted, index) if counts[wanted] <= len / 2 => {
                 let is_wanted = func!(|x: T| zone(x) as usize == wanted);
-                return nth_by(&*elements.iter().filter(is_wanted).collect()?, index, cmp);
+                return nth_by(&elements.iter().filter(is_wanted).collect()?, index, cmp);
             }
             _ => {}
         }

@@ -40,6 +40,26 @@ impl<T: Ordered> DeviceSlice<T> {
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
         Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort_naturally)
     }
+
+    /// As [`segmented_sort`](Self::segmented_sort), and moves each of `values` with its key.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. It sorts a copy of the pairs, which is extra memory too.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[3, 1, 2, 0])?, queue.upload(b"abcd")?);
+    /// keys.segmented_sort_pairs(&mut values, &queue.upload(&[0, 2, 4])?)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 3, 0, 2], b"badc".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn segmented_sort_pairs<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        offsets: &DeviceSlice<usize>,
+    ) -> Result<()> {
+        self.segmented_sort_pairs_by(values, offsets, natural())
+    }
 }
 
 impl<T: Element> DeviceSlice<T> {
@@ -64,17 +84,15 @@ impl<T: Element> DeviceSlice<T> {
         Segments::new(offsets, self)?.sort(self, &cmp, &sort_one)
     }
 
-    /// As [`segmented_sort_by`](Self::segmented_sort_by), and moves each of `values` with its key.
-    ///
-    /// Unequal lengths are a `LengthMismatch`. It sorts a copy of the pairs, which is extra memory too.
+    /// As [`segmented_sort_pairs`](Self::segmented_sort_pairs), in the order that `cmp` gives.
     ///
     /// ```
     /// # use warpline::prelude::*;
     /// let queue = Queue::global()?;
-    /// let (mut keys, mut values) = (queue.upload(&[3, 1, 2, 0])?, queue.upload(b"abcd")?);
-    /// let ascending = func!(|a: i32, b: i32| a.cmp(&b));
-    /// keys.segmented_sort_pairs_by(&mut values, &queue.upload(&[0, 2, 4])?, ascending)?;
-    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 3, 0, 2], b"badc".to_vec()));
+    /// let (mut keys, mut values) = (queue.upload(&[1, 3, 0, 2])?, queue.upload(b"abcd")?);
+    /// let descending = func!(|a: i32, b: i32| b.cmp(&a));
+    /// keys.segmented_sort_pairs_by(&mut values, &queue.upload(&[0, 2, 4])?, descending)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![3, 1, 2, 0], b"badc".to_vec()));
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort_pairs_by<V: Element>(
@@ -134,7 +152,7 @@ impl<'a> Segments<'a> {
             self.sort_numbered(data, cmp)?;
         }
         for &(start, end) in &self.long {
-            sort_one(&mut *data.slice_mut(start..end)?)?;
+            sort_one(&mut data.slice_mut(start..end)?)?;
         }
         if is_tiny && self.reach > 1 { self.sort_by_lanes(data, cmp) } else { Ok(()) }
     }

@@ -3,11 +3,10 @@
 use std::cmp::Ordering;
 
 use super::natural;
-use super::pick::pick;
 use super::rank::{nth, nth_by};
+use crate::algorithms::pick::pick;
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, IndexedIterator,
-    Ordered, Result, func,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Result, func,
 };
 
 /// The fewest positions that are searched at once for the indices of a top k.
@@ -84,7 +83,7 @@ impl<T: Ordered> DeviceSlice<T> {
                     .map(func!(|(index, _): (usize, T)| start + index))
                     .collect()?;
                 let taken = hits.len().min(k - found);
-                indices.slice_mut(found..found + taken)?.copy_from(&*hits.slice(..taken)?)?;
+                indices.slice_mut(found..found + taken)?.copy_from(&hits.slice(..taken)?)?;
                 found += taken;
             }
         }

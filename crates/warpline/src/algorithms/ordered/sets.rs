@@ -5,9 +5,7 @@ use std::cmp::Ordering;
 use super::bounds::{LOWER, bisect};
 use super::natural;
 use crate::lang::Unchecked;
-use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Func, IndexedIterator, Ordered, Result, func,
-};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
 
 /// One element in so many is searched for in a whole slice, and the rest between two such results.
 const BLOCK: usize = 64;
@@ -114,7 +112,7 @@ impl<T: Element> DeviceSlice<T> {
         other: &Self,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<DeviceVec<T>> {
-        self.merge_by(&*other.sift(self, false, &cmp)?, &cmp)
+        self.merge_by(&other.sift(self, false, &cmp)?, &cmp)
     }
 
     /// As [`set_intersection`](Self::set_intersection), for slices that are sorted by `cmp`.
@@ -169,7 +167,7 @@ impl<T: Element> DeviceSlice<T> {
         other: &Self,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<DeviceVec<T>> {
-        self.sift(other, false, &cmp)?.merge_by(&*other.sift(self, false, &cmp)?, &cmp)
+        self.sift(other, false, &cmp)?.merge_by(&other.sift(self, false, &cmp)?, &cmp)
     }
 
     /// As [`includes`](Self::includes), for slices that are sorted by `cmp`.

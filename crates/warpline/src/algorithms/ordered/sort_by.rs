@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::pick::pick;
 use super::{as_number, natural};
+use crate::algorithms::pick::pick;
 use crate::lang::Unchecked;
 use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
@@ -120,7 +120,7 @@ impl<T: Element> DeviceSlice<T> {
 
 impl<T: Ordered> DeviceSlice<T> {
     /// Sorts in ascending order, by radix if the elements are numbers.
-    pub(super) fn sort_naturally(&mut self) -> Result<()> {
+    pub(crate) fn sort_naturally(&mut self) -> Result<()> {
         match as_number::<T>() {
             // SAFETY: the order is that of `T`, and the slice is borrowed exclusively.
             Some(number) => unsafe {

@@ -88,10 +88,7 @@ impl Tracer {
 
     fn float_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
         let instruction = match operator {
-            Operator::Neg if a.bits() == 16 => {
-                return self.bind(&a.layout, format_args!("{a} ^ 0x8000"));
-            }
-            Operator::Neg => return self.bind(&a.layout, format_args!("-{a}")),
+            Operator::Neg => return self.flip_sign(a),
             Operator::Rem => return self.slow_float_call("fmod", &[a, b]),
             Operator::Add => "add",
             Operator::Sub => "sub",

@@ -69,6 +69,31 @@ impl Tracer {
         self.float_call(&name, operands)
     }
 
+    /// `a` with the sign of `sign`, or with none. C's own functions may replace a NaN by another.
+    pub(in crate::lang) fn with_sign(&mut self, a: &Node, sign: Option<&Node>) -> Node {
+        let (word, mask) = (Scalar::Unsigned(a.layout.size()), 1 << (a.bits() - 1));
+        let (magnitude, mask) = (self.integer(word, mask - 1), self.integer(word, mask));
+        let mut bits = format!("({} & {magnitude})", self.bits_of_float(a));
+        if let Some(sign) = sign {
+            bits = format!("{bits} | ({} & {mask})", self.bits_of_float(sign));
+        }
+        self.bind_bits(a, bits)
+    }
+
+    /// `-a`, which keeps the other bits of a NaN too.
+    pub(super) fn flip_sign(&mut self, a: &Node) -> Node {
+        let mask = self.integer(Scalar::Unsigned(a.layout.size()), 1 << (a.bits() - 1));
+        let bits = format!("{} ^ {mask}", self.bits_of_float(a));
+        self.bind_bits(a, bits)
+    }
+
+    /// The float of the type of `like` whose bits are the C expression `bits`.
+    fn bind_bits(&mut self, like: &Node, bits: String) -> Node {
+        let bits = self.bind_scalar(Scalar::Unsigned(like.layout.size()), bits);
+        let value = self.float_with_bits(&bits);
+        self.bind(&like.layout, value)
+    }
+
     /// The C expression for a float's bits.
     pub(in crate::lang) fn bits_of_float(&mut self, a: &Node) -> String {
         let (name, cuda, opencl) = match a.bits() {

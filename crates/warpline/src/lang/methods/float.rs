@@ -15,7 +15,7 @@ macro_rules! functions {
 
 functions! { float_call:
     floor(a) = "floor", ceil(a) = "ceil", round(a) = "round", round_ties_even(a) = "rint",
-    copysign(a, sign) = "copysign", mul_add(a, b, c) = "fma",
+    mul_add(a, b, c) = "fma",
 }
 
 functions! { slow_float_call:
@@ -55,6 +55,11 @@ mod libm {
 
 primitives! {
     fn sqrt[T: Float](a: T) -> T { as_float!(T, a => a.sqrt()) } => |t| t.rounded("sqrt", "sqrt(a)", &[a]);
+
+    fn copysign[T: Float](a: T, sign: T) -> T {
+        let mask = T::Bits::ONE << (T::Bits::BITS - 1);
+        T::with_bits(T::bits_of(a) & !mask | T::bits_of(sign) & mask)
+    } => |t| t.with_sign(a, Some(sign));
 
     fn asinh[T: Float](a: T) -> T { cast(libm::asinh(cast(a))) } => |t| t.slow_float_call("asinh", &[a]);
     fn acosh[T: Float](a: T) -> T { cast(libm::acosh(cast(a))) } => |t| t.slow_float_call("acosh", &[a]);

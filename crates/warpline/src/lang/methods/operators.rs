@@ -45,9 +45,13 @@ primitives! {
         };
 
     fn abs[T: Number](a: T) -> T {
-        if is_float::<T>() { as_float!(T, a => a.abs()) } else if a < T::ZERO { neg(a) } else { a }
+        match T::SCALAR {
+            Scalar::Float(4 | 8) => as_float!(T, a => a.abs()),
+            // Widening an `f16` could change a NaN. Only the total order sees every sign.
+            _ => if a.total_cmp(&T::ZERO).is_lt() { neg(a) } else { a },
+        }
     } => |t| match a.scalar() {
-        Scalar::Float(_) => t.float_call("fabs", &[a]),
+        Scalar::Float(_) => t.with_sign(a, None),
         Scalar::Signed(_) => {
             let (zero, negated) = (t.integer(a.scalar(), 0), t.arithmetic(Operator::Neg, a, a));
             let is_negative = t.relation("<", &[Less], a, &zero);

@@ -27,6 +27,7 @@ pub(super) fn has_users_text(source: &str) -> bool {
 pub(super) enum Memory {
     Host(HostBlock),
     /// Of a type that the allocating [`Stream`] knows.
+    #[cfg_attr(not(any(feature = "cuda", feature = "opencl")), expect(dead_code))]
     Device(Box<dyn Any + Send + Sync>),
 }
 
@@ -39,6 +40,7 @@ impl Memory {
     }
 
     /// The back end's own handle.
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
     pub(super) fn downcast<T: 'static>(&self) -> Option<&T> {
         match self {
             Self::Host(_) => None,
@@ -49,6 +51,7 @@ impl Memory {
 
 /// A byte of an allocation.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(any(feature = "cuda", feature = "opencl")), expect(dead_code))]
 pub(super) struct Place<'a> {
     pub(super) memory: &'a Memory,
     pub(super) offset: usize,
@@ -56,6 +59,7 @@ pub(super) struct Place<'a> {
 
 /// One argument of a launch.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(any(feature = "cuda", feature = "opencl")), expect(dead_code))]
 pub(super) enum Arg<'a> {
     Value { start: *const u8, size: usize },
     Memory(&'a Memory),

@@ -30,9 +30,9 @@ fn sets(queue: &Queue) -> Outcome {
         let (copy, uploaded) = (set.try_clone()?, queue.upload(&asked)?);
         set.clear();
         assert!(set.is_empty() && copy.len() == model.len());
-        assert_holds(&set.contains(uploaded.iter())?, &vec![false; len + 1]);
+        assert_holds(&set.contains(uploaded.iter()).collect()?, &vec![false; len + 1]);
         let expected: Vec<_> = asked.iter().map(|key| model.contains(key)).collect();
-        assert_holds(&copy.contains(uploaded.iter())?, &expected);
+        assert_holds(&copy.contains(uploaded.iter()).collect()?, &expected);
     }
     Ok(())
 }
@@ -44,7 +44,7 @@ fn maps(queue: &Queue) -> Outcome {
             let entries: Vec<(u32, u32)> =
                 keys(seed, len).into_iter().zip((seed as u32) << 28..).collect();
             let before = model.len();
-            entries.iter().for_each(|&(key, value)| _ = model.entry(key).or_insert(value));
+            model.extend(entries.iter().copied());
             assert_eq!(map.insert(queue.upload(&entries)?.iter())?, model.len() - before);
         }
         let (removed, asked) = (keys(7, len), keys(8, len + 1));
@@ -57,9 +57,9 @@ fn maps(queue: &Queue) -> Outcome {
         map.values_mut().copy_from_host(&vec![3; model.len()])?;
         let found: Vec<_> = asked.iter().map(|key| model.get(key).copied()).collect();
         let values: Vec<_> = found.iter().map(|value| value.unwrap_or(9)).collect();
-        assert_holds(&copy.get_or(uploaded.iter(), 9)?, &values);
+        assert_holds(&copy.get_or(uploaded.iter(), 9).collect()?, &values);
         let present: Vec<_> = found.iter().map(Option::is_some).collect();
-        assert_holds(&map.contains(uploaded.iter())?, &present);
+        assert_holds(&map.contains_key(uploaded.iter()).collect()?, &present);
         for (&key, value) in asked.iter().zip(found).take(4) {
             assert_eq!((copy.get(key)?, map.get(key)?), (value, value.and(Some(3))));
         }
@@ -75,7 +75,7 @@ fn keys_compare_by_total_order(queue: &Queue) -> Outcome {
     let set = FlatSet::from_keys(keys.iter())?;
     assert_eq!(format!("{:?}", set.keys().to_vec()?), "[(0, 5.0), (1, -0.0), (1, 0.0), (1, NaN)]");
     let asked = queue.upload(&[(1, nan), (0, nan), (1, -0.0), (2, 0.0)])?;
-    assert_holds(&set.contains(asked.iter())?, &[true, false, true, false]);
+    assert_holds(&set.contains(asked.iter()).collect()?, &[true, false, true, false]);
     Ok(())
 }
 

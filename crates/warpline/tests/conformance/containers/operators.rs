@@ -1,7 +1,7 @@
 //! Elementwise operators, against the same formulas on plain values.
 
 use warpline::ErrorKind;
-use warpline::containers::{Elementwise, Operand};
+use warpline::containers::Operand;
 use warpline::prelude::*;
 
 use crate::data::*;

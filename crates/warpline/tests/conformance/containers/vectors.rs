@@ -40,7 +40,7 @@ fn edits_match_vec(queue: &Queue) -> Outcome {
             1 => assert_eq!(v.pop()?, model.pop()),
             2 => v.insert(start, one).map(|()| model.insert(start, one))?,
             3 if start < model.len() => assert_eq!(v.remove(start)?, model.remove(start)),
-            4 => v.extend_from_slice(&new).map(|()| model.extend(new))?,
+            4 => v.extend_from_host(&new).map(|()| model.extend(new))?,
             5 => v.extend(uploaded.iter()).map(|()| model.extend(new))?,
             6 => v.resize(count % 400, one).map(|()| model.resize(count % 400, one))?,
             7 => assert_holds(&v.split_off(end)?, &model.split_off(end)),
@@ -103,7 +103,7 @@ fn growth_is_amortised(queue: &Queue) -> Outcome {
     queue.trim_memory();
     queue.set_memory_limit(Some(queue.memory_usage().in_use + v.capacity() * 10));
     let more = vec![7; v.capacity() + 1 - v.len()];
-    v.extend_from_slice(&more)?;
+    v.extend_from_host(&more)?;
     assert_holds(&v, &(0..2048).chain(more).collect::<Vec<_>>());
     Ok(())
 }

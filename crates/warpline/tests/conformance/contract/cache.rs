@@ -61,7 +61,7 @@ fn assert_loads(said: &str, compiled: usize, hits: usize) {
 
 fn add_and_check(queue: &Queue, k: u32) -> Outcome {
     let x = keys(k.into(), 1 + 7 * k as usize);
-    assert_holds(&*plus(&queue.upload(&x)?, k)?, &serial_plus(&x, k));
+    assert_holds(&plus(&queue.upload(&x)?, k)?, &serial_plus(&x, k));
     Ok(())
 }
 

@@ -26,7 +26,7 @@ fn short_sorts(queue: &Queue) -> Outcome {
 fn short_sorts_of_pairs(queue: &Queue) -> Outcome {
     let x = keys(4, 2_503);
     let (mut v, mut values) = (queue.upload(&x)?, queue.upload(&x)?);
-    v.slice_mut(1..)?.sort_pairs(&mut *values.slice_mut(1..)?)?;
+    v.slice_mut(1..)?.sort_pairs(&mut values.slice_mut(1..)?)?;
     let expected = [&x[..1], &sorted(&x[1..])].concat();
     assert_holds(&v, &expected);
     assert_holds(&values, &expected);

@@ -163,7 +163,7 @@ fn time_per_element_is_steady(queue: &Queue) -> Outcome {
         for len in [1, 2, 4, 8].map(|times| times * shortest) {
             let (mut x, mut best) = (work.slice_mut(..len)?, Duration::MAX);
             for _ in 0..5 {
-                x.copy_from(&*source.slice(..len)?)?;
+                x.copy_from(&source.slice(..len)?)?;
                 queue.wait()?;
                 let start = Instant::now();
                 call(&mut x).and_then(|()| queue.wait())?;

@@ -38,7 +38,7 @@ fn a_slice_passes_to_a_hand_written_kernel(queue: &Queue) -> Outcome {
 
     let mut expected = serial_plus(&x, 1);
     expected[3..end].iter_mut().for_each(|x| *x = x.wrapping_mul(3));
-    assert_holds(&*plus(&v, 2)?, &serial_plus(&expected, 2));
+    assert_holds(&plus(&v, 2)?, &serial_plus(&expected, 2));
     Ok(())
 }
 
@@ -54,8 +54,8 @@ fn a_queue_adopts_a_stream_and_its_memory(queue: &Queue) -> Outcome {
     let mut view = unsafe { adopted.borrow_cuda_memory(buffer.address() + 4, inner.len()) }?;
     assert_eq!(view.cuda_address(), Some(buffer.address() + 4));
     assert_eq!(wide_sum(&view)?, serial_sum(inner));
-    assert_holds(&*running_sums(&view)?, &running(inner, u32::wrapping_add));
-    assert_holds(&*odd_ones(&view)?, &Vec::from_iter(inner.iter().copied().filter(|x| x & 1 == 1)));
+    assert_holds(&running_sums(&view)?, &running(inner, u32::wrapping_add));
+    assert_holds(&odd_ones(&view)?, &Vec::from_iter(inner.iter().copied().filter(|x| x & 1 == 1)));
     view.sort()?;
     drop(view);
     assert_same(&stream.download(&buffer)?, &[&x[..1], &sorted(inner), &x[x.len() - 1..]].concat());

@@ -143,7 +143,7 @@ fn run_out_once(other: &Queue) -> Outcome {
     assert_eq!(cached(), [0, 0]);
     drop(queue.zeros::<u32>(3)?);
     countdown.store(1, Ordering::SeqCst);
-    assert_holds(&*plus(&kept, 1)?, &[2, 3, 4]);
+    assert_holds(&plus(&kept, 1)?, &[2, 3, 4]);
     Ok(())
 }
 

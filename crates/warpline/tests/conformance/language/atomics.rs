@@ -82,7 +82,7 @@ fn of_f32(queue: &Queue) -> Outcome {
 
     let mut all = queue.upload(&[7.0; 3])?;
     assert_fails(update(&mut all.slice_mut(..1)?, 2), OutOfBounds);
-    assert_holds(&*all.slice(1..)?, &[7.0; 2]);
+    assert_holds(&all.slice(1..)?, &[7.0; 2]);
     assert_fails(update(&mut queue.zeros(0)?, 2), OutOfBounds);
     Ok(())
 }

@@ -48,6 +48,8 @@ fn conversions_are_exact(queue: &Queue) -> Outcome {
     agree! {
         queue, inputs, |[a, b]: [f16; 2]| -> u64, within 0,
         a == b, a == -a, a < b, a >= b, a.total_cmp(&b), a.to_bits(),
+        (-a).to_bits(), a.copysign(b).to_bits(), a.signum().is_sign_negative(),
+        a.abs().to_bits() => a.to_bits() & 0x7fff,
         a.is_nan(), a.is_infinite(), a.is_finite(), a.is_normal(), a.is_sign_negative(),
         if a.is_nan() { 0 } else { a.to_f32().to_bits() },
         if a.is_nan() { 0 } else { f64::from(a).to_bits() },

@@ -111,7 +111,7 @@ fn even_bins_of_floats(queue: &Queue) -> Outcome {
     }
     // As an `f64`, 0.1 is above a tenth, and 0.3 is below three.
     let tenths = queue.upload(&[0.1f64.next_down(), 0.1, 0.3, 0.3f64.next_up()])?;
-    assert_holds(&*tenths.histogram(0.0..1.0, 10)?.slice(..4)?, &[1, 1, 1, 1]);
+    assert_holds(&tenths.histogram(0.0..1.0, 10)?.slice(..4)?, &[1, 1, 1, 1]);
     Ok(())
 }
 
@@ -121,10 +121,10 @@ fn listed_edges(queue: &Queue) -> Outcome {
     x.extend([-0.0, f32::NAN, f32::NEG_INFINITY]);
     let bin = |x| edges.windows(2).position(|ends| (ends[0]..ends[1]).contains(x));
     let v = queue.upload(&x)?;
-    assert_holds(&v.histogram_by_edges(&queue.upload(&edges)?)?, &tally(5, x.iter().map(bin)));
-    assert_holds(&v.histogram_by_edges(&queue.upload(&[1.0])?)?, &[]);
+    assert_holds(&v.histogram_with_edges(&queue.upload(&edges)?)?, &tally(5, x.iter().map(bin)));
+    assert_holds(&v.histogram_with_edges(&queue.upload(&[1.0])?)?, &[]);
     for bad in [&[][..], &[1.0, 0.5], &[f32::NAN, 1.0]] {
-        assert_fails(v.histogram_by_edges(&queue.upload(bad)?), ErrorKind::InvalidInput);
+        assert_fails(v.histogram_with_edges(&queue.upload(bad)?), ErrorKind::InvalidInput);
     }
     Ok(())
 }

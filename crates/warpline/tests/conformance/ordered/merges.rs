@@ -47,7 +47,7 @@ fn floats_at_every_offset(queue: &Queue) -> Outcome {
     let (u, v) = (queue.upload(&a)?, queue.upload(&b)?);
     for i in (0..=17).step_by(if is_small() { 17 } else { 1 }) {
         let j = i * 7 % 18;
-        let merged = u.slice(i..)?.merge(&*v.slice(j..)?)?;
+        let merged = u.slice(i..)?.merge(&v.slice(j..)?)?;
         assert_same(&bits(merged.to_vec()?), &bits(ascending([&a[i..], &b[j..]].concat())));
     }
     let mut both = queue.upload(&[&a[..], &b].concat())?;
@@ -63,8 +63,8 @@ fn pairs_and_pages(queue: &Queue) -> Outcome {
     let mut order = Vec::from_iter(0..len);
     let (k, v) = (queue.upload(&keys)?, queue.upload(&order)?);
     let (a, b) = (k.slice(..cut)?, k.slice(cut..)?);
-    let merged = a.merge_pairs_by(&*v.slice(..cut)?, &b, &*v.slice(cut..)?, by_rank())?;
-    assert_fails(a.merge_pairs_by(&*v.slice(..cut)?, &b, &v, by_rank()), ErrorKind::LengthMismatch);
+    let merged = a.merge_pairs_by(&v.slice(..cut)?, &b, &v.slice(cut..)?, by_rank())?;
+    assert_fails(a.merge_pairs_by(&v.slice(..cut)?, &b, &v, by_rank()), ErrorKind::LengthMismatch);
     order.sort_by_key(|&i| rank(&keys[i]));
     assert_holds(&merged.0, &ranked(keys));
     assert_holds(&merged.1, &order);
@@ -74,7 +74,7 @@ fn pairs_and_pages(queue: &Queue) -> Outcome {
     x[200..].sort_by_key(|page| page[0]);
     let k = queue.upload(&x)?;
     let (a, b) = (k.slice(..200)?, k.slice(200..)?);
-    let merged = a.merge_pairs_by(&*v.slice(..200)?, &b, &*v.slice(200..700)?, by_head())?;
+    let merged = a.merge_pairs_by(&v.slice(..200)?, &b, &v.slice(200..700)?, by_head())?;
     let mut order = Vec::from_iter(0..700);
     order.sort_by_key(|&i| x[i][0]);
     x.sort_by_key(|page| page[0]);
@@ -109,7 +109,7 @@ fn past_32_bits(queue: &Queue) -> Outcome {
     let mut ones = queue.repeat(1u8, len).collect()?;
     ones.set(len - 1, 3)?;
     let merged = ones.merge(&queue.upload(&[0, 2, 4])?)?;
-    assert_holds(&*merged.slice(len - 1..)?, &[1, 2, 3, 4]);
+    assert_holds(&merged.slice(len - 1..)?, &[1, 2, 3, 4]);
     assert_eq!(merged.equal_range(1)?, 1..len);
     assert_holds(&merged.bin_counts(5)?, &[1, len - 1, 1, 1, 1]);
     Ok(())

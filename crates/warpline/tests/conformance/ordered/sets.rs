@@ -49,7 +49,7 @@ fn natural_order(queue: &Queue) -> Outcome {
     assert_holds(&a.set_intersection(&b)?, &[2.0, 2.0]);
     assert_holds(&a.set_difference(&b)?, &[-0.0, 4.0]);
     assert_holds(&a.set_symmetric_difference(&b)?, &[-0.0, 0.0, 2.0, 4.0]);
-    assert!(a.includes(&*b.slice(2..)?)? && !a.includes(&*b.slice(1..)?)?);
+    assert!(a.includes(&b.slice(2..)?)? && !a.includes(&b.slice(1..)?)?);
     Ok(())
 }
 
@@ -83,7 +83,7 @@ fn permutations(queue: &Queue) -> Outcome {
         let (a, mut b) = (queue.upload(&x)?, queue.upload(&ranked(x))?);
         assert!(a.is_permutation(&b)?);
         if len > 0 {
-            assert!(!a.is_permutation(&*b.slice(1..)?)?);
+            assert!(!a.is_permutation(&b.slice(1..)?)?);
             let changed = b.get(len / 2)? ^ 1;
             b.set(len / 2, changed)?;
             assert!(!a.is_permutation(&b)?);

@@ -8,7 +8,7 @@ use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Result, func, primitives};
 
 /// Larger elements are moved a word to a lane, which coalesces and keeps them out of registers.
-const MAX_WHOLE_BYTES: usize = 32;
+pub(super) const MAX_WHOLE_BYTES: usize = 32;
 
 /// A piece of an element, which may be padding.
 #[derive(Clone, Copy)]

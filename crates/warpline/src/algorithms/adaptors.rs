@@ -1,0 +1,147 @@
+//! The lazy methods of [`DeviceIterator`](crate::DeviceIterator).
+//!
+//! Those that need an `IndexedIterator` are here too. As a bound on a method, and only so, it gets
+//! the compiler to show its advice after a filter.
+
+macro_rules! adaptors {
+    () => {
+        /// Applies `f` to each item.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let v = Queue::global()?.upload(&[1, 2, 3])?;
+        /// let scale = 10;
+        /// assert_eq!(v.iter().map(func!(|x: i32| scale * x)).collect()?.to_vec()?, [10, 20, 30]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn map<F: Func<(Self::Item,)>>(self, f: F) -> Map<Self, F> {
+            Map { inner: self, f }
+        }
+
+        /// Keeps the items that pass `keep`, in order.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let v = Queue::global()?.upload(&[1, 2, 3, 4])?;
+        /// assert_eq!(v.iter().filter(func!(|x: i32| x % 2 == 0)).collect()?.to_vec()?, [2, 4]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn filter<F: Func<(Self::Item,), Output = bool>>(self, keep: F) -> Filter<Self, F> {
+            Filter { inner: self, keep }
+        }
+
+        /// The items from last to first.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// assert_eq!(Queue::global()?.range(0..3).rev().collect()?.to_vec()?, [2, 1, 0]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn rev(self) -> Rev<Self> {
+            Rev::new(self)
+        }
+
+        /// The items, and then those of `other`.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let queue = Queue::global()?;
+        /// assert_eq!(queue.range(0..2).chain(queue.repeat(9, 1)).collect()?.to_vec()?, [0, 1, 9]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn chain<I: DeviceIterator<Item = Self::Item>>(self, other: I) -> Chain<Self, I> {
+            Chain::new(self, other)
+        }
+
+        /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let queue = Queue::global()?;
+        /// let (a, b) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[3.0, 4.0])?);
+        /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I>
+        where
+            Self: IndexedIterator,
+        {
+            Zip(self, other)
+        }
+
+        /// Pairs each item with its index, as `(index, item)`.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let v = Queue::global()?.upload(&[7u8, 8])?;
+        /// assert_eq!(v.iter().enumerate().collect()?.to_vec()?, [(0, 7), (1, 8)]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn enumerate(self) -> Enumerate<Self>
+        where
+            Self: IndexedIterator,
+        {
+            Enumerate(self)
+        }
+
+        /// All but the first `count` items, which are never computed.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// assert_eq!(Queue::global()?.range(0..9).skip(2).take(3).collect()?.to_vec()?, [2, 3, 4]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn skip(self, count: usize) -> Section<Self>
+        where
+            Self: IndexedIterator,
+        {
+            Section { inner: self, skip: count, take: usize::MAX }
+        }
+
+        /// The first `count` items, or all if there are fewer.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn take(self, count: usize) -> Section<Self>
+        where
+            Self: IndexedIterator,
+        {
+            Section { inner: self, skip: 0, take: count }
+        }
+
+        /// Every `step`th item, from the first. A step of 0 is the consumer's `InvalidInput`.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// assert_eq!(Queue::global()?.range(0..7).step_by(3).collect()?.to_vec()?, [0, 3, 6]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn step_by(self, step: usize) -> StepBy<Self>
+        where
+            Self: IndexedIterator,
+        {
+            StepBy { inner: self, step }
+        }
+
+        /// Each item with the next, as `(item, next)`: one pair fewer than there are items, or none.
+        /// Items are computed once for each pair that they are in.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let v = Queue::global()?.upload(&[1, 4, 9])?;
+        /// let steps = v.iter().adjacent_pairs().map(func!(|(a, b): (i32, i32)| b - a));
+        /// assert_eq!(steps.collect()?.to_vec()?, [3, 5]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn adjacent_pairs(self) -> AdjacentPairs<Self>
+        where
+            Self: IndexedIterator,
+        {
+            AdjacentPairs(self)
+        }
+    };
+}
+pub(super) use adaptors;
