@@ -1,4 +1,55 @@
-//! GPU computing for Rust.
+//! Iterator chains, sorts and scans on a GPU, in stable Rust.
+//!
+//! Warpline finds CUDA or OpenCL when the program starts, and uses the CPU's cores where there is
+//! neither. A closure is written once, and gives what a serial loop would on each of them.
+//!
+//! ```
+//! use warpline::prelude::*;
+//!
+//! let queue = Queue::global()?;
+//! let mut keys = queue.upload(&[3000u32, 7, 2000])?;
+//! keys.sort()?;
+//! assert_eq!(keys.to_vec()?, [7, 2000, 3000]);
+//!
+//! let limit = 1000u32;
+//! let total = keys
+//!     .iter()
+//!     .filter(func!(|x: u32| x > limit))
+//!     .map(func!(|x: u32| x as u64 * x as u64))
+//!     .sum()?; // One fused pass, with no temporary array.
+//! assert_eq!(total, 13_000_000);
+//! # Ok::<(), warpline::Error>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! | to | see |
+//! |---|---|
+//! | choose a device, and move data to it | [`Device`], [`Queue`] |
+//! | own, grow and shrink an array | [`DeviceVec`] |
+//! | sort, search, merge, select, count and rearrange | [`DeviceSlice`] |
+//! | map, filter, reduce and scan | [`DeviceIterator`], [`IndexedIterator`] |
+//! | write device code | [`func!`], [`device_fn`], [`Element`], [`Atomics`], [`math`] |
+//! | write generic device code | [`Func`], [`Number`], [`Ordered`] |
+//! | use sets, maps, bits and `a * 2.0 + b` | [`containers`] |
+//! | draw random numbers | [`random`] |
+//! | handle a failure | [`Error`], [`ErrorKind`] |
+//! | launch kernels of your own | the modules `cuda` and `opencl`, and [`c_func!`] |
+//!
+//! # Conventions
+//!
+//! - Each algorithm states its extra memory, and whether it waits for the device. One that "does not
+//!   wait" still does if a closure indexes a slice or divides by a variable, to report a failure.
+//! - One that is described "as" another has that one's stability, edge cases and costs.
+//! - An algorithm that works in place leaves an empty slice as it is, unless it names an error.
+//! - A name that ends in `_by` takes a closure, last. For an order, that closure always returns an
+//!   [`Ordering`](std::cmp::Ordering). `_pairs` moves values along with their keys, and `host` in a
+//!   name stands for an ordinary Rust slice.
+//!
+//! # Features
+//!
+//! All are on by default. `cuda` and `opencl` are the back ends, which load their drivers at run
+//! time. `half` and `num-complex` make elements of `f16` and `Complex`.
 
 // Lets the macros name this crate from inside it.
 extern crate self as warpline;

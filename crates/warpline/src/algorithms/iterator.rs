@@ -28,7 +28,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
 
     adaptors!();
 
-    /// Stores the items in a new vector, in order.
+    /// Stores the items in a new vector, in order. No items give an empty vector.
     ///
     /// Waits only after a filter, which needs room for all of its input while it runs.
     ///
@@ -60,7 +60,8 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
 
     /// Stores the two halves of each pair in two new vectors, in order.
     ///
-    /// Waits, and needs extra memory, only after a filter: as [`collect`](Self::collect) does.
+    /// Waits, and needs extra memory, only after a filter: as [`collect`](Self::collect) does. No
+    /// items give two empty vectors.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -77,7 +78,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
 
     /// Stores the items that pass `test` and those that fail it in two new vectors, in order.
     ///
-    /// Needs room for twice its input while it runs, and waits.
+    /// Needs room for twice its input while it runs, and waits. No items give two empty vectors.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -201,7 +202,9 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         reductions::max(self)
     }
 
-    /// The [`min`](Self::min) and the [`max`](Self::max) in one pass, which waits.
+    /// The [`min`](Self::min) and the [`max`](Self::max) in one pass. `None` if there are no items.
+    ///
+    /// Needs a few kilobytes, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;

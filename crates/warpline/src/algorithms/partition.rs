@@ -1,25 +1,14 @@
 //! Parts the items that pass a test from those that fail it.
 
-use super::collect::trimmed;
 use crate::iter::Producer;
-use crate::primitives::compact;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Result, func};
-
-/// The items that pass and those that fail, each with room for all.
-fn sides<T: Element>(
-    input: impl Producer<Yield = T>,
-    test: impl Func<(T,), Output = bool>,
-) -> Result<(DeviceVec<T>, DeviceVec<T>)> {
-    let side = |wanted: bool| compact(&(&input).filter(func!(|x: T| test(x) == wanted)));
-    Ok((side(true)?, side(false)?))
-}
 
 pub(super) fn partition<T: Element>(
     input: impl Producer<Yield = T>,
     test: impl Func<(T,), Output = bool>,
 ) -> Result<(DeviceVec<T>, DeviceVec<T>)> {
-    let (passed, failed) = sides(input, test)?;
-    Ok((trimmed(passed)?, trimmed(failed)?))
+    let side = |wanted: bool| (&input).filter(func!(|x: T| test(x) == wanted)).collect();
+    Ok((side(true)?, side(false)?))
 }
 
 pub(super) fn is_partitioned<T: Element>(
@@ -41,8 +30,8 @@ impl<T: Element> DeviceSlice<T> {
     /// Moves the elements that pass `test` before those that fail it, and returns their number, which
     /// is 0 for an empty slice. Both sides keep their order.
     ///
-    /// Needs twice the data in extra memory, and waits. If it cannot get that, or `test` fails, the
-    /// slice is as it was.
+    /// Needs twice the data and a byte for each element in extra memory, and waits. If it cannot get
+    /// that, or `test` fails, the slice is as it was.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -52,10 +41,24 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn partition_in_place(&mut self, test: impl Func<(T,), Output = bool>) -> Result<usize> {
-        let (passed, failed) = sides(self.iter(), test)?;
-        let (mut front, mut back) = self.split_at_mut(passed.len())?;
-        back.copy_from(&failed)?;
-        front.copy_from(&passed)?;
-        Ok(passed.len())
+        let sides = self.iter().map(func!(|x: T| !test(x) as u8)).collect()?;
+        Ok(self.regroup(&sides, 2)?[0])
+    }
+
+    /// Orders the elements stably by their `groups`, which are below `count`, and returns how many
+    /// each has. The groups are stored, so no element is lost to a closure that changes its answer.
+    pub(super) fn regroup(&mut self, groups: &DeviceSlice<u8>, count: u8) -> Result<Vec<usize>> {
+        let part = |wanted: u8| {
+            (self.iter().zip(groups.iter()))
+                .filter(func!(|(_, group): (T, u8)| group == wanted))
+                .map(func!(|(x, _): (T, u8)| x))
+                .collect()
+        };
+        let (parts, mut start) = ((0..count).map(part).collect::<Result<Vec<_>>>()?, 0);
+        for part in &parts {
+            self.slice_mut(start..start + part.len())?.copy_from(part)?;
+            start += part.len();
+        }
+        Ok(parts.iter().map(|part| part.len()).collect())
     }
 }

@@ -50,7 +50,7 @@ impl<T: Element> DeviceVec<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn dedup_by(&mut self, same: impl Func<(T, T), Output = bool>) -> Result<()> {
-        *self = self.iter().dedup_by(same).collect()?;
+        *self = self.iter().dedup_by(&same).collect()?;
         Ok(())
     }
 }
@@ -64,7 +64,7 @@ impl<T: Element> Iter<'_, T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     #[must_use = "iterators are lazy"]
-    pub fn dedup(self) -> impl DeviceIterator<Item = T>
+    pub fn dedup(self) -> impl DeviceIterator<Item = T> + Copy
     where
         T: Ordered,
     {
@@ -74,7 +74,8 @@ impl<T: Element> Iter<'_, T> {
     /// The elements, less those for which `same(element, previous)` holds. It is a lazy filter.
     ///
     /// `previous` is the neighbour in the slice, where [`Vec::dedup_by`] passes the last element that
-    /// it kept. The results agree if `same` is an equivalence.
+    /// it kept. The results agree if `same` is an equivalence. Pass a closure that is not `Copy` by
+    /// reference.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -83,7 +84,10 @@ impl<T: Element> Iter<'_, T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     #[must_use = "iterators are lazy"]
-    pub fn dedup_by(self, same: impl Func<(T, T), Output = bool>) -> impl DeviceIterator<Item = T> {
+    pub fn dedup_by(
+        self,
+        same: impl Func<(T, T), Output = bool> + Copy,
+    ) -> impl DeviceIterator<Item = T> + Copy {
         self.with_previous()
             .enumerate()
             .filter(func!(move |(i, (previous, x)): (usize, (T, T))| i == 0 || !same(x, previous)))

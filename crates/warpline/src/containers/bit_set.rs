@@ -130,8 +130,8 @@ impl BitSet {
         self.words.set(word, others | u32::from(value) << bit)
     }
 
-    /// Sets the bits at `indices` to 1. An index past the end is `OutOfBounds`. Needs a few
-    /// kilobytes, and waits.
+    /// Sets the bits at `indices` to 1. An index past the end is `OutOfBounds`. Needs 8 bytes for
+    /// each index, and waits.
     pub fn insert(&mut self, indices: impl DeviceIterator<Item = usize>) -> Result<()> {
         self.update(indices, Some(true))
     }
@@ -196,10 +196,12 @@ impl BitSet {
         value: Option<bool>,
     ) -> Result<()> {
         self.words.queue().check_device(indices.home())?;
-        let Some(greatest) = (&indices).max()? else { return Ok(()) };
+        // Stored, so that the indices that are checked are those that are used.
+        let indices = indices.collect()?;
+        let Some(greatest) = indices.iter().max()? else { return Ok(()) };
         self.check(greatest)?;
         let (words, flips, sets) = (self.words.atomics(), value.is_none(), value == Some(true));
-        indices.for_each(func!(|index: usize| {
+        indices.iter().for_each(func!(|index: usize| {
             let (word, bit) = (index / WORD_BITS, 1u32 << index);
             if flips {
                 words.fetch_xor(word, bit);

@@ -91,6 +91,18 @@ impl<T: Element> Deref for ExternalSlice<T> {
     }
 }
 
+impl<T: Element> AsRef<DeviceSlice<T>> for ExternalSlice<T> {
+    fn as_ref(&self) -> &DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsMut<DeviceSlice<T>> for ExternalSlice<T> {
+    fn as_mut(&mut self) -> &mut DeviceSlice<T> {
+        self
+    }
+}
+
 impl<T: Element> DerefMut for ExternalSlice<T> {
     fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
         &mut self.0

@@ -138,6 +138,11 @@ impl<T: Element> DeviceSlice<T> {
         Ok(SliceMut { region: self.part(range)?, element: PhantomData })
     }
 
+    /// Views of the elements before `middle` and of the rest, or `OutOfBounds`.
+    pub fn split_at(&self, middle: usize) -> Result<(SliceRef<'_, T>, SliceRef<'_, T>)> {
+        Ok((self.slice(..middle)?, self.slice(middle..)?))
+    }
+
     /// Writable views of the elements before `middle` and of the rest, or `OutOfBounds`.
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(SliceMut<'_, T>, SliceMut<'_, T>)> {
         let view = |region| SliceMut { region, element: PhantomData };
@@ -258,6 +263,36 @@ impl<T: Element> DerefMut for SliceMut<'_, T> {
     fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
         // SAFETY: the region is part of a slice that this view borrows exclusively.
         unsafe { DeviceSlice::from_region_mut(&mut self.region) }
+    }
+}
+
+impl<T: Element> AsRef<DeviceSlice<T>> for DeviceSlice<T> {
+    fn as_ref(&self) -> &DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsMut<DeviceSlice<T>> for DeviceSlice<T> {
+    fn as_mut(&mut self) -> &mut DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsRef<DeviceSlice<T>> for SliceRef<'_, T> {
+    fn as_ref(&self) -> &DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsRef<DeviceSlice<T>> for SliceMut<'_, T> {
+    fn as_ref(&self) -> &DeviceSlice<T> {
+        self
+    }
+}
+
+impl<T: Element> AsMut<DeviceSlice<T>> for SliceMut<'_, T> {
+    fn as_mut(&mut self) -> &mut DeviceSlice<T> {
+        self
     }
 }
 

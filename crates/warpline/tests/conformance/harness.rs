@@ -22,6 +22,8 @@ pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 pub enum Needs {
     /// Every back end.
     Nothing,
+    /// The host.
+    Host,
     /// A back end that compiles kernels.
     Kernels,
     /// CUDA.
@@ -78,6 +80,7 @@ pub fn run(modules: &[&'static [Case]]) -> ExitCode {
         for case in modules.iter().copied().flatten() {
             let applies = match case.needs {
                 Needs::Nothing => true,
+                Needs::Host => backend == "host",
                 Needs::Kernels | Needs::HugeGpu => backend != "host",
                 Needs::Cuda | Needs::HugeCuda => backend == "cuda",
             };

@@ -103,7 +103,8 @@ impl<T: Element> DeviceSlice<T> {
         middle: usize,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
-        let merged = self.slice(..middle)?.merge_by(&self.slice(middle..)?, cmp)?;
+        let (front, back) = self.split_at(middle)?;
+        let merged = front.merge_by(&back, cmp)?;
         self.copy_from(&merged)
     }
 
@@ -175,5 +176,6 @@ fn merged_indices<T: Element>(
     // SAFETY: a merge shows its comparison only the items that it was given.
     let row = unsafe { joined::<T>([a.region(), b.region()]) };
     let cmp = func!(|i: usize, j: usize| cmp(row(i), row(j)));
-    merge_small(&indices.slice(..a.len())?, &indices.slice(a.len()..)?, &cmp)
+    let (left, right) = indices.split_at(a.len())?;
+    merge_small(&left, &right, &cmp)
 }

@@ -129,9 +129,13 @@ where
         match locate(&counts, index) {
             (1, _) => return Ok(low),
             (3, _) => return Ok(high),
-            (wanted, index) if counts[wanted] <= len / 2 => {
+            (wanted, index) if index < counts[wanted] && counts[wanted] <= len / 2 => {
                 let is_wanted = func!(|x: T| zone(x) as usize == wanted);
-                return nth_by(&elements.iter().filter(is_wanted).collect()?, index, cmp);
+                let rest = elements.iter().filter(is_wanted).collect()?;
+                // A comparison that changes its answers could keep this from ending.
+                if rest.len() == counts[wanted] {
+                    return nth_by(&rest, index, cmp);
+                }
             }
             _ => {}
         }

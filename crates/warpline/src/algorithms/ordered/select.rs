@@ -17,8 +17,8 @@ impl<T: Ordered> DeviceSlice<T> {
     /// come first, then the equal ones, then the greater, each in their old order.
     ///
     /// Floats are ordered as `total_cmp` does. An index past the end is `OutOfBounds`, so an empty slice
-    /// is too. It takes linear time, needs up to three times the data in extra memory, changes nothing
-    /// if it cannot get that, and waits.
+    /// is too. It takes linear time, needs up to three times the data and a byte for each element in
+    /// extra memory, changes nothing if it cannot get that, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -132,14 +132,7 @@ impl<T: Element> DeviceSlice<T> {
     where
         F: Func<(T, T), Output = Ordering>,
     {
-        let part =
-            |wanted: Ordering| self.iter().filter(func!(|x: T| cmp(x, pivot) == wanted)).collect();
-        let parts = [part(Ordering::Less)?, part(Ordering::Equal)?, part(Ordering::Greater)?];
-        let mut start = 0;
-        for part in parts {
-            self.slice_mut(start..start + part.len())?.copy_from(&part)?;
-            start += part.len();
-        }
-        Ok(())
+        let sides = self.iter().map(func!(|x: T| (cmp(x, pivot) as i8 + 1) as u8)).collect()?;
+        self.regroup(&sides, 3).map(drop)
     }
 }

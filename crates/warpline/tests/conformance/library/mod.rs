@@ -2,6 +2,7 @@
 
 mod bytes;
 mod in_place;
+mod lies;
 mod permutations;
 mod queries;
 mod recipes;
@@ -17,6 +18,7 @@ use crate::iterators::{Affine, compose, running};
 pub const MODULES: &[&[crate::harness::Case]] = &[
     bytes::CASES,
     in_place::CASES,
+    lies::CASES,
     permutations::CASES,
     queries::CASES,
     recipes::CASES,

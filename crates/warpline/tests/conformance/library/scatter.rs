@@ -6,7 +6,13 @@ use warpline::prelude::*;
 use crate::data::*;
 use crate::harness::Outcome;
 
-crate::cases![gather, the_last_pair_wins, filtered_pairs, bad_indices_change_nothing];
+crate::cases![
+    gather,
+    gather_large_elements,
+    the_last_pair_wins,
+    filtered_pairs,
+    bad_indices_change_nothing
+];
 
 /// Wide enough that two writers would tear it.
 type Row = [u32; 3];
@@ -24,6 +30,20 @@ fn gather(queue: &Queue) -> Outcome {
         let (x, at) = (rows(1, len / 2 + 1), indices(2, len, len / 2 + 1));
         let gathered = queue.upload(&x)?.gather(queue.upload(&at)?.iter())?;
         assert_holds(&gathered, &at.iter().map(|&i| x[i as usize]).collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+fn gather_large_elements(queue: &Queue) -> Outcome {
+    let x = random(1, 501, |bits| std::array::from_fn::<u64, 5, _>(|lane| bits >> lane));
+    let v = queue.upload(&x)?;
+    for len in [0, 1, 4099] {
+        let at = indices(2, len, 500);
+        let expected: Vec<_> = at.iter().map(|&i| x[i as usize + 1]).collect();
+        assert_holds(&v.slice(1..)?.gather(queue.upload(&at)?.iter())?, &expected);
+    }
+    for bad in [501, -1] {
+        assert_fails(v.gather(queue.upload(&[0, bad])?.iter()), ErrorKind::OutOfBounds);
     }
     Ok(())
 }

@@ -1,0 +1,5 @@
+//! The shape of the public API, and of the code behind it. Everything here runs on the host.
+
+mod layers;
+mod names;
+mod traits;
