@@ -24,7 +24,7 @@ pub const ROWS: &[Row] = &[
     }),
     ("vec_extend_from_slice", Transfer, 8, |t| {
         let more = t.line(t.n, t.n, 1)?.to_vec()?;
-        t.edits(&|v| v.extend_from_slice(&more), t.line(2 * t.n, 0, 1))
+        t.edits(&|v| v.extend_from_host(&more), t.line(2 * t.n, 0, 1))
     }),
     ("vec_splice", Linear, 8, |t| {
         let front = t.indices()?;
@@ -63,7 +63,7 @@ pub const ROWS: &[Row] = &[
     }),
     ("flat_set_contains", RandomAccess, 8, |t| {
         let (set, v) = (even_set(t)?, t.shuffled()?);
-        are_the_even(&*t.measure(|| set.contains(v.iter()))?, &v)
+        are_the_even(&*t.measure(|| set.contains(v.iter()).collect())?, &v)
     }),
     ("flat_set_insert", Sort, 8, |t| {
         let (set, v) = (even_set(t)?, t.shuffled()?);
@@ -81,7 +81,7 @@ pub const ROWS: &[Row] = &[
     }),
     ("flat_map_get_or", RandomAccess, 12, |t| {
         let (map, v) = (identity_map(&*t.indices()?)?, t.shuffled()?);
-        same(&*t.measure(|| map.get_or(v.iter(), 0))?, Ok(v))
+        same(&*t.measure(|| map.get_or(v.iter(), 0).collect())?, Ok(v))
     }),
     ("flat_map_insert", Sort, 16, |t| {
         let (map, v) = (identity_map(&*t.line(t.n, 0, 2)?)?, t.shuffled()?);

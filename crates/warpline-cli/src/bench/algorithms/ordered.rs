@@ -93,9 +93,9 @@ pub const ROWS: &[Row] = &[
     ("histogram_65536_f32", RandomAccess, 4, |t| {
         histogram(t, 65_536, &|x| x.histogram(-1.0..1.0, 65_536))
     }),
-    ("histogram_by_edges_f32", Linear, 4, |t| {
+    ("histogram_with_edges_f32", Linear, 4, |t| {
         let edges = t.queue.upload(&Vec::from_iter((0..=256).map(|i| i as f32 / 128.0 - 1.0)))?;
-        histogram(t, 256, &|x| x.histogram_by_edges(&edges))
+        histogram(t, 256, &|x| x.histogram_with_edges(&edges))
     }),
 ];
 

@@ -14,19 +14,30 @@ use crate::harness::Outcome;
 
 crate::cases![orders: Host, tests: Host, indices: Host];
 
-#[device_fn]
-fn constant(_: u32) -> u32 {
-    0
-}
-
-/// A device function whose host form gives another answer on every call.
-fn noise(_: u32) -> u32 {
-    static CALLS: AtomicU64 = AtomicU64::new(0);
-    mix(CALLS.fetch_add(1, Relaxed)) as u32
-}
-
+/// What `#[device_fn]` would make, but for a host form that gives another answer on every call.
 mod noise {
-    pub(super) use super::constant::*;
+    use warpline::__private::{Item, Val};
+
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    pub struct Twin;
+    pub const DEVICE_FN: Twin = Twin;
+
+    impl Twin {
+        pub fn capture_for_device(self) -> Item<Self> {
+            Item(self)
+        }
+
+        pub fn host(self, _: (u32,)) -> u32 {
+            static CALLS: AtomicU64 = AtomicU64::new(0);
+            mix(CALLS.fetch_add(1, Relaxed)) as u32
+        }
+
+        pub fn twin(self, (x,): (Val<u32>,)) -> Val<u32> {
+            x
+        }
+    }
 }
 
 const LENGTHS: [u32; 4] = [2, 9, 700, 40_000];
