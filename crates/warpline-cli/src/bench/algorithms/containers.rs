@@ -55,7 +55,7 @@ pub const ROWS: &[Row] = &[
     ("bit_set_toggle", RandomAccess, 4, |t| each_bit(t, true, |bits, v| bits.toggle(wide(v)))),
     ("bit_set_contains", RandomAccess, 4, |t| {
         let (bits, v) = (BitSet::from_bits(t.indices()?.iter().map(is_even()))?, t.shuffled()?);
-        are_the_even(&*t.measure(|| bits.contains(wide(&v)).collect())?, &v)
+        are_the_even(&t.measure(|| bits.contains(wide(&v)).collect())?, &v)
     }),
     ("flat_set_from_keys", Sort, 4, |t| {
         let v = t.shuffled()?;
@@ -63,7 +63,7 @@ pub const ROWS: &[Row] = &[
     }),
     ("flat_set_contains", RandomAccess, 8, |t| {
         let (set, v) = (even_set(t)?, t.shuffled()?);
-        are_the_even(&*t.measure(|| set.contains(v.iter()).collect())?, &v)
+        are_the_even(&t.measure(|| set.contains(v.iter()).collect())?, &v)
     }),
     ("flat_set_insert", Sort, 8, |t| {
         let (set, v) = (even_set(t)?, t.shuffled()?);
@@ -80,17 +80,17 @@ pub const ROWS: &[Row] = &[
         same(t.measure(|| identity_map(&v))?.values(), t.indices())
     }),
     ("flat_map_get_or", RandomAccess, 12, |t| {
-        let (map, v) = (identity_map(&*t.indices()?)?, t.shuffled()?);
-        same(&*t.measure(|| map.get_or(v.iter(), 0).collect())?, Ok(v))
+        let (map, v) = (identity_map(&t.indices()?)?, t.shuffled()?);
+        same(&t.measure(|| map.get_or(v.iter(), 0).collect())?, Ok(v))
     }),
     ("flat_map_insert", Sort, 16, |t| {
-        let (map, v) = (identity_map(&*t.line(t.n, 0, 2)?)?, t.shuffled()?);
+        let (map, v) = (identity_map(&t.line(t.n, 0, 2)?)?, t.shuffled()?);
         let (map, _) =
             t.measure_on(|| map.try_clone(), |map| map.insert(v.iter().zip(v.iter())))?;
         same(map.values(), joined(t.indices(), t.line(t.n / 2, t.n, 2)))
     }),
     ("flat_map_remove", Sort, 12, |t| {
-        let (map, v) = (identity_map(&*t.line(t.n, 0, 2)?)?, t.shuffled()?);
+        let (map, v) = (identity_map(&t.line(t.n, 0, 2)?)?, t.shuffled()?);
         let (map, _) = t.measure_on(|| map.try_clone(), |map| map.remove(v.iter()))?;
         same(map.values(), t.line(t.n / 2, t.n, 2))
     }),

@@ -9,7 +9,7 @@ use super::{RUN, Row, Timer, Words, add, ascending, check, is_even, same, within
 use crate::Outcome;
 
 pub const ROWS: &[Row] = &[
-    ("range", Linear, 4, |t| same(&*t.measure(|| t.indices())?, t.line(t.n, 0, 1))),
+    ("range", Linear, 4, |t| same(&t.measure(|| t.indices())?, t.line(t.n, 0, 1))),
     ("repeat", Linear, 4, |t| t.makes(&|_| t.queue.repeat(7, t.n).collect(), t.line(t.n, 7, 0))),
     ("map", Linear, 4, |t| {
         t.makes(&|v| v.iter().map(func!(|x: u32| 3 * x)).collect(), t.line(t.n, 0, 3))

@@ -150,12 +150,12 @@ impl Timer {
     /// Times `run` on the indices, and requires the vector that it returns.
     fn makes(&self, run: &dyn Fn(&Words) -> Made, right: Made) -> Outcome<()> {
         let v = self.indices()?;
-        same(&*self.measure(|| run(&v))?, right)
+        same(&self.measure(|| run(&v))?, right)
     }
 
     /// Times `run` on `input`, and requires what it leaves there.
     fn turns(&self, input: Made, run: Edit<'_>, right: Made) -> Outcome<()> {
-        same(&*self.in_place(&*input?, run)?, right)
+        same(&self.in_place(&*input?, run)?, right)
     }
 
     /// As [`turns`](Self::turns), on the indices.

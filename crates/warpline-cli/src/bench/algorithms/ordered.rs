@@ -26,7 +26,7 @@ pub const ROWS: &[Row] = &[
     ("sort_host", Transfer, 4, |t| {
         let v = t.shuffled()?;
         let (sorted, ()) = t.measure_on(|| v.to_vec(), |host| t.queue.sort_host(host))?;
-        same(&*t.queue.upload(&sorted)?, t.indices())
+        same(&t.queue.upload(&sorted)?, t.indices())
     }),
     ("segmented_sort_of_2", Sort, 8, |t| segments(t, 2, Words::segmented_sort)),
     ("segmented_sort_of_16", Sort, 4, |t| segments(t, 16, Words::segmented_sort)),

@@ -39,7 +39,7 @@ pub const ROWS: &[Row] = &[
     ("run_offsets_by", Linear, 4, |t| {
         let v = t.indices()?;
         let offsets = t.measure(|| v.run_offsets_by(same_run()))?;
-        same(&*narrowed(&offsets)?, t.line(t.n / RUN + 1, 0, RUN))
+        same(&narrowed(&offsets)?, t.line(t.n / RUN + 1, 0, RUN))
     }),
     ("inclusive_scan_in_place", Linear, 4, |t| {
         t.edits(&|v| v.inclusive_scan_in_place(add()), t.sums(t.n, true))
