@@ -1,0 +1,43 @@
+//! Draws the Mandelbrot set: `mandelbrot [OUT.png]`.
+
+use anyhow::{Context, Result, ensure};
+use image::{ColorType, ImageFormat};
+use warpline::num_complex::Complex;
+use warpline::prelude::*;
+
+const WIDTH: usize = 640;
+const HEIGHT: usize = 512;
+const STEPS: u32 = 100;
+
+#[device_fn]
+fn colour(pixel: usize) -> [u8; 3] {
+    let (x, y) = ((pixel % WIDTH) as f32, (pixel / WIDTH) as f32);
+    let c = Complex::new(x - 0.7 * WIDTH as f32, y - 0.5 * HEIGHT as f32).scale(3.0 / WIDTH as f32);
+    let mut z = c;
+    for step in 0..STEPS {
+        if z.norm_sqr() > 4.0 {
+            return [
+                (step * 6).min(255) as u8,
+                (step * 10).min(255) as u8,
+                (60 + step * 14).min(255) as u8,
+            ];
+        }
+        z = z * z + c;
+    }
+    [0, 0, 0]
+}
+
+fn main() -> Result<()> {
+    let path = std::env::args_os().nth(1).unwrap_or("mandelbrot.png".into());
+    let queue = Queue::global()?;
+    let all = 0..WIDTH * HEIGHT;
+    let pixels = queue.range(all.clone()).map(func!(|i: usize| colour(i))).collect()?.to_vec()?;
+
+    // A device rounds as the host does, so even the set's edge is the same.
+    ensure!(all.map(colour).eq(pixels.iter().copied()), "the picture differs from plain Rust's");
+    let (bytes, width, height) = (pixels.as_flattened(), WIDTH as u32, HEIGHT as u32);
+    image::save_buffer_with_format(&path, bytes, width, height, ColorType::Rgb8, ImageFormat::Png)
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    println!("wrote {} on {}", path.display(), queue.device());
+    Ok(())
+}
