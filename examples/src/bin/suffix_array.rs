@@ -7,7 +7,7 @@ fn main() -> Result<()> {
     let text = warpline_examples::text_argument()?.into_bytes();
     ensure!(u32::try_from(text.len()).is_ok(), "the text must be shorter than 4 GiB");
     let queue = Queue::global()?;
-    let suffixes = suffix_array(&*queue.upload(&text)?)?.to_vec()?;
+    let suffixes = suffix_array(&queue.upload(&text)?)?.to_vec()?;
 
     println!("{} suffixes on {}, among them:", suffixes.len(), queue.device());
     for &start in suffixes.iter().step_by(suffixes.len() / 8 + 1) {
