@@ -66,7 +66,7 @@ fn sort_file(input: &Path, output: &Path) -> Outcome {
 
 fn sort<T>(file: NpyFile<&[u8]>, output: &Path) -> Outcome
 where
-    T: SortKey + PartialOrd + npyz::Deserialize + npyz::Serialize,
+    T: Ordered + npyz::Deserialize + npyz::Serialize,
 {
     let dtype = file.dtype();
     let mut values: Vec<T> = file.into_vec()?;

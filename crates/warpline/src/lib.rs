@@ -64,7 +64,7 @@ mod primitives;
 pub mod random;
 mod runtime;
 
-pub use algorithms::{DeviceIterator, IndexedIterator, SortKey};
+pub use algorithms::{DeviceIterator, IndexedIterator};
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "half")]
@@ -90,7 +90,7 @@ pub use warpline_opencl as opencl;
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{Action, Backend, Device, DeviceSlice, DeviceVec, Element, Func, Queue};
-    pub use crate::{Arithmetic, Float, Integer, Number, Ordered, SortKey, device_fn, func};
+    pub use crate::{Arithmetic, Float, Integer, Number, Ordered, device_fn, func};
     pub use crate::{DeviceIterator, IndexedIterator, containers::Elementwise};
 }
 

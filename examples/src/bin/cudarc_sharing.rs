@@ -91,7 +91,7 @@ fn on_warplines_memory(
 
     let mut data = queue.upload(input)?;
     data.map_in_place(func!(|x: u32| 3 * x))?;
-    let address = data.cuda_address().context("the memory is not CUDA's")?;
+    let address = data.cuda_address_mut().context("the memory is not CUDA's")?;
     // SAFETY: `data` has that many elements, and nothing else uses it until the view is gone. The
     // view is never dropped, since that would free the memory.
     let mut view = ManuallyDrop::new(unsafe { stream.upgrade_device_ptr(address, data.len()) });

@@ -76,7 +76,7 @@ pub fn check_sorted<T: Number>(sorted: &DeviceSlice<T>, input: &DeviceSlice<T>) 
 }
 
 /// Times and checks `sort`.
-pub fn sort<T: Number + SortKey>(timer: &Timer, input: Result<DeviceVec<T>>) -> Outcome<()> {
+pub fn sort<T: Number>(timer: &Timer, input: Result<DeviceVec<T>>) -> Outcome<()> {
     let input = input?;
     check_sorted(&timer.in_place(&input, |v| v.sort())?, &input)
 }

@@ -1,6 +1,6 @@
 //! Works on a slice of the host's in one call.
 
-use crate::{Queue, Result, SortKey};
+use crate::{Ordered, Queue, Result};
 
 impl Queue {
     /// Sorts a slice of the host's on this queue's device, as [`sort`](crate::DeviceSlice::sort) does.
@@ -15,7 +15,7 @@ impl Queue {
     /// assert_eq!(keys, [1, 2, 3]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn sort_host<K: SortKey>(&self, keys: &mut [K]) -> Result<()> {
+    pub fn sort_host<K: Ordered>(&self, keys: &mut [K]) -> Result<()> {
         let mut on_device = self.upload(keys)?;
         on_device.sort()?;
         on_device.copy_to_host(keys)

@@ -27,4 +27,3 @@ mod sort;
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
 pub(crate) use ordered::{LOWER, UPPER, natural};
-pub use sort::SortKey;

@@ -57,6 +57,7 @@ impl<T: Element> DeviceVec<T> {
 
 impl<T: Element> Iter<'_, T> {
     /// The first of each run of neighbours that are equal by `==`, in order. It is a lazy filter.
+    /// For the runs' lengths, see [`run_offsets`](crate::DeviceSlice::run_offsets).
     ///
     /// ```
     /// # use warpline::prelude::*;

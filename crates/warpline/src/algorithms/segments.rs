@@ -4,7 +4,7 @@ use super::runs;
 use crate::iter::Dense;
 use crate::lang::{Unchecked, Writer};
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Result, func,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Result, func,
     primitives,
 };
 
@@ -82,6 +82,27 @@ pub(super) fn exclusive_scan<T: Element>(
     op: impl Func<(T, T), Output = T>,
 ) -> Result<DeviceVec<T>> {
     runs::exclusive_scan(mark_starts(&values, offsets)?.iter().zip(values), init, op)
+}
+
+impl<T: Ordered> DeviceSlice<T> {
+    /// The offsets of the runs of neighbours that are equal by `==`: each run's start, and then the
+    /// length. An empty slice gives `[0]`.
+    ///
+    /// Needs 8 bytes for each element while it runs, and waits. With [`Iter::dedup`](crate::iter::Iter::dedup)
+    /// it is a run-length encoding:
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(b"aabccc")?;
+    /// let offsets = v.run_offsets()?;
+    /// let lengths = offsets.iter().skip(1) - offsets.iter().take(offsets.len() - 1);
+    /// assert_eq!(v.iter().dedup().collect()?.to_vec()?, b"abc");
+    /// assert_eq!(lengths.collect()?.to_vec()?, [2, 1, 3]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn run_offsets(&self) -> Result<DeviceVec<usize>> {
+        self.run_offsets_by(func!(|a: T, b: T| a == b))
+    }
 }
 
 impl<T: Element> DeviceSlice<T> {

@@ -1,47 +1,26 @@
-//! Sorts numbers by their bits.
+//! Sorts in the elements' own order: numbers by their bits, and the others by comparison.
+
+use std::cmp::Ordering;
 
 use super::pick::pick;
-use crate::element::Scalar;
 use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES};
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Ordered, Result, func};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
-/// A type that the radix sorts take as a key: an integer, a float or `bool`.
-///
-/// Floats are ordered as `total_cmp` does. The trait is sealed.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an integer, a float or `bool`",
-    note = "sort other elements with `sort_by` or `sort_by_key`"
-)]
-pub trait SortKey: Ordered + sealed::Sealed {}
-
-mod sealed {
-    pub trait Sealed {
-        const SCALAR: super::Scalar;
-    }
+/// The order of the radix sorts, for a `K` that is a scalar.
+pub(super) fn key_order<K: Ordered>(descending: bool) -> KeyOrder {
+    KeyOrder::new(K::AS_SCALAR.expect("only a scalar is a radix key"), descending)
 }
 
-macro_rules! keys {
-    ($($scalar:expr => $($type:ty),*;)*) => {$($(
-        impl SortKey for $type {}
-        impl sealed::Sealed for $type {
-            const SCALAR: Scalar = $scalar(size_of::<Self>());
-        }
-    )*)*};
+fn directed<K: Ordered>(descending: bool) -> impl Func<(K, K), Output = Ordering> {
+    func!(move |a: K, b: K| if descending { b.total_cmp(&a) } else { a.total_cmp(&b) })
 }
 
-keys! {
-    Scalar::Unsigned => bool, u8, u16, u32, u64, usize;
-    Scalar::Signed => i8, i16, i32, i64, isize;
-    Scalar::Float => f32, f64;
-}
-#[cfg(feature = "half")]
-keys! { Scalar::Float => half::f16; }
-
-impl<K: SortKey> DeviceSlice<K> {
+impl<K: Ordered> DeviceSlice<K> {
     /// Sorts the elements in ascending order, with floats as `total_cmp` has them.
     ///
-    /// Equal elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in
-    /// extra memory, changes nothing if it cannot get that, and does not wait.
+    /// Numbers get a radix sort, and tuples and arrays the slower [`sort_by`](Self::sort_by). Equal
+    /// elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in extra
+    /// memory, changes nothing if it cannot get that, and does not wait.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -115,8 +94,11 @@ impl<K: SortKey> DeviceSlice<K> {
     }
 
     fn sort_in_order(&mut self, descending: bool) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_by(directed(descending));
+        }
         // SAFETY: the order is that of `K`, and the slice is borrowed exclusively.
-        unsafe { primitives::sort_keys(self.region(), KeyOrder::new(K::SCALAR, descending)) }
+        unsafe { primitives::sort_keys(self.region(), key_order::<K>(descending)) }
     }
 
     fn sort_pairs_in_order<V: Element>(
@@ -124,13 +106,16 @@ impl<K: SortKey> DeviceSlice<K> {
         values: &mut DeviceSlice<V>,
         descending: bool,
     ) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_pairs_by(values, directed(descending));
+        }
         if size_of::<V>() <= MAX_CARRIED_BYTES {
             // SAFETY: the order is that of `K`, and both slices are borrowed exclusively.
             return unsafe {
                 primitives::sort_pairs::<V>(
                     self.region(),
                     values.region(),
-                    KeyOrder::new(K::SCALAR, descending),
+                    key_order::<K>(descending),
                 )
             };
         }
@@ -143,10 +128,7 @@ impl<K: SortKey> DeviceSlice<K> {
     }
 
     /// The keys in order, and where each was. Indices move as `u32` if they fit.
-    pub(super) fn sorted_with_indices(
-        &self,
-        descending: bool,
-    ) -> Result<(DeviceVec<K>, DeviceVec<usize>)> {
+    fn sorted_with_indices(&self, descending: bool) -> Result<(DeviceVec<K>, DeviceVec<usize>)> {
         let (mut keys, all) = (self.try_clone()?, self.queue().range(0..self.len()));
         if u32::try_from(self.len()).is_err() {
             let mut indices = all.collect()?;

@@ -95,7 +95,7 @@ impl<K: Ordered> FlatSet<K> {
 
 pub(super) fn sorted<K: Ordered>(keys: impl DeviceIterator<Item = K>) -> Result<DeviceVec<K>> {
     let mut keys = keys.collect()?;
-    keys.sort_naturally()?;
+    keys.sort()?;
     Ok(keys)
 }
 

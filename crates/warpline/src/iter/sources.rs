@@ -122,6 +122,8 @@ impl<T: Element> Producer for WithPrevious<'_, T> {
 impl<T: Element> Dense for WithPrevious<'_, T> {}
 
 /// Consecutive numbers, with no storage. See [`Queue::range`].
+///
+/// It holds its queue, and so is not `Copy`. To use it twice, pass a reference.
 #[derive(Clone, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Range {

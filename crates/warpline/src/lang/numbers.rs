@@ -26,6 +26,10 @@ pub trait Equatable: Element + PartialEq {}
     note = "compare a struct's fields, as in `(a.x, a.y).cmp(&(b.x, b.y))`; bound a generic type by `Ordered`"
 )]
 pub trait Ordered: Equatable + PartialOrd {
+    /// The scalar that it is, so that its bits can be sorted.
+    #[doc(hidden)]
+    const AS_SCALAR: Option<Scalar> = None;
+
     /// The order that sorts use. Tuples and arrays compare lexicographically.
     fn total_cmp(&self, other: &Self) -> Ordering;
 }
@@ -144,10 +148,12 @@ pub enum Operator {
 }
 
 macro_rules! scalars {
-    ($compare:ident, $wide:ident: $($type:ty),*) => {$(
+    ($compare:ident, $kind:ident, $wide:ident: $($type:ty),*) => {$(
         impl Equatable for $type {}
 
         impl Ordered for $type {
+            const AS_SCALAR: Option<Scalar> = Some(Scalar::$kind(size_of::<Self>()));
+
             #[inline(always)]
             fn total_cmp(&self, other: &Self) -> Ordering {
                 Self::$compare(self, other)
@@ -163,10 +169,10 @@ macro_rules! scalars {
     )*};
 }
 
-scalars!(cmp, Unsigned: bool, u8, u16, u32, u64, usize);
-scalars!(cmp, Signed: Ordering, i8, i16, i32, i64, isize);
-scalars!(total_cmp, Single: f32);
-scalars!(total_cmp, Double: f64);
+scalars!(cmp, Unsigned, Unsigned: bool, u8, u16, u32, u64, usize);
+scalars!(cmp, Signed, Signed: Ordering, i8, i16, i32, i64, isize);
+scalars!(total_cmp, Float, Single: f32);
+scalars!(total_cmp, Float, Double: f64);
 
 impl Bitwise for bool {}
 
@@ -284,6 +290,8 @@ mod half_precision {
     impl Equatable for f16 {}
 
     impl Ordered for f16 {
+        const AS_SCALAR: Option<Scalar> = Some(Self::SCALAR);
+
         #[inline(always)]
         fn total_cmp(&self, other: &Self) -> Ordering {
             Self::total_cmp(self, other)

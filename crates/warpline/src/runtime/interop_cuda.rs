@@ -19,6 +19,16 @@ impl Queue {
     ///
     /// The stream must be of a device's primary context, or the error is `WrongDevice`. It must not be
     /// the per-thread stream, which is another one on each thread.
+    ///
+    /// ```no_run
+    /// use warpline::cuda::{Context, Device, Stream};
+    ///
+    /// # let raw = std::ptr::null_mut();
+    /// let context = Context::primary(&Device::get(0)?)?;
+    /// // SAFETY: `raw` is another library's `CUstream` on device 0, which outlives the queue.
+    /// let queue = warpline::Queue::from_cuda_stream(unsafe { Stream::borrow_raw(&context, raw) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_cuda_stream(stream: cuda::Stream) -> Result<Self> {
         if stream.as_raw() == cuda::Stream::per_thread(stream.context()).as_raw() {
             return Err(Error::new(
@@ -70,11 +80,16 @@ impl<T: Element> DeviceSlice<T> {
     /// The first element's device address, or `None` on another back end. Pass it to a kernel on
     /// [`Queue::cuda_stream`].
     ///
-    /// A kernel may read through it while the slice is borrowed, and write valid elements while the
-    /// slice is borrowed mutably. The borrow has to cover only the launch, not the kernel's run.
+    /// A kernel may read through it while the slice is borrowed. The borrow has to cover only the
+    /// launch, not the kernel's run. To write, use [`cuda_address_mut`](Self::cuda_address_mut).
     pub fn cuda_address(&self) -> Option<u64> {
         let region = self.region();
         Some(address(region.buffer.memory())? + region.offset as u64)
+    }
+
+    /// As [`cuda_address`](Self::cuda_address), for a kernel that also writes valid elements.
+    pub fn cuda_address_mut(&mut self) -> Option<u64> {
+        self.cuda_address()
     }
 }
 

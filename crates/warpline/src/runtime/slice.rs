@@ -12,6 +12,8 @@ use crate::{Element, Error, ErrorKind, Result};
 /// It is used by reference. A [`DeviceVec`] and the views from [`slice`](Self::slice) and
 /// [`slice_mut`](Self::slice_mut) all dereference to it, so its methods serve all three.
 ///
+/// It has no `==`, since comparing can fail: write `a.iter().eq(b.iter())?`.
+///
 /// The borrow rules are those of `[T]`. A view cannot outlive its vector:
 ///
 /// ```compile_fail,E0505

@@ -23,7 +23,7 @@ crate::cases![
 ];
 
 /// Sorts keys alone and with their indices, in both directions, and compares the bits.
-fn check<K: SortKey>(queue: &Queue, keys: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
+fn check<K: Ordered>(queue: &Queue, keys: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
     let assert_order = |sorted: &DeviceSlice<K>, order: &[usize]| {
         let wrong = sorted
             .to_vec()
@@ -110,7 +110,7 @@ pub const DISTRIBUTIONS: &[(&str, Distribution)] = &[
     ("clusters of 500", |i, n, _| mix(mix(i) % (n / 500)) << 8 | mix(!i) & 255),
 ];
 
-pub fn distributions<K: SortKey + Ord + Debug>(
+pub fn distributions<K: Ordered + Ord + Debug>(
     queue: &Queue,
     len: usize,
     narrow: fn(u64) -> K,

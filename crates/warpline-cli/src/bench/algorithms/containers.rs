@@ -22,7 +22,7 @@ pub const ROWS: &[Row] = &[
         let more = t.line(t.n, t.n, 1)?;
         t.edits(&|v| v.extend(more.iter()), t.line(2 * t.n, 0, 1))
     }),
-    ("vec_extend_from_slice", Transfer, 8, |t| {
+    ("vec_extend_from_host", Transfer, 8, |t| {
         let more = t.line(t.n, t.n, 1)?.to_vec()?;
         t.edits(&|v| v.extend_from_host(&more), t.line(2 * t.n, 0, 1))
     }),

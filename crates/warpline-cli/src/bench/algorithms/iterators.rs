@@ -1,7 +1,6 @@
 //! The adaptors and consumers. Each search has to read all of its input.
 
 use warpline::Result;
-use warpline::containers::Elementwise;
 use warpline::prelude::*;
 
 use super::Kind::{Linear, Serial};

@@ -47,8 +47,8 @@ impl<T: Ordered> DeviceSlice<T> {
             return Ok(false);
         }
         let (mut a, mut b) = (self.try_clone()?, other.try_clone()?);
-        a.sort_naturally()?;
-        b.sort_naturally()?;
+        a.sort()?;
+        b.sort()?;
         let differ = func!(|(a, b): (T, T)| a.total_cmp(&b).is_ne());
         Ok(a.iter().zip(b.iter()).position(differ)?.is_none())
     }

@@ -15,18 +15,9 @@ use std::cmp::Ordering;
 
 pub(crate) use bounds::{LOWER, UPPER};
 
-use crate::element::{Layout, Scalar};
 use crate::{Func, Ordered, func};
 
 /// The order of the methods that take no comparison.
 pub(crate) fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
     func!(|a: T, b: T| a.total_cmp(&b))
-}
-
-/// The kind of number that `T` is, if the radix sorts can order it.
-fn as_number<T: Ordered>() -> Option<Scalar> {
-    match T::layout() {
-        Layout::Scalar(scalar) => Some(scalar),
-        _ => None,
-    }
 }

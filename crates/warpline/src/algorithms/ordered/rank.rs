@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{as_number, natural};
+use super::natural;
 use crate::element::Scalar;
 use crate::iter::Iter;
 use crate::lang::Unchecked;
@@ -28,7 +28,7 @@ const MARGIN: usize = 2 * SAMPLES.isqrt();
 pub(super) fn nth<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result<T> {
     // SAFETY: the elements are numbers, and each branch names an integer of their size.
     unsafe {
-        match as_number::<T>() {
+        match T::AS_SCALAR {
             Some(number) if const { size_of::<T>() == 1 } => {
                 radix::<T, u8>(elements, index, number)
             }

@@ -38,7 +38,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
-        Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort_naturally)
+        Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort)
     }
 
     /// As [`segmented_sort`](Self::segmented_sort), and moves each of `values` with its key.

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::{as_number, natural};
 use crate::algorithms::pick::pick;
+use crate::algorithms::sort::key_order;
 use crate::lang::Unchecked;
-use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
+use crate::primitives::{self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
 impl<T: Element> DeviceSlice<T> {
@@ -41,10 +41,10 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by_key<K: Ordered>(&mut self, key: impl Func<(T,), Output = K>) -> Result<()> {
-        let Some(number) = as_number::<K>() else {
+        if const { K::AS_SCALAR.is_none() } {
             return self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b))));
-        };
-        let (keys, order) = (self.iter().map(key).collect()?, KeyOrder::new(number, false));
+        }
+        let (keys, order) = (self.iter().map(key).collect()?, key_order::<K>(false));
         if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
             // SAFETY: the order is that of the keys, which are new, and `self` is borrowed exclusively.
             return unsafe { primitives::sort_pairs::<T>(keys.region(), self.region(), order) };
@@ -115,18 +115,5 @@ impl<T: Element> DeviceSlice<T> {
         // SAFETY: the indices are new.
         let run = unsafe { primitives::merge_sort::<usize, (), _>(keys, &cmp, least_run) }?;
         Ok((indices, run))
-    }
-}
-
-impl<T: Ordered> DeviceSlice<T> {
-    /// Sorts in ascending order, by radix if the elements are numbers.
-    pub(crate) fn sort_naturally(&mut self) -> Result<()> {
-        match as_number::<T>() {
-            // SAFETY: the order is that of `T`, and the slice is borrowed exclusively.
-            Some(number) => unsafe {
-                primitives::sort_keys(self.region(), KeyOrder::new(number, false))
-            },
-            None => self.sort_by(natural()),
-        }
     }
 }

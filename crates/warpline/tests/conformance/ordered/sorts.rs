@@ -8,8 +8,7 @@ use crate::data::*;
 use crate::harness::{Outcome, is_small};
 use crate::shapes::limited;
 
-crate::cases![
-    every_length,
+crate::cases![tuples_in_their_own_order, every_length,
     pairs_follow_their_keys,
     keys_of_both_kinds,
     elements_of_any_size,
@@ -164,5 +163,26 @@ fn past_32_bits(queue: &Queue) -> Outcome {
     assert!(v.is_sorted()?);
     let counts = Vec::from_iter((0..251).map(|value| (len - value).div_ceil(251)));
     assert_holds(&v.bin_counts(251)?, &counts);
+    Ok(())
+}
+
+fn tuples_in_their_own_order(queue: &Queue) -> Outcome {
+    for len in [0, 1, 4097] {
+        let keys = random(1, len, |bits| (bits & 1 == 1, (bits >> 60) as i32 - 8));
+        let (v, mut order) = (queue.upload(&keys)?, Vec::from_iter(0..len));
+        let in_order = |order: &[usize]| Vec::from_iter(order.iter().map(|&index| keys[index]));
+        order.sort_by_key(|&index| keys[index]);
+        assert_holds(&v.argsort()?, &order);
+        let mut sorted = v.try_clone()?;
+        sorted.sort()?;
+        assert_holds(&sorted, &in_order(&order));
+
+        order.sort_by_key(|&index| std::cmp::Reverse(keys[index]));
+        sorted.sort_descending()?;
+        assert_holds(&sorted, &in_order(&order));
+        let (mut v, mut values) = (v, queue.upload(&Vec::from_iter(0..len as u32))?);
+        v.sort_pairs_descending(&mut values)?;
+        assert_holds(&values, &Vec::from_iter(order.iter().map(|&index| index as u32)));
+    }
     Ok(())
 }
