@@ -11,6 +11,7 @@ mod timer;
 use std::collections::hash_map::{Entry, HashMap};
 use std::io::{Write, stdout};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -225,6 +226,8 @@ pub fn run(args: Args) -> Outcome {
                 progress.inc(1);
             }
             peer.queue.trim_memory();
+            // The driver clears freed memory in the background, which would slow the next case.
+            std::thread::sleep(Duration::from_millis(if device.is_gpu() { 60 } else { 0 }));
         }
     }
     progress.finish_and_clear();

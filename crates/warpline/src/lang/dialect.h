@@ -7,6 +7,7 @@ typedef long long i64;
 #define INLINE static __device__ __forceinline__
 #define KERNEL(lanes, resident) extern "C" __global__ void __launch_bounds__(lanes, resident)
 #define ALIGNED(bytes) __align__(bytes)
+#define ZEROS {}
 #define GLOBAL
 #define LOCAL
 #define LOCAL_VARIABLE __shared__
@@ -43,6 +44,7 @@ typedef long i64;
 #endif
 #define KERNEL(lanes, resident) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define ZEROS {0}
 #define GLOBAL __global
 #define LOCAL __local
 #define LOCAL_VARIABLE __local

@@ -238,7 +238,7 @@ impl Tracer {
 
     /// A new variable that holds zero.
     pub(super) fn slot(&mut self, layout: &Layout) -> Node {
-        self.bind(layout, if matches!(layout, Layout::Scalar(_)) { "0" } else { "{0}" })
+        self.bind(layout, if matches!(layout, Layout::Scalar(_)) { "0" } else { "ZEROS" })
     }
 
     pub(super) fn assign(&mut self, place: &Node, value: &Node) {

@@ -92,7 +92,7 @@ KERNEL(LANES, RESIDENT) reduce(GLOBAL Partial* groups, u64 n, KERNEL_PARAMS) {
   LOCAL_VARIABLE bool ends_last;
   if (LANE == WARP - 1) {
     fence_device();
-    ends_last = take_ticket(signals) == GROUPS - 1;
+    ends_last = take_ticket(signals, GROUPS) == GROUPS - 1;
     fence_device();
   }
   barrier_all();

@@ -41,7 +41,8 @@ typedef struct {
 
 INLINE u32 choose_tile(LOCAL ChainLocal* local_part, GLOBAL Signals* signals) {
 #if LOOKS_BACK
-  if (LANE == 0) local_part->tile = take_ticket(signals);
+  if (GROUPS == 1) return 0;
+  if (LANE == 0) local_part->tile = take_ticket(signals, GROUPS);
   barrier_local();
   return local_part->tile;
 #else

@@ -32,7 +32,12 @@ INLINE u32 ballot(bool vote) {
   return votes;
 }
 #define barrier_warp() asm volatile("bar.warp.sync -1;" ::: "memory")
-#define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+
+// Returns x, and stops the compiler from holding in registers what it has computed from x before.
+INLINE u32 afresh(u32 x) {
+  asm volatile("" : "+r"(x));
+  return x;
+}
 
 #else
 
@@ -40,9 +45,22 @@ INLINE u32 shuffle(u32 x, u32 lane) { return x; }
 INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
 INLINE u32 ballot(bool vote) { return vote; }
 #define barrier_warp()
-#define prefetch_line(address)
+#define afresh(x) (x)
 
 #endif
+
+// Runs a statement that exists twice: once for complete tiles, where the constant `whole` is true.
+// A CPU gains nothing from that version.
+#define IN_TWO_VERSIONS(is_whole, statement) \
+  do {                                       \
+    if (!ON_CPU && (is_whole)) {             \
+      const bool whole = true;               \
+      statement;                             \
+    } else {                                 \
+      const bool whole = false;              \
+      statement;                             \
+    }                                        \
+  } while (0)
 
 // Declares `Type name(Type, u32)`, which applies a shuffle to each word of a value.
 #define DECLARE_SHUFFLE(Type, name, word_shuffle)                       \
@@ -86,10 +104,11 @@ INLINE u32 group_sum_before(u32 x, LOCAL u32* totals, const u32 lanes) {
 #endif
 }
 
-// Numbers the groups in the order in which they start, so that a group waits only for running ones.
-INLINE u32 take_ticket(GLOBAL Signals* signals) {
+// Numbers a launch's `count` requests in the order in which they come. If tiles are handed out that
+// way, a group waits only for running ones.
+INLINE u32 take_ticket(GLOBAL Signals* signals, u32 count) {
   u32 ticket = add_atomic(&signals->counters[0], 1u);
-  if (ticket == GROUPS - 1) swap_atomic(&signals->counters[0], 0u);
+  if (ticket == count - 1) swap_atomic(&signals->counters[0], 0u);
   return ticket;
 }
 

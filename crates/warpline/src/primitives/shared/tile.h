@@ -18,7 +18,7 @@ typedef struct {
   u32 left;  // the positions from there to the end of the input, up to a run's length
 } Share;
 
-#define EXISTS(share, j) (whole || OFFSET(j) < (share).left)
+#define EXISTS(share, j) (whole || OFFSET(j) < afresh((share).left))
 
 INLINE Share share_of_run(u64 run, u64 n) {
   Share share;
@@ -38,6 +38,11 @@ INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool*
   if (whole) {
     UNROLL for (u32 r = 0; r < ROWS; r++) load_pack(c, share.first + r * ROW, &raw[r]);
   } else {
+#if WARP == 32 && !LARGE_ITEMS
+    // A variable that only some lanes set would hold its registers from the start of the kernel.
+    const struct { Raw raw; Item item; } zeros = ZEROS;
+    UNROLL for (u32 j = 0; j < ITEMS; j++) raw[j / PACK] = zeros.raw, items[j] = zeros.item;
+#endif
     UNROLL for (u32 j = 0; j < ITEMS; j++) {
       if (EXISTS(share, j)) load_one(c, share.first + OFFSET(j), j % PACK, &raw[j / PACK]);
     }

@@ -2,6 +2,7 @@
 // to count a part of a segment plans that segment.
 
 #define COUNT_WARPS (COUNT_LANES / WARP)
+#define SAMPLES 256u
 
 typedef struct {
   u32 bins[MAX_BINS];
@@ -17,8 +18,8 @@ typedef struct {
   u32 in_spare, first_tile, first_bin, shift, bits;
 } Run;
 
-INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment) {
-  Run run = {0, sort->n, LAST_RANK, 0, 0, 0, 0, 0};
+INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment, u64 guess) {
+  Run run = {0, sort->n, guess, 0, 0, 0, 0, 0};
   if (sort->round > 0) {
     run.start = segment->start, run.len = segment->len, run.may_vary = segment->may_vary;
     run.in_spare = segment->in_spare, run.first_tile = segment->first_tile, run.first_bin = segment->first_bin;
@@ -27,6 +28,20 @@ INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment) {
   run.bits = LESSER(top, widest_digit(run.len));
   run.shift = top - run.bits;
   return run;
+}
+
+// The bits that seem to vary, from a sample that is the same in all groups. The plan corrects it.
+INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order order) {
+  if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
+  barrier_local();
+  for (u32 s = LANE; s < (sort->round == 0 ? SAMPLES : 0); s += COUNT_LANES) {
+    u64 at = sort->n - 1 - sort->n / SAMPLES * s - s % 31 * (sort->n / SAMPLES / 31);
+    OR_INTO(shared->varies, rank_of(order, sort->keys[at]) ^ rank_of(order, sort->keys[0]));
+  }
+  barrier_local();
+  u64 varies = (u64)shared->varies[1] << 32 | shared->varies[0];
+  barrier_local();
+  return varies == 0 ? LAST_RANK : (varies | LOW_BITS(DIGIT_BITS + 1)) & LAST_RANK;
 }
 
 // Adds a segment to the next round, and notes it in children[child].
@@ -88,9 +103,9 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
 
   // If the digit was a poor guess, count a better one before anything moves. The first round can
   // afford that even for a small gain, since the host launches one round more for it.
-  u32 wasted_bits = run->shift + run->bits - BIT_LENGTH(varies);
-  bool is_exact = (varies & LOW_BITS(run->shift)) == 0;
-  bool recounts = !is_exact && wasted_bits >= (sort->round == 0 ? LESSER(3u, run->bits) : run->bits);
+  int wasted_bits = (int)(run->shift + run->bits) - (int)BIT_LENGTH(varies);
+  bool is_exact = wasted_bits >= 0 && (varies & LOW_BITS(run->shift)) == 0;
+  bool recounts = !is_exact && (wasted_bits < 0 || wasted_bits >= (int)(sort->round == 0 ? LESSER(3u, run->bits) : run->bits));
   u32 action = recounts || (varies == 0 && !run->in_spare) ? STAY : is_exact ? REWRITE : SCATTER;
 
   // Fewer buckets make longer writes. Take the fewest that leave only jobs, if any number does.
@@ -108,7 +123,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
   for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
     starts[d] = counted[d << (run->bits - bits)];
-    if (d < buckets) *cursor_of(sort, run->first_bin, d) = starts[d];
+    if (d < buckets) sort->cursors[run->first_bin + d] = starts[d];
   }
   if (LANE == 0) {
     if (sort->round == 0) segment->len = run->len;
@@ -150,11 +165,12 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
   const Order order = ORDER;
   u64 tiles = tiles_in_round(&sort);
   u32 end = (u32)(tiles * (GROUP + 1) / GROUPS);
+  u64 guess = guess_varying_bits(&sort, shared, order);
 
   for (u32 tile = (u32)(tiles * GROUP / GROUPS); tile < end;) {
     // Take this group's tiles of one segment.
     GLOBAL Segment* segment = owner_of(&sort, tile);
-    const Run run = describe(&sort, segment);
+    const Run run = describe(&sort, segment, guess);
     u32 own_tiles = LESSER(end, run.first_tile + tiles_of(run.len)) - tile, digit_mask = (1u << run.bits) - 1;
     u64 skipped = (u64)(tile - run.first_tile) * SPLIT_TILE, len = LESSER(run.len - skipped, (u64)own_tiles * SPLIT_TILE);
     GLOBAL const Key* first = (run.in_spare ? sort.spare : sort.keys) + run.start;

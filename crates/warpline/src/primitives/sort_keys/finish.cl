@@ -6,11 +6,15 @@
 
 #define FINISH_BINS (FINISH_LANES * BINS_EACH)
 #define STRADDLE (WINDOW / 2)
-#define TRIES 3
+
+// The last WARP bins are for padding. A few more stay empty, since a round number would put keys with
+// few distinct values in one bank.
+#define KEY_BINS (FINISH_BINS - WARP - FINISH_BINS / 128)
 
 typedef struct {
   union { u32 one[FINISH_BINS]; uint4 four[FINISH_BINS / 4]; } bins;
   Key tile[CAPACITY + WINDOW];
+  Job jobs[BATCH];
   u32 totals[FINISH_LANES / WARP];
   u32 disordered[TRIES];
 } FinishLocal;
@@ -20,22 +24,30 @@ INLINE void merge_windows(LOCAL Key* tile) {
   for (u32 lanes = 1; lanes < FINISH_LANES; lanes *= 2) {
     u32 a = (LANE & ~(2 * lanes - 1)) * WINDOW, skip = LANE * WINDOW - a;
     u32 a_end = LESSER(a + lanes * WINDOW, CAPACITY), b_end = LESSER(a_end + lanes * WINDOW, CAPACITY);
-    u32 low = skip - LESSER(skip, b_end - a_end), high = LESSER(skip, a_end - a);
-    while (low < high) {
-      u32 middle = (low + high) / 2;
-      if (tile[a + middle] <= tile[a_end + skip - 1 - middle]) low = middle + 1; else high = middle;
-    }
-    u32 b = a_end + skip - low;
-    a += low;
-    Key merged[WINDOW], left = tile[a], right = tile[b];
-    UNROLL for (u32 j = 0; j < WINDOW; j++) {
-      bool takes_left = b >= b_end || (a < a_end && left <= right);
-      merged[j] = takes_left ? left : right;
-      Key next = tile[takes_left ? ++a : ++b];
-      if (takes_left) left = next; else right = next;
+    LOCAL Key* window = tile + LANE * WINDOW;
+    // Most windows lie outside the part where the runs overlap.
+    bool moves = LANE & lanes ? window[0] < tile[a_end - 1] : window[WINDOW - 1] > tile[a_end];
+    Key merged[WINDOW] = {0};
+    if (moves) {
+      u32 low = skip - LESSER(skip, b_end - a_end), high = LESSER(skip, a_end - a);
+      while (low < high) {
+        u32 middle = (low + high) / 2;
+        if (tile[a + middle] <= tile[a_end + skip - 1 - middle]) low = middle + 1; else high = middle;
+      }
+      u32 b = a_end + skip - low;
+      a += low;
+      Key left = tile[a], right = tile[b];
+      UNROLL for (u32 j = 0; j < WINDOW; j++) {
+        bool takes_left = b >= b_end || (a < a_end && left <= right);
+        merged[j] = takes_left ? left : right;
+        Key next = tile[takes_left ? ++a : ++b];
+        if (takes_left) left = next; else right = next;
+      }
     }
     barrier_local();
-    UNROLL for (u32 j = 0; j < WINDOW; j++) tile[LANE * WINDOW + j] = merged[j];
+    if (moves) {
+      UNROLL for (u32 j = 0; j < WINDOW; j++) window[j] = merged[j];
+    }
     barrier_local();
   }
 }
@@ -62,22 +74,29 @@ INLINE void lay_out_bins(LOCAL FinishLocal* shared) {
   }
 }
 
-INLINE void finish_job(Order order, LOCAL FinishLocal* shared, const Job* job, GLOBAL const Key* from, GLOBAL Key* to) {
+// A lane's key j is the job's key j * FINISH_LANES + LANE.
+#define IN_JOB(j) ((int)((j) * FINISH_LANES) < left)
+
+INLINE void load_job(LOCAL const Job* job, bool exists, const Sort* sort, Rank* ranks) {
+  if (!exists) job--;
+  GLOBAL const Key* from = (job->in_spare ? sort->spare : sort->keys) + job->start + LANE;
+  int left = exists ? (int)job->len - (int)LANE : 0;
+  UNROLL for (u32 j = 0; j < WINDOW; j++) ranks[j] = IN_JOB(j) ? from[j * FINISH_LANES] : 0;
+}
+
+// Takes the job's keys from `ranks` to the tile, grouped by bin. The places past its end sort last.
+INLINE void group_by_bin(LOCAL const Job* job, LOCAL FinishLocal* shared, Order order, Rank* ranks) {
   // A rank's bin is its top 16 bits above the job's lowest rank, scaled to the number of bins.
   u32 shift = GREATER(BIT_LENGTH(job->span), 16u) - 16;
-  u32 scale = ((u32)FINISH_BINS << 16) / ((u32)(job->span >> shift) + 1);
+  u32 scale = ((u32)KEY_BINS << 16) / GREATER((u32)(job->span >> shift) + 1, (u32)KEY_BINS);
   Rank low = (Rank)job->low;
-#define BIN_OF(rank) (&shared->bins.one[(u32)(((rank) - low) >> shift) * scale >> 16])
-
-  // Load, count, and group by bin. The places past the job's end sort last.
   int left = (int)job->len - (int)LANE;
-#define IN_JOB(j) ((int)((j) * FINISH_LANES) < left)
-  Rank ranks[WINDOW];
-  from += LANE, to += LANE;
-  UNROLL for (u32 j = 0; j < WINDOW; j++) ranks[j] = IN_JOB(j) ? from[j * FINISH_LANES] : 0;
+#define BIN_OF(j) \
+  (&shared->bins.one[IN_JOB(j) ? (u32)((ranks[j] - low) >> shift) * scale >> 16 : FINISH_BINS - 1 - WARP_LANE])
+
   UNROLL for (u32 j = 0; j < WINDOW; j++) {
-    ranks[j] = rank_of(order, (Key)ranks[j]);
-    if (IN_JOB(j)) add_atomic(BIN_OF(ranks[j]), 1u);
+    ranks[j] = IN_JOB(j) ? rank_of(order, (Key)ranks[j]) : LAST_RANK;
+    add_atomic(BIN_OF(j), 1u);
   }
   barrier_local();
   if (LANE == 0) {
@@ -85,16 +104,18 @@ INLINE void finish_job(Order order, LOCAL FinishLocal* shared, const Job* job, G
   }
   lay_out_bins(shared);
   barrier_local();
-  UNROLL for (u32 j = 0; j < WINDOW; j++) {
-    u32 place = IN_JOB(j) ? add_atomic(BIN_OF(ranks[j]), 1u) : j * FINISH_LANES + LANE;
-    shared->tile[place] = (Key)(IN_JOB(j) ? ranks[j] : LAST_RANK);
+  UNROLL for (u32 from = 0; from < WINDOW; from += OVERLAP) {
+    u32 places[OVERLAP];
+    UNROLL for (u32 j = from; j < LESSER(from + OVERLAP, WINDOW); j++) places[j - from] = add_atomic(BIN_OF(j), 1u);
+    UNROLL for (u32 j = from; j < LESSER(from + OVERLAP, WINDOW); j++) shared->tile[places[j - from]] = (Key)ranks[j];
   }
-  barrier_local();
-  clear_bins(shared);
+}
 
-  // Put the bins in order, unless each holds one value.
+// Puts each bin's keys in order, unless they are equal. Passes at least one barrier.
+INLINE void sort_bins(LOCAL const Job* job, LOCAL FinishLocal* shared) {
   LOCAL Key* window = shared->tile + LANE * WINDOW;
-  bool has_keys = LANE * WINDOW < job->len, in_order = job->span < FINISH_BINS;
+  bool has_keys = LANE * WINDOW < job->len, in_order = job->span < KEY_BINS;
+  if (in_order) barrier_local();
   for (u32 tries = 0; !in_order; tries++) {
     if (has_keys) sort_window(window);
     barrier_local();
@@ -108,12 +129,14 @@ INLINE void finish_job(Order order, LOCAL FinishLocal* shared, const Job* job, G
     barrier_local();
     in_order = !shared->disordered[tries];
   }
+}
 
+INLINE void store_job(LOCAL const Job* job, LOCAL FinishLocal* shared, const Sort* sort, Order order) {
+  GLOBAL Key* to = sort->keys + job->start + LANE;
+  int left = (int)job->len - (int)LANE;
   UNROLL for (u32 j = 0; j < WINDOW; j++) {
     if (IN_JOB(j)) to[j * FINISH_LANES] = key_of(order, shared->tile[j * FINISH_LANES + LANE]);
   }
-  // The next job counts into the bins, which other lanes have only just cleared.
-  if (job->span < FINISH_BINS) barrier_local();
 }
 
 KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
@@ -121,22 +144,27 @@ KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
   const Sort sort = SORT;
   const Order order = ORDER;
   // Short input has had no rounds, and is one job.
-  u32 count = sort.round == 0 ? 1 : sort.tally->jobs;
-  if (GROUP >= count) return;
-  clear_bins(shared);
-  for (u32 i = LANE; i < WINDOW; i += FINISH_LANES) shared->tile[CAPACITY + i] = (Key)LAST_RANK;
-  barrier_local();
+  const Job only = {0, 0, LAST_RANK, (u32)sort.n, false};
+  for (u32 first = GROUP, all = sort.round == 0 ? 1 : sort.tally->jobs; first < all; first += BATCH * GROUPS) {
+    u32 count = LESSER(CEILING(all - first, GROUPS), (u32)BATCH);
+    for (u32 k = LANE; k < count; k += FINISH_LANES) shared->jobs[k] = sort.round == 0 ? only : sort.jobs[first + k * GROUPS];
+    for (u32 i = LANE; i < WINDOW; i += FINISH_LANES) shared->tile[CAPACITY + i] = (Key)LAST_RANK;
+    clear_bins(shared);
+    barrier_local();
 
-  for (u32 index = GROUP; index < count; index += GROUPS) {
-    Job job = {0, 0, LAST_RANK, (u32)sort.n, false};
-    if (sort.round > 0) job = sort.jobs[index];
-#if FINISH_PREFETCH
-    if (index + GROUPS < count) {
-      GLOBAL const Job* next = sort.jobs + index + GROUPS;
-      GLOBAL const Key* from = (next->in_spare ? sort.spare : sort.keys) + next->start;
-      for (u32 i = LANE * (128 / sizeof(Key)); i < next->len; i += FINISH_LANES * (128 / sizeof(Key))) prefetch_line(from + i);
+    // The next job's keys load as soon as there are registers for them.
+    Rank ranks[WINDOW];
+    load_job(shared->jobs, true, &sort, ranks);
+    for (u32 k = 0; k < count; k++) {
+      LOCAL const Job* job = shared->jobs + k;
+      group_by_bin(job, shared, order, ranks);
+      if (FINISH_AHEAD == 1) load_job(job + 1, k + 1 < count, &sort, ranks);
+      barrier_local();
+      clear_bins(shared);
+      sort_bins(job, shared);
+      if (FINISH_AHEAD == 2) load_job(job + 1, k + 1 < count, &sort, ranks);
+      store_job(job, shared, &sort, order);
     }
-#endif
-    finish_job(order, shared, &job, (job.in_spare ? sort.spare : sort.keys) + job.start, sort.keys + job.start);
+    barrier_local();
   }
 }

@@ -5,6 +5,7 @@ mod network;
 use std::any::TypeId;
 
 use super::shared::{KeyOrder, fit_lanes, host_radix, new_unit};
+use super::sort_pairs::Passes;
 use super::tuning::*;
 use crate::Result;
 use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session};
@@ -18,6 +19,8 @@ const TALLY_BYTES: usize = 512;
 const SEGMENT_BYTES: usize = 72;
 const JOB_BYTES: usize = 32;
 const MAX_ROUNDS: usize = 33;
+/// A group fetches the descriptions of this many tiles or jobs at once. Each takes `JOB_BYTES`.
+const BATCH: usize = 32;
 
 /// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`.
 struct Variant<const BYTES: usize, const INDEX_BYTES: usize>;
@@ -47,7 +50,11 @@ fn digit_bits(key_bytes: usize, capacity: usize) -> usize {
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
     let (warp, window) = (profile.warp(), FINISH_WINDOW.get(profile));
     let finish_bytes = |lanes: usize, bins: usize| {
-        (lanes + 1) * window * order.bytes + lanes * bins * 4 + lanes / warp * 4 + 64
+        (lanes + 1) * window * order.bytes
+            + lanes * bins * 4
+            + lanes / warp * 4
+            + BATCH * JOB_BYTES
+            + 64
     };
     let finish_lanes =
         fit_lanes(profile, FINISH_LANES.lanes(profile), profile.large_local_bytes, |lanes| {
@@ -58,10 +65,15 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     let bins_each = (4..=FINISH_BINS.get(profile)).step_by(8).filter(fits).last().unwrap_or(4);
     let digit_bits = digit_bits(order.bytes, finish_lanes * window);
 
-    let split_lanes = SPLIT_LANES.lanes(profile);
+    // A tile that is too large for the device gives way to more groups of fewer lanes.
+    let split_lanes =
+        fit_lanes(profile, SPLIT_LANES.lanes(profile), profile.large_local_bytes, |lanes| {
+            lanes * SPLIT_BYTES.get(profile) / 2
+        })?;
     let split_bytes = |items: usize| {
         split_lanes * items * order.bytes
-            + (2 << digit_bits) * (4 + index_bytes)
+            + (2 << digit_bits) * (8 + index_bytes)
+            + BATCH * JOB_BYTES
             + split_lanes / warp * 4
             + 64
     };
@@ -80,16 +92,20 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("MAX_ROUNDS", MAX_ROUNDS),
         ("TALLY_BYTES", TALLY_BYTES),
         ("COUNT_LANES", COUNT_LANES.lanes(profile)),
-        ("COUNT_RESIDENT", COUNT_RESIDENT.get(profile)),
+        ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, COUNT_LANES.lanes(profile))),
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
-        ("SPLIT_RESIDENT", SPLIT_RESIDENT.get(profile)),
-        ("SPLIT_PREFETCH", SPLIT_PREFETCH.get(profile)),
-        ("SPREAD", SPLIT_SPREAD.get(profile)),
+        ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
+        ("AHEAD", SPLIT_AHEAD.get(profile)),
+        ("BY_BUCKET", SPLIT_BY_BUCKET.get(profile)),
+        ("UNEVEN", SPLIT_UNEVEN.get(profile)),
+        ("OVERLAP", KEYS_OVERLAP.get(profile)),
+        ("TRIES", FINISH_TRIES.get(profile)),
+        ("BATCH", BATCH),
         ("CROWD", SPLIT_CROWD.get(profile)),
         ("FINISH_LANES", finish_lanes),
-        ("FINISH_RESIDENT", FINISH_RESIDENT.get(profile)),
-        ("FINISH_PREFETCH", FINISH_PREFETCH.get(profile)),
+        ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),
+        ("FINISH_AHEAD", FINISH_AHEAD.get(profile)),
         ("WINDOW", window),
         ("BINS_EACH", bins_each),
     ] {
@@ -140,7 +156,7 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn new(len: usize, key_bytes: usize, tile: usize, capacity: usize, spread: usize) -> Self {
+    fn new(len: usize, key_bytes: usize, tile: usize, capacity: usize) -> Self {
         if len <= capacity {
             return Self { rounds: 0, segments: 0, tiles: 0, bins: 0, jobs: 1 };
         }
@@ -150,7 +166,7 @@ impl Bounds {
         // Segments are longer than `capacity`. Short keys are split once at most.
         let long_runs = len / capacity;
         let segments = if key_bytes <= 2 { long_runs.min(2 << digit_bits) } else { long_runs };
-        let bins = (long_runs.min(2 * segments) << digit_bits).max(spread * (2 << digit_bits));
+        let bins = (long_runs.min(2 * segments) << digit_bits).max(2 << digit_bits);
         // Two neighbouring jobs exceed `capacity` together, unless a segment's edge parts them.
         let jobs = 2 * long_runs + 2 * rounds * segments + 1;
         Self { rounds, segments, tiles: len / tile + segments, bins, jobs }
@@ -172,7 +188,15 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
     };
     let program = session.program(key, &|profile| draw(profile, order, index_bytes))?;
     let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
-    let most = Bounds::new(keys.len, order.bytes, tile, capacity, SPLIT_SPREAD.get(profile));
+    if order.bytes == 4 && KEYS_BY_PASSES.get(profile) > 0 {
+        // Here every round costs its launches, and skewed keys would take several. The program is
+        // built at any length, so that a new length compiles nothing.
+        let (passes, by_passes) = Passes::of_keys(&session, order)?;
+        if (capacity + 1..KEYS_BY_PASSES.get(profile)).contains(&keys.len) {
+            return passes.launch(session, &by_passes, keys, keys);
+        }
+    }
+    let most = Bounds::new(keys.len, order.bytes, tile, capacity);
 
     let spare = session.scratch(if most.rounds > 0 { keys.len } else { 0 }, order.bytes)?;
     let tally_bytes = TALLY_BYTES + most.bins * index_bytes;
@@ -182,7 +206,7 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
     let owners = session.scratch(2 * most.tiles, 4)?;
     let jobs = session.scratch(most.jobs, JOB_BYTES)?;
 
-    let mut run = |entry: usize, resident: &Knob, work: usize, round: usize| {
+    let mut run = |entry: usize, threads: &Knob, work: usize, round: usize| {
         let mut args = Bindings::new();
         args.region(keys)
             .buffer(&spare)
@@ -191,7 +215,8 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
             .buffer(&segments)
             .buffer(&owners);
         order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles));
-        let groups = work.min(profile.units * resident.get(profile));
+        let groups =
+            work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));
         // SAFETY: the lists have room for any input. Every place that is written comes from counts of
         // the same keys, which nothing changes in between.
         unsafe { session.launch(&program, entry, groups, args.size(round), &Bindings::default()) }
@@ -202,8 +227,8 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
     }
     for round in 0..most.rounds {
         let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
-        run(COUNT, &COUNT_RESIDENT, tiles, round)?;
-        run(SPLIT, &SPLIT_RESIDENT, tiles, round)?;
+        run(COUNT, &COUNT_THREADS, tiles, round)?;
+        run(SPLIT, &SPLIT_THREADS, tiles, round)?;
     }
-    run(FINISH, &FINISH_RESIDENT, most.jobs, most.rounds)
+    run(FINISH, &FINISH_THREADS, most.jobs, most.rounds)
 }

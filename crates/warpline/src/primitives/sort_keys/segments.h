@@ -90,11 +90,6 @@ INLINE GLOBAL Segment* owner_of(const Sort* sort, u32 tile) {
 // The widest digit of a segment. Short ones get fewer bins, which bounds the memory for bins.
 INLINE u32 widest_digit(u64 len) { return DIGIT_BITS + (len >= 2 * CAPACITY); }
 
-// All groups reserve room in the first round through the same cursors, so those are spread out.
-INLINE GLOBAL Index* cursor_of(const Sort* sort, u32 first_bin, u32 digit) {
-  return sort->cursors + (sort->round == 0 ? digit * SPREAD : first_bin + digit);
-}
-
 // The number of entries of starts[0..count], which rise, that are at most `limit`.
 INLINE u32 count_up_to(LOCAL const Index* starts, u32 count, u64 limit) {
   u32 below = 0;

@@ -1,80 +1,101 @@
 // Carries out each segment's plan, a tile at a time. A tile is grouped by digit in local memory, so
-// that it writes a run of neighbours to each bucket.
+// that it writes a run of neighbours to each bucket. The next tile loads while that one is stored.
 
 #define SPLIT_BINS_EACH CEILING(MAX_BINS, SPLIT_LANES)
 
-// How far a lane's key j lies from its first. A warp's keys are neighbours.
-#define SPLIT_OFFSET(j) ((j) * WARP)
+// One tile of a segment.
+typedef struct {
+  u64 start, skipped; // the segment's start, and its keys before this tile
+  u32 len, first_bin;
+  u8 action, in_spare, shift, bits;
+  u32 tile;
+} Task;
 
 typedef struct {
   Key tile[SPLIT_TILE];
+  Task tasks[BATCH];
   Index places[MAX_BINS]; // added to a key's place in the tile, gives its place in the segment
   u32 bins[MAX_BINS];     // counts, then cursors into the tile
   u32 totals[SPLIT_LANES / WARP];
-  u32 fullest;            // the count and the digit of the fullest bin, if that is crowded
-  u32 shift;              // read anew, so that the compiler holds no digits in registers
+  u32 ends[MAX_BINS];     // where each bin ends in the tile
+  u32 fullest;            // the count and the digit of the fullest bin, if the bins are uneven
 } SplitLocal;
 
+// Each phase reads the digit's position anew, which stops the compiler from holding digits in
+// registers.
+#define READ_DIGIT(task) const u32 shift = (task)->shift, digit_mask = (1u << (task)->bits) - 1
 #define DIGIT_OF(rank) ((u32)((rank) >> shift) & digit_mask)
+#define PHASE(task, statement) IN_TWO_VERSIONS((task)->len == SPLIT_TILE, statement)
 
-INLINE void scatter_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared, GLOBAL const Key* from,
-                         GLOBAL Key* to, u32 len, const bool whole, u32 shift, u32 digit_mask, u32 first_bin) {
-  // Load and count.
-  u32 first = WARP_INDEX * (WARP * SPLIT_ITEMS) + WARP_LANE;
-  int left = (int)len - (int)first;
-#define HOLDS(j) (whole || (int)SPLIT_OFFSET(j) < left)
-  Rank ranks[SPLIT_ITEMS];
-  from += first;
-  UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) ranks[j] = HOLDS(j) ? from[SPLIT_OFFSET(j)] : 0;
-  for (u32 d = LANE; d <= digit_mask; d += SPLIT_LANES) shared->bins[d] = 0;
-  if (LANE == 0) shared->fullest = 0, shared->shift = shift;
-  barrier_local();
-  UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
-    ranks[j] = rank_of(order, (Key)ranks[j]);
-    if (HOLDS(j)) add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u);
-  }
-  barrier_local();
+// A warp's keys are neighbours.
+#define FIRST_KEY (WARP_INDEX * (WARP * SPLIT_ITEMS) + WARP_LANE)
+#define FOR_KEYS(j, from, to) \
+  UNROLL for (int j = from, left = (int)task->len - (int)FIRST_KEY; j < to; j++) if (whole || j * WARP < left)
+#define FOR_OWN_KEYS(j) FOR_KEYS(j, 0, SPLIT_ITEMS)
 
-  // Reserve room in the buckets, and lay the bins out in the tile.
-  u32 counts[SPLIT_BINS_EACH], sum = 0;
-  Index places[SPLIT_BINS_EACH];
-  UNROLL for (u32 k = 0; k < SPLIT_BINS_EACH; k++) {
-    u32 d = LANE * SPLIT_BINS_EACH + k;
-    sum += counts[k] = d <= digit_mask ? shared->bins[d] : 0;
-    places[k] = counts[k] > 0 ? add_index_atomic(cursor_of(sort, first_bin, d), (Index)counts[k]) : 0;
-    if (counts[k] > SPLIT_TILE / CROWD) max_atomic(&shared->fullest, counts[k] * MAX_BINS + d);
-  }
-  u32 start = group_sum_before(sum, shared->totals, SPLIT_LANES);
-  UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
-    if (LANE * SPLIT_BINS_EACH + k <= digit_mask) shared->bins[LANE * SPLIT_BINS_EACH + k] = at;
-  }
-  barrier_local();
+INLINE Task task_of(const Sort* sort, u32 tile) {
+  GLOBAL const Segment* segment = owner_of(sort, tile);
+  u64 skipped = (u64)(tile - segment->first_tile) * SPLIT_TILE;
+  Task task = {segment->start, skipped, (u32)LESSER(segment->len - skipped, (u64)SPLIT_TILE), segment->first_bin,
+               (u8)segment->action, (u8)segment->in_spare, (u8)segment->shift, (u8)segment->bits, tile};
+  return task;
+}
 
-  // Group the keys. Atomics on one address queue up, so if a bin is crowded, a lane reserves once
-  // for all its keys of one likely digit: the tile's commonest, or in ordered input its own first.
+INLINE void load_keys(LOCAL const Task* task, const bool whole, const Sort* sort, Rank* ranks) {
+  GLOBAL const Key* from = (task->in_spare ? sort->spare : sort->keys) + (task->start + task->skipped) + FIRST_KEY;
+  FOR_OWN_KEYS(j) ranks[j] = from[j * WARP];
+}
+
+INLINE void count_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, Order order, Rank* ranks) {
+  READ_DIGIT(task);
+  UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) ranks[j] = rank_of(order, (Key)ranks[j]);
+  FOR_OWN_KEYS(j) add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u);
+}
+
+// Finds several keys' places before it stores any, so that the atomics overlap.
+#define PLACE_KEYS(place)                                                                \
+  UNROLL for (int from = 0; from < SPLIT_ITEMS; from += OVERLAP) {                       \
+    u32 places[OVERLAP] = {0};                                                           \
+    FOR_KEYS(j, from, LESSER(from + OVERLAP, SPLIT_ITEMS)) places[j - from] = place;     \
+    FOR_KEYS(j, from, LESSER(from + OVERLAP, SPLIT_ITEMS)) shared->tile[places[j - from]] = (Key)ranks[j]; \
+  }
+
+// Atomics on one address queue up. So if a bin is crowded, a lane reserves once for all its keys of
+// one likely digit: the tile's commonest, or in ordered input its own first.
+INLINE void group_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Rank* ranks) {
+  READ_DIGIT(task);
   u32 fullest = shared->fullest;
-  shift = shared->shift;
-  if (fullest == 0) {
-    UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
-      if (HOLDS(j)) shared->tile[add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u)] = (Key)ranks[j];
-    }
-  } else {
-    bool is_ordered = DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 4]) == 0 && DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 8]) == 0;
-    u32 likely = is_ordered ? DIGIT_OF(ranks[0]) : fullest % MAX_BINS, alike = 0;
-    UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) alike += HOLDS(j) && DIGIT_OF(ranks[j]) == likely;
-    u32 next = add_atomic(&shared->bins[likely], alike);
-    UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
-      u32 d = DIGIT_OF(ranks[j]);
-      if (HOLDS(j)) shared->tile[d == likely ? next++ : add_atomic(&shared->bins[d], 1u)] = (Key)ranks[j];
-    }
+  if (fullest / MAX_BINS <= SPLIT_TILE / CROWD || !whole) {
+    PLACE_KEYS(add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u));
+    return;
   }
-  UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
-    if (counts[k] > 0) shared->places[LANE * SPLIT_BINS_EACH + k] = places[k] - at;
-  }
-  barrier_local();
+  bool is_ordered = DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 4]) == 0 && DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 8]) == 0;
+  u32 likely = is_ordered ? DIGIT_OF(ranks[0]) : fullest % MAX_BINS, alike = 0;
+  Rank likely_bits = (Rank)likely << shift, digit_bits = (Rank)digit_mask << shift;
+  FOR_OWN_KEYS(j) alike += (ranks[j] & digit_bits) == likely_bits;
+  u32 next = add_atomic(&shared->bins[likely], alike);
+  PLACE_KEYS(DIGIT_OF(ranks[j]) == likely ? next++ : add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u));
+}
 
-  // Store.
-  UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) {
+INLINE void store_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Sort* sort,
+                       Order order, bool is_even) {
+  READ_DIGIT(task);
+  GLOBAL Key* to = (task->in_spare ? sort->keys : sort->spare) + task->start;
+#if WARP == 32
+  // If the bins are even, each warp takes some, so that its stores start at a line's boundary.
+  if (is_even) {
+    _Pragma("unroll 2") for (u32 d = WARP_INDEX; d <= digit_mask; d += SPLIT_LANES / WARP) {
+      int begin = d ? shared->ends[d - 1] : 0, end = shared->ends[d];
+      Index place = shared->places[d];
+      int i = begin + (int)WARP_LANE - (int)((size_t)(to + (Index)(place + begin)) % BY_BUCKET / sizeof(Key));
+      if (i >= begin && i < end) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
+      _Pragma("unroll 2") for (i += WARP; i < end; i += WARP) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
+    }
+    return;
+  }
+#endif
+  u32 len = task->len;
+  _Pragma("unroll 8") for (u32 j = 0; j < SPLIT_ITEMS; j++) {
     u32 i = j * SPLIT_LANES + LANE;
     if (whole || i < len) {
       Rank rank = shared->tile[i];
@@ -83,19 +104,43 @@ INLINE void scatter_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared
   }
 }
 
-// Writes `len` keys from place `first` of a segment whose buckets each hold one value.
-INLINE void rewrite_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared, GLOBAL const Segment* segment,
-                         u64 first, u32 len) {
-  u32 buckets = 1u << segment->bits, shift = segment->shift;
-  u64 common = segment->common;
-  GLOBAL Key* to = sort->keys + segment->start + first;
+// Takes the task's keys from `ranks` to the tile, and reserves their room in the buckets. The bins
+// must be zero.
+INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const Sort* sort, Order order, Rank* ranks) {
+  if (LANE == 0) shared->fullest = 0;
+  PHASE(task, count_keys(task, whole, shared, order, ranks));
   barrier_local();
-  for (u32 d = LANE; d < buckets; d += SPLIT_LANES) shared->places[d] = *cursor_of(sort, segment->first_bin, d);
+
+  u32 counts[SPLIT_BINS_EACH], sum = 0, buckets = 1u << task->bits;
+  Index places[SPLIT_BINS_EACH];
+  UNROLL for (u32 k = 0; k < SPLIT_BINS_EACH; k++) {
+    u32 d = LANE * SPLIT_BINS_EACH + k;
+    sum += counts[k] = d < buckets ? shared->bins[d] : 0;
+    places[k] = counts[k] > 0 ? add_index_atomic(sort->cursors + task->first_bin + d, (Index)counts[k]) : 0;
+    if (counts[k] > SPLIT_TILE / UNEVEN) max_atomic(&shared->fullest, counts[k] * MAX_BINS + d);
+  }
+  u32 start = group_sum_before(sum, shared->totals, SPLIT_LANES);
+  UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
+    if (counts[k] > 0) shared->bins[LANE * SPLIT_BINS_EACH + k] = at;
+    if (LANE * SPLIT_BINS_EACH + k < buckets) shared->ends[LANE * SPLIT_BINS_EACH + k] = at + counts[k];
+  }
   barrier_local();
-  u64 bucket_end = 0;
+
+  PHASE(task, group_keys(task, whole, shared, ranks));
+  UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
+    if (counts[k] > 0) shared->places[LANE * SPLIT_BINS_EACH + k] = places[k] - at;
+  }
+}
+
+// Writes the task's keys, in a segment whose buckets each hold one value.
+INLINE void rewrite_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const Sort* sort, Order order) {
+  u32 buckets = 1u << task->bits, shift = task->shift, run = WARP_INDEX * (WARP * SPLIT_ITEMS);
+  u64 common = owner_of(sort, task->tile)->common, first = task->skipped, bucket_end = 0;
+  GLOBAL Key* to = sort->keys + task->start + first;
+  for (u32 d = LANE; d < buckets; d += SPLIT_LANES) shared->places[d] = sort->cursors[task->first_bin + d];
+  barrier_local();
   Key key = 0;
-  u32 run = WARP_INDEX * (WARP * SPLIT_ITEMS);
-  for (u32 i = run + WARP_LANE; i < LESSER(len, run + WARP * SPLIT_ITEMS); i += WARP) {
+  for (u32 i = run + WARP_LANE, end = LESSER(task->len, run + WARP * SPLIT_ITEMS); i < end; i += WARP) {
     if (first + i >= bucket_end) {
       u32 next = count_up_to(shared->places, buckets, first + i);
       bucket_end = next < buckets ? shared->places[next] : ~(u64)0;
@@ -103,37 +148,50 @@ INLINE void rewrite_tile(const Sort* sort, Order order, LOCAL SplitLocal* shared
     }
     to[i] = key;
   }
+  barrier_local();
+}
+
+// Sets `ranks` in any case, so that its old values need no registers.
+INLINE void load_next(LOCAL const Task* next, LOCAL const Task* end, const Sort* sort, Rank* ranks) {
+  UNROLL for (u32 j = 0; j < SPLIT_ITEMS; j++) ranks[j] = 0;
+  if (next < end) PHASE(next, load_keys(next, whole, sort, ranks));
+}
+
+INLINE LOCAL const Task* next_scatter(LOCAL const Task* task, LOCAL const Task* end) {
+  while (task < end && task->action != SCATTER) task++;
+  return task;
 }
 
 KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(SplitLocal, shared);
   const Sort sort = SORT;
   const Order order = ORDER;
-  u32 tiles = tiles_in_round(&sort);
-  if (GROUP >= tiles) return;
-  GLOBAL const Segment* next = owner_of(&sort, GROUP);
+  for (u32 tile = GROUP, tiles = tiles_in_round(&sort); tile < tiles; tile += BATCH * GROUPS) {
+    u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);
+    for (u32 t = LANE; t < count; t += SPLIT_LANES) shared->tasks[t] = task_of(&sort, tile + t * GROUPS);
+    for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
+    barrier_local();
 
-  for (u32 tile = GROUP; tile < tiles; tile += GROUPS) {
-    GLOBAL const Segment* segment = next;
-    next = owner_of(&sort, LESSER(tile + GROUPS, tiles - 1));
-    u64 first = (u64)(tile - segment->first_tile) * SPLIT_TILE;
-    u32 len = (u32)LESSER(segment->len - first, (u64)SPLIT_TILE);
-    if (segment->action == REWRITE) rewrite_tile(&sort, order, shared, segment, first, len);
-    if (segment->action != SCATTER) continue;
+    LOCAL const Task* end = shared->tasks + count;
+    LOCAL const Task* next = next_scatter(shared->tasks, end);
+    Rank ranks[SPLIT_ITEMS];
+    load_next(next, end, &sort, ranks);
+    while (next < end) {
+      LOCAL const Task* task = next;
+      fill_tile(task, shared, &sort, order, ranks);
+      bool is_even = shared->fullest == 0;
+      next = next_scatter(task + 1, end);
+      if (AHEAD == 1) load_next(next, end, &sort, ranks);
+      barrier_local();
+      for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
+      PHASE(task, store_keys(task, whole, shared, &sort, order, is_even));
+      if (AHEAD == 2) load_next(next, end, &sort, ranks);
+      barrier_local();
+    }
 
-    GLOBAL const Key* from = (segment->in_spare ? sort.spare : sort.keys) + segment->start + first;
-    GLOBAL Key* to = (segment->in_spare ? sort.keys : sort.spare) + segment->start;
-    u32 digit_mask = (1u << segment->bits) - 1;
-#if SPLIT_PREFETCH
-    if (tile + GROUPS < tiles) {
-      u64 ahead = (u64)(tile + GROUPS - next->first_tile) * SPLIT_TILE + LANE * SPLIT_ITEMS;
-      if (ahead < next->len) prefetch_line((next->in_spare ? sort.spare : sort.keys) + next->start + ahead);
+    for (LOCAL const Task* task = shared->tasks; task < end; task++) {
+      if (task->action == REWRITE) rewrite_tile(task, shared, &sort, order);
     }
-#endif
-    if (!ON_CPU && len == SPLIT_TILE) {
-      scatter_tile(&sort, order, shared, from, to, len, true, segment->shift, digit_mask, segment->first_bin);
-    } else {
-      scatter_tile(&sort, order, shared, from, to, len, false, segment->shift, digit_mask, segment->first_bin);
-    }
+    barrier_local();
   }
 }

@@ -19,7 +19,7 @@
   GLOBAL u64* counts, ORDER_PARAMS u64 pass,
 
 typedef struct {
-  Value values[TILE];
+  Value values[HAS_VALUES ? TILE : 1];
   Key ranks[TILE];
   u64 places[RADIX];      // added to a pair's place in the tile, gives its place in the output
   u32 bins[WARPS][RADIX]; // counts, then cursors into the tile
@@ -65,29 +65,33 @@ typedef struct {
   GLOBAL Key* to_keys;
   GLOBAL Value* to_values;
   GLOBAL u64* board;
+  GLOBAL Signals* signals;
   Order order;
-  u32 shift, epoch;
+  u32 shift, epoch, tickets;
 } Pass;
 
-// Moves one tile of `len` pairs. before[k] is where the lane's digit k starts in the output: given if
-// no look-back finds it, and advanced past this tile.
-INLINE void move_tile(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, u32 len, const bool whole, u64* before) {
-  // Load. An incomplete tile is padded with keys that rank last, and that are not stored.
-  u32 shift = pass->shift, first = WARP_INDEX * (WARP * ITEMS) + WARP_LANE;
+INLINE u32 tile_len(u32 tile, u32 end, u64 n) { return tile < end ? (u32)LESSER(n - (u64)tile * TILE, (u64)TILE) : 0; }
+
+// An incomplete tile is padded with keys that rank last, and that are not stored.
+INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Rank* ranks, Value* values) {
+  u32 first = WARP_INDEX * (WARP * ITEMS) + WARP_LANE;
   GLOBAL const Key* keys = pass->keys + ((u64)tile * TILE + first);
   GLOBAL const Value* from = pass->values + ((u64)tile * TILE + first);
+  const Value nothing = {{0}};
 #define HOLDS(j) (whole || (int)((j) * WARP) < (int)len - (int)first)
-  Rank ranks[ITEMS];
-  Value values[ITEMS];
   UNROLL for (u32 j = 0; j < ITEMS; j++) ranks[j] = HOLDS(j) ? keys[j * WARP] : key_of(pass->order, LAST_RANK);
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    if (HOLDS(j)) values[j] = from[j * WARP];
-  }
+  UNROLL for (u32 j = 0; j < ITEMS; j++) values[j] = HAS_VALUES && HOLDS(j) ? from[j * WARP] : nothing;
+}
+
+// Puts the pairs in local memory in their order, and finds their places. before[k] is where the
+// lane's digit k starts in the output: given if no look-back finds it, and advanced past this tile.
+INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Rank* ranks, const Value* values,
+                       u64* before) {
+  u32 shift = pass->shift;
 
   // Count in each warp, and post the tile's counts early, since later tiles wait for them.
   LOCAL u32* own_bins = shared->bins[WARP_INDEX];
   for (u32 d = WARP_LANE; d < RADIX; d += WARP) own_bins[d] = 0;
-  if (LANE == 0) shared->shift = shift;
   barrier_warp();
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
     ranks[j] = rank_of(pass->order, (Key)ranks[j]);
@@ -125,10 +129,13 @@ INLINE void move_tile(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, u32 
     place = shuffle(place, last) + earlier;
     barrier_warp();
     shared->ranks[place] = (Key)ranks[j];
-    shared->values[place] = values[j];
+    if (HAS_VALUES) shared->values[place] = values[j];
   }
 
   // Find where each digit goes.
+#if LOOKS_BACK && LOOPS
+  if (LANE == LANES - 1) shared->tile = take_ticket(pass->signals, pass->tickets);
+#endif
   FOR_OWN_DIGITS(k, d) {
 #if LOOKS_BACK
     if (tile > 0) before[k] = look_back(pass->board, pass->epoch, tile, d);
@@ -138,16 +145,17 @@ INLINE void move_tile(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, u32 
     before[k] += counts[k];
     start += counts[k];
   }
-  barrier_local();
+}
 
-  // Store.
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+INLINE void store_pairs(u32 len, const bool whole, const Pass* pass, LOCAL PairsLocal* shared) {
+  u32 shift = pass->shift;
+  _Pragma("unroll 4") for (u32 j = 0; j < ITEMS; j++) {
     u32 i = j * LANES + LANE;
     if (whole || i < len) {
       Rank rank = shared->ranks[i];
       u64 place = shared->places[DIGIT_OF(rank)] + i;
       pass->to_keys[place] = key_of(pass->order, rank);
-      pass->to_values[place] = shared->values[i];
+      if (HAS_VALUES) pass->to_values[place] = shared->values[i];
     }
   }
 }
@@ -217,20 +225,23 @@ KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(PairsLocal, shared);
   u64 before[DIGITS_EACH], n = keys_len;
+  // A group that loops takes tickets until it gets one past the last tile.
+  u32 tiles = (u32)CEILING(n, TILE), tickets = tiles + (LOOPS ? GROUPS : 0);
+  if (LANE == 0) shared->shift = (u32)pass * DIGIT_BITS;
 #if LOOKS_BACK
-  if (LANE == 0) shared->tile = take_ticket(signals);
   u32 needed = needed_passes(counts[PASSES * RADIX]);
   if (!(needed >> pass & 1)) return;
+  if (LANE == 0) shared->tile = take_ticket(signals, tickets);
   bool in_spare = popcount32(needed & ((1u << pass) - 1)) % 2;
   barrier_local();
-  u32 tile = shared->tile, end = tile + 1;
+  u32 tile = shared->tile, end = tiles;
   if (tile == 0) {
     FOR_OWN_DIGITS(k, d) before[k] = counts[pass * RADIX + d];
     sum_lower_digits(shared, before);
   }
 #else
   bool in_spare = pass % 2;
-  u32 tile = GROUP * (u32)tiles_each(n), end = (u32)LESSER(tile + tiles_each(n), CEILING(n, TILE));
+  u32 tile = GROUP * (u32)tiles_each(n), end = LESSER(tile + (u32)tiles_each(n), tiles);
   FOR_OWN_DIGITS(k, d) {
     before[k] = 0;
     for (u32 g = 0; g < GROUPS; g++) before[k] += counts[g * RADIX + d];
@@ -245,15 +256,20 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   GLOBAL Value* own_values = REGION_START(Value, values);
   const Pass step = {in_spare ? spare_keys : own_keys, in_spare ? spare_values : own_values,
                      in_spare ? own_keys : spare_keys, in_spare ? own_values : spare_values,
-                     board, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch};
-  for (; tile < end; tile++) {
-    u32 len = (u32)LESSER(n - (u64)tile * TILE, (u64)TILE);
-    if (!ON_CPU && len == TILE) {
-      move_tile(&step, shared, tile, len, true, before);
-    } else {
-      move_tile(&step, shared, tile, len, false, before);
-    }
-    if (LOOKS_BACK) break;
+                     board, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch, tickets};
+
+  Rank ranks[ITEMS];
+  Value carried[ITEMS];
+  u32 len = tile_len(tile, end, n);
+  IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
+  while (len > 0) {
+    rank_pairs(&step, shared, tile, ranks, carried, before);
     barrier_local();
+    // The next tile loads while this one is stored.
+    u32 stored = len;
+    tile = LOOKS_BACK ? shared->tile : tile + 1;
+    len = LOOPS ? tile_len(tile, end, n) : 0;
+    if (LOOPS) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
+    IN_TWO_VERSIONS(stored == TILE, store_pairs(stored, whole, &step, shared));
   }
 }

@@ -177,7 +177,8 @@ fn discrete(queue: &Queue) -> Outcome {
         [&[0.0, 2.0, -0.0, 0.5, 7.0, 0.0], &[f32::MAX; 4], &[1e-30, 3e-30], &many];
     for weights in tables {
         let items = sample(queue, 15, &Discrete::new(&queue.upload(weights)?)?);
-        assert_same(&items, &sample(&host, 15, &Discrete::new(&host.upload(weights)?)?));
+        let on_host = Discrete::new(&host.upload(weights)?)?;
+        assert_same(&items, &draw(&mut Philox::new(15), &host, &on_host, items.len())?);
         assert_chi_square(items, &weights.iter().map(|&x| x.into()).collect::<Vec<_>>());
     }
     for len in lengths(queue).into_iter().skip(1) {
