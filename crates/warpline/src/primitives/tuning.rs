@@ -43,20 +43,22 @@ knobs! {
     MAP_LANES           256     128        16
     MAP_BYTES           32      16         1024
 
-    REDUCE_LANES        256     128        4
-    REDUCE_BYTES        64      32         256
-    REDUCE_RESIDENT     4       8          8
+    REDUCE_LANES        512     128        4
+    REDUCE_BYTES        128     32         256
+    REDUCE_RESIDENT     2       8          8
 
-    SCAN_LANES          256     128        8
-    SCAN_BYTES          192     64         2048
-    SCAN_RESIDENT       3       1          1
+    SCAN_LANES          128     128        8
+    SCAN_BYTES          384     64         2048
+    SCAN_PACK_BYTES     32      16         16
+    SCAN_RESIDENT       4       1          1
 
     COMPACT_LANES       256     128        8
     COMPACT_BYTES       128     64         2048
     COMPACT_RESIDENT    4       1          1
 
     INDEX_BYTES         4       4          4
-    KEYS_BY_PASSES      5000000 0          0
+    KEYS_BY_PASSES      14000000 0          0
+    KEYS_MAP_PERCENT    90      90         90
     KEYS_OVERLAP        8       4          1
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    1024       128
@@ -64,25 +66,22 @@ knobs! {
     SPLIT_BYTES         128     64         256
     SPLIT_THREADS       1024    1024       128
     SPLIT_MIN_BITS      7       7          7
-    SPLIT_AHEAD         1       2          2
-    SPLIT_BY_BUCKET     128     0          0
-    SPLIT_UNEVEN        32      32         32
-    SPLIT_CROWD         8       8          8
+    SPLIT_BY_BUCKET     65536   0          0
+    SPLIT_CROWD         4       8          8
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17
     FINISH_BINS         12      12         12
     FINISH_THREADS      1024    1024       1024
     FINISH_TRIES        2       2          2
-    FINISH_AHEAD        2       2          2
 
     PAIRS_LANES         512     128        4
     PAIRS_BYTES         128     64         8192
     PAIRS_THREADS       1024    512        16
     PAIRS_LONG_LANES    512     0          0
-    PAIRS_LONG_BYTES    320     0          0
+    PAIRS_LONG_BYTES    352     0          0
     PAIRS_LONG_FROM     3       0          0
     PAIRS_DIGIT_BITS    8       4          8
-    PAIRS_LOOK          8       1          1
+    PAIRS_LOOK          4       1          1
 
     MERGE_LANES         512     128        32
     MERGE_WORDS         17      7          15

@@ -80,6 +80,10 @@ impl Compiler {
         &self.profile
     }
 
+    pub(super) fn has(&self, key: TypeId) -> bool {
+        self.by_type.read().unwrap_or_else(PoisonError::into_inner).contains_key(&key)
+    }
+
     pub(super) fn program(
         &self,
         key: TypeId,

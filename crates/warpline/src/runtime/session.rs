@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, MutexGuard};
+use std::thread;
 
 use super::backend::{Arg, MAX_ARGS, Memory, Place, Stream};
 use super::bindings::Binding;
@@ -19,6 +20,9 @@ const EPOCHS: u64 = 1 << 23;
 
 /// CUDA's limit. Kernels number their groups in 32 bits on OpenCL too.
 const MAX_GROUPS: usize = i32::MAX as usize;
+
+/// The arguments of [`Session::program`].
+type Drawing<'a> = (TypeId, &'a (dyn Fn(&Profile) -> Result<Blueprint> + Sync));
 
 /// A queue's own device memory, which every kernel is given.
 pub(super) struct Workspace {
@@ -84,6 +88,30 @@ impl<'q> Session<'q> {
         draw: &dyn Fn(&Profile) -> Result<Blueprint>,
     ) -> Result<Arc<Program>> {
         self.accelerator.compiler.program(key, draw)
+    }
+
+    /// Two programs between which a length decides. Both are built on first use, side by side, so that
+    /// a new length compiles nothing.
+    pub(crate) fn programs(
+        &self,
+        first: Drawing<'_>,
+        second: Drawing<'_>,
+    ) -> Result<[Arc<Program>; 2]> {
+        let compiler = &self.accelerator.compiler;
+        if !compiler.has(second.0) {
+            let subscriber = tracing::dispatcher::get_default(Clone::clone);
+            let build = || {
+                tracing::dispatcher::with_default(&subscriber, || {
+                    compiler.program(second.0, second.1)
+                })
+            };
+            // If the thread cannot start or its build fails, the call below builds and reports.
+            thread::scope(|scope| {
+                let _ = thread::Builder::new().spawn_scoped(scope, build);
+                self.program(first.0, first.1)
+            })?;
+        }
+        Ok([self.program(first.0, first.1)?, self.program(second.0, second.1)?])
     }
 
     /// Room for `len` items of `size` bytes, with unspecified content.

@@ -31,7 +31,8 @@ pub(crate) fn compact<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
 
 fn draw(profile: &Profile, input: &Input<'_>) -> Result<Blueprint> {
     let item_bytes = (input.item)().size();
-    let shape = Shape { lane_bytes: COMPACT_BYTES.get(profile), max_pack: 4, output: None };
+    let shape =
+        Shape { pack_bytes: 16, lane_bytes: COMPACT_BYTES.get(profile), max_pack: 4, output: None };
     let mut tiling = input.declare(profile, &shape, &[]);
     let lanes = COMPACT_LANES.lanes(profile);
     let room = profile.large_local_bytes.saturating_sub(COUNTS.local_bytes(profile, lanes));

@@ -30,7 +30,12 @@ where
 }
 
 fn draw(profile: &Profile, input: &Input<'_>) -> Result<Blueprint> {
-    let shape = Shape { lane_bytes: HISTOGRAM_BYTES.get(profile), max_pack: 16, output: None };
+    let shape = Shape {
+        pack_bytes: 16,
+        lane_bytes: HISTOGRAM_BYTES.get(profile),
+        max_pack: 16,
+        output: None,
+    };
     let mut tiling = input.declare(profile, &shape, &[]);
     let lanes = HISTOGRAM_LANES.lanes(profile);
     let slots = HISTOGRAM_SLOTS.get(profile).min(profile.large_local_bytes / 4 - 64);

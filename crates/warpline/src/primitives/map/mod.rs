@@ -53,7 +53,7 @@ fn draw(profile: &Profile, input: &Input<'_>, action: Option<Declare<'_>>) -> Re
     let output = action.is_none().then(input.item);
     // An action's own loads and stores are coalesced only if neighbouring lanes have neighbouring items.
     let max_pack = if action.is_some() { 1 } else { 16 };
-    let shape = Shape { lane_bytes: MAP_BYTES.get(profile), max_pack, output };
+    let shape = Shape { pack_bytes: 16, lane_bytes: MAP_BYTES.get(profile), max_pack, output };
     let mut tiling =
         input.declare(profile, &shape, action.map(|action| ("act", action)).as_slice());
     let lanes = MAP_LANES.lanes(profile);

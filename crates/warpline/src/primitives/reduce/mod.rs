@@ -64,7 +64,8 @@ fn draw(
     partial_bytes: usize,
 ) -> Result<Blueprint> {
     let profile = &input.combining(profile);
-    let shape = Shape { lane_bytes: REDUCE_BYTES.get(profile), max_pack: 16, output: None };
+    let shape =
+        Shape { pack_bytes: 16, lane_bytes: REDUCE_BYTES.get(profile), max_pack: 16, output: None };
     let mut tiling = input.declare(profile, &shape, &[("combine", op)]);
     let local_bytes = |lanes| lanes / profile.warp() * partial_bytes + 256;
     let lanes = fit_lanes(profile, REDUCE_LANES.lanes(profile), profile.local_bytes, local_bytes)?;

@@ -7,7 +7,7 @@
 mod host;
 
 use super::shared::{Chain, Declare, Input, Shape, fit_lanes};
-use super::tuning::{SCAN_BYTES, SCAN_LANES, SCAN_RESIDENT};
+use super::tuning::{SCAN_BYTES, SCAN_LANES, SCAN_PACK_BYTES, SCAN_RESIDENT};
 use crate::element::Layout;
 use crate::iter::{Dense, Producer};
 use crate::lang::Callable;
@@ -124,7 +124,9 @@ where
 impl Scan<'_> {
     fn draw(&self, profile: &Profile, output: Option<Layout>) -> Result<Blueprint> {
         let (item, profile) = ((self.input.item)(), &self.input.combining(profile));
-        let shape = Shape { lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
+        // With nothing to store, longer packs cost no bandwidth, and save shuffles.
+        let pack_bytes = if output.is_some() { 16 } else { SCAN_PACK_BYTES.get(profile) };
+        let shape = Shape { pack_bytes, lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
         let mut tiling =
             self.input.declare(profile, &shape, &[("combine", self.op), ("emit", self.emit)]);
         let lanes = fit_lanes(profile, SCAN_LANES.lanes(profile), profile.local_bytes, |lanes| {

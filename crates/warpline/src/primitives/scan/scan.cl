@@ -8,7 +8,7 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
   bool kept[ITEMS];
   read_items(c, share, whole, items, kept);
 
-  // Scan the warp's run: each pack, then across the row, then on from the rows above.
+  // Scan each pack. Its last item goes on: across the row, and then from the rows above.
   Item above;
   UNROLL for (u32 r = 0; r < ROWS; r++) {
     Item* pack = &items[r * PACK];
@@ -19,13 +19,6 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
     Item through = warp_scan(c, pack[PACK - 1], 0, is_complete);
     if (r > 0 && is_complete) through = combine(c, above, through);
     pack[PACK - 1] = through;
-    if (PACK > 1) {
-      Item before = shuffle_total_up(through, 1);
-      if (WARP_LANE == 0) before = above;
-      UNROLL for (u32 k = 0; k + 1 < PACK; k++) {
-        if ((r > 0 || WARP_LANE > 0) && EXISTS(share, r * PACK + k)) pack[k] = combine(c, before, pack[k]);
-      }
-    }
     above = shuffle_total(through, WARP - 1);
   }
 
@@ -36,18 +29,20 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
   bool follows = chain_finish(c, chain, complete, &before_run);
   if (chain->totals_only) return;
 
-  // Apply it and emit. The result before an item is found only if there is a seed.
+  // Finish the last item of each pack, which the next pack starts from, and emit.
   above = before_run;
   UNROLL for (u32 r = 0; r < ROWS; r++) {
     Item* pack = &items[r * PACK];
-    UNROLL for (u32 k = 0; k < PACK; k++) {
-      if (follows && EXISTS(share, r * PACK + k)) pack[k] = combine(c, before_run, pack[k]);
-    }
+    if (follows && EXISTS(share, r * PACK + PACK - 1)) pack[PACK - 1] = combine(c, before_run, pack[PACK - 1]);
     Item before = pack[0];
-    if (HAS_SEED) {
+    if (HAS_SEED || PACK > 1) {
       before = shuffle_total_up(pack[PACK - 1], 1);
       if (WARP_LANE == 0) before = above;
       above = shuffle_total(pack[PACK - 1], WARP - 1);
+    }
+    bool has_before = HAS_SEED || follows || r > 0 || WARP_LANE > 0;
+    UNROLL for (u32 k = 0; k + 1 < PACK; k++) {
+      if (has_before && EXISTS(share, r * PACK + k)) pack[k] = combine(c, before, pack[k]);
     }
 #if HAS_OUTPUT
     OutputPack emitted;

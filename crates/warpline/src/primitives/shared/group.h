@@ -5,6 +5,7 @@
 
 #define WARP_LANE (LANE % WARP)
 #define WARP_INDEX (LANE / WARP)
+#define LANES_BEFORE ((1u << WARP_LANE) - 1) // as a mask of its warp
 #define CEILING(a, b) (((a) + (b) - 1) / (b))
 
 // Unrolling keeps a lane's arrays in registers. A CPU has long arrays and no such need.

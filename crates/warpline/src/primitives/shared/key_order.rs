@@ -31,6 +31,10 @@ impl KeyOrder {
         }
     }
 
+    pub(in crate::primitives) fn is_float(self) -> bool {
+        self.flip_negative != 0
+    }
+
     /// The rank of a key of `BITS` bits.
     #[inline(always)]
     pub(in crate::primitives) fn encode(self, key: u64, bits: u32) -> u64 {

@@ -26,6 +26,8 @@ pub(in crate::primitives) struct Input<'a> {
 pub(in crate::primitives) struct Shape {
     /// The data that a lane should hold at once.
     pub lane_bytes: usize,
+    /// What the widest of the loads and the store moves for a pack, of at most `max_pack` items.
+    pub pack_bytes: usize,
     pub max_pack: usize,
     /// The element that is written at each position, if one is.
     pub output: Option<Layout>,
@@ -68,12 +70,11 @@ impl<'a> Input<'a> {
         let mut reader = Reader::new(&mut unit);
         let expression = self.stage.declare(&mut reader, &Position::identity());
 
-        // The widest of the loads and the store moves 16 bytes for a pack.
         let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
         let held = reader.leaf_bytes().max(item.register_bytes()).max(widest);
         let pack = match profile.family {
             Family::Cpu => 1,
-            _ => (1 << (16 / widest).max(1).ilog2()).min(shape.max_pack),
+            _ => (1 << (shape.pack_bytes / widest).max(1).ilog2()).min(shape.max_pack),
         };
         // Narrow items take a register each, and wide ones need no pack to fill a load.
         let pack = pack.min(

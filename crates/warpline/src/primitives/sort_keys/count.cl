@@ -5,8 +5,8 @@
 #define SAMPLES 256u
 
 typedef struct {
-  u32 bins[MAX_BINS];
-  u32 varies[2], is_last, needs_bits, pieces;
+  u32 bins[MAX_BINS], map[MAPS ? MAX_BINS : 1];
+  u32 varies[2], is_last, needs_bits, pieces, filled, fullest;
   Index starts[2][MAX_BINS + 1];
   u16 next[MAX_BINS], heads[MAX_BINS];
   struct { u32 segment, first_tile, tiles; } children[MAX_BINS];
@@ -16,13 +16,15 @@ typedef struct {
 typedef struct {
   u64 start, len, may_vary;
   u32 in_spare, first_tile, first_bin, shift, bits;
+  bool is_mapped;
 } Run;
 
 INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment, u64 guess) {
-  Run run = {0, sort->n, guess, 0, 0, 0, 0, 0};
+  Run run = {0, sort->n, guess, 0, 0, 0, 0, 0, false};
   if (sort->round > 0) {
     run.start = segment->start, run.len = segment->len, run.may_vary = segment->may_vary;
     run.in_spare = segment->in_spare, run.first_tile = segment->first_tile, run.first_bin = segment->first_bin;
+    run.is_mapped = MAPS && segment->is_mapped;
   }
   u32 top = BIT_LENGTH(run.may_vary);
   run.bits = LESSER(top, widest_digit(run.len));
@@ -46,12 +48,12 @@ INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order 
 
 // Adds a segment to the next round, and notes it in children[child].
 INLINE void add_segment(const Sort* sort, LOCAL CountLocal* shared, u32 child, u64 start, u64 len,
-                        u64 may_vary, u32 in_spare) {
+                        u64 may_vary, u32 in_spare, bool is_mapped) {
   u32 round = sort->round + 1, tiles = tiles_of(len);
   u32 index = add_atomic(&sort->tally->rounds[round].segments, 1u);
   u32 first_tile = add_atomic(&sort->tally->rounds[round].tiles, tiles);
   u32 first_bin = add_atomic(&sort->tally->rounds[round].bins, 1u << widest_digit(len));
-  Segment segment = {start, len, may_vary, in_spare, first_tile, first_bin, 0, {0, 0}, 0, STAY, 0, 0, 0};
+  Segment segment = {start, len, may_vary, in_spare, first_tile, first_bin, 0, {0, 0}, 0, STAY, 0, 0, is_mapped};
   sort->segments[round % 2 * sort->max_segments + index] = segment;
   shared->children[child].segment = index;
   shared->children[child].first_tile = first_tile;
@@ -92,10 +94,48 @@ INLINE void cut_into_pieces(LOCAL CountLocal* shared, LOCAL const Index* starts,
   barrier_local();
 }
 
+// Whether a map would save a round: few bins are filled, and one is too full for the next round.
+INLINE bool wants_map(const Sort* sort, LOCAL CountLocal* shared, const Run* run, LOCAL const Index* counted) {
+  if (!MAPS) return false;
+  bool can = sort->round == 0 && run->shift >= FINE_BITS && 1u << run->bits == MAX_BINS && run->len <= MAP_UP_TO;
+  for (u32 d = LANE; d < (can ? MAX_BINS : 0); d += COUNT_LANES) {
+    if (counted[d + 1] == counted[d]) continue;
+    add_atomic(&shared->filled, 1u);
+    max_atomic(&shared->fullest, (u32)(counted[d + 1] - counted[d]));
+  }
+  barrier_local();
+  return can && shared->filled <= MAX_BINS / 2 && shared->fullest > MAP_FROM;
+}
+
+// Halves each filled bin until its parts would be short. That adds at most MAX_BINS / 2 buckets.
+INLINE void draw_map(GLOBAL Tally* tally, LOCAL const Index* counted, u64 len) {
+  u32 bucket = 0, most = (u32)CEILING(len, MAX_BINS / 4);
+  for (u32 d = 0; d < MAX_BINS; d++) {
+    u32 count = (u32)(counted[d + 1] - counted[d]), covers = FINE_BITS;
+    if (count == 0) continue;
+    while (covers > 0 && count >> (FINE_BITS - covers) > most) covers--;
+    tally->map[d] = bucket * 32 + covers;
+    for (u32 fine = 0; fine < 1u << FINE_BITS; fine += 1u << covers) {
+      tally->inverse[bucket++] = (d << FINE_BITS | fine) * 32 + covers;
+    }
+  }
+}
+
+// A bucket's ranks have these bits of the digit, and any of `free` below.
+typedef struct { u64 bits, free; } Bucket;
+
+INLINE Bucket bucket_of(const Sort* sort, const Run* run, u32 shift, u32 d) {
+  u32 entry = run->is_mapped ? sort->tally->inverse[d] : d * 32;
+  if (run->is_mapped) shift -= FINE_BITS;
+  Bucket bucket = {(u64)(entry / 32) << shift, LOW_BITS(shift + entry % 32)};
+  return bucket;
+}
+
 INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* segment, const Run* run, Rank sample) {
   if (LANE == 0) {
     for (u32 w = 0; w < 2; w++) shared->varies[w] = or_atomic(&segment->varies[w], 0u);
     shared->needs_bits = LESSER(run->bits, MIN_BITS);
+    shared->filled = shared->fullest = 0;
   }
   LOCAL Index* counted = take_counts(sort, shared, run);
   LOCAL Index* starts = shared->starts[counted == shared->starts[0]];
@@ -106,6 +146,9 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   int wasted_bits = (int)(run->shift + run->bits) - (int)BIT_LENGTH(varies);
   bool is_exact = wasted_bits >= 0 && (varies & LOW_BITS(run->shift)) == 0;
   bool recounts = !is_exact && (wasted_bits < 0 || wasted_bits >= (int)(sort->round == 0 ? LESSER(3u, run->bits) : run->bits));
+  bool maps = wants_map(sort, shared, run, counted) && !recounts && !is_exact;
+  if (maps && LANE == 0) draw_map(sort->tally, counted, run->len);
+  recounts |= maps;
   u32 action = recounts || (varies == 0 && !run->in_spare) ? STAY : is_exact ? REWRITE : SCATTER;
 
   // Fewer buckets make longer writes. Take the fewest that leave only jobs, if any number does.
@@ -119,7 +162,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   }
   barrier_local();
   u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : LESSER(run->bits, DIGIT_BITS);
-  if (is_exact) bits = run->bits;
+  if (is_exact || run->is_mapped) bits = run->bits;
   u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
   for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
     starts[d] = counted[d << (run->bits - bits)];
@@ -140,15 +183,19 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
     u64 start = starts[head], len = starts[shared->next[head]] - start;
     shared->children[piece].tiles = 0;
     if (len > CAPACITY) {
-      add_segment(sort, shared, piece, run->start + start, len, varies & LOW_BITS(shift), !run->in_spare);
+      add_segment(sort, shared, piece, run->start + start, len, varies & bucket_of(sort, run, shift, head).free,
+                  !run->in_spare, false);
     } else if (len > 0) {
-      u64 first = count_up_to(starts, buckets, start) - 1, last = count_up_to(starts, buckets, start + len - 1) - 1;
-      u64 low = (common & ~LOW_BITS(shift + bits)) | first << shift;
-      Job job = {run->start + start, low, (last - first) << shift | LOW_BITS(shift), (u32)len, !run->in_spare};
+      Bucket first = bucket_of(sort, run, shift, count_up_to(starts, buckets, start) - 1);
+      Bucket last = bucket_of(sort, run, shift, count_up_to(starts, buckets, start + len - 1) - 1);
+      u64 low = (common & ~LOW_BITS(shift + bits)) | first.bits;
+      Job job = {run->start + start, low, (last.bits | last.free) - first.bits, (u32)len, !run->in_spare};
       sort->jobs[add_atomic(&sort->tally->jobs, 1u)] = job;
     }
   }
-  if (recounts && LANE == 0) add_segment(sort, shared, 0, run->start, run->len, varies, run->in_spare);
+  if (recounts && LANE == 0) {
+    add_segment(sort, shared, 0, run->start, run->len, maps ? run->may_vary : varies, run->in_spare, maps);
+  }
   barrier_local();
   GLOBAL u32* owners = sort->owners + (sort->round + 1) % 2 * sort->max_tiles;
   for (u32 child = WARP_INDEX; child < pieces + recounts; child += COUNT_WARPS) {
@@ -165,6 +212,7 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
   const Order order = ORDER;
   u64 tiles = tiles_in_round(&sort);
   u32 end = (u32)(tiles * (GROUP + 1) / GROUPS);
+  load_map(&sort, shared->map, COUNT_LANES);
   u64 guess = guess_varying_bits(&sort, shared, order);
 
   for (u32 tile = (u32)(tiles * GROUP / GROUPS); tile < end;) {
@@ -182,7 +230,8 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
     if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
     barrier_local();
     FOR_EACH_RANK(own, len, COUNT_LANES,
-                  (varies |= rank ^ sample, add_atomic(&shared->bins[(u32)(rank >> run.shift) & digit_mask], 1u)));
+                  varies |= rank ^ sample;
+                  add_atomic(&shared->bins[digit_of(rank, run.shift, digit_mask, run.is_mapped, shared->map)], 1u));
     OR_INTO(shared->varies, varies);
     barrier_local();
 

@@ -152,17 +152,16 @@ KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
     clear_bins(shared);
     barrier_local();
 
-    // The next job's keys load as soon as there are registers for them.
+    // The next job loads while this one is stored.
     Rank ranks[WINDOW];
     load_job(shared->jobs, true, &sort, ranks);
     for (u32 k = 0; k < count; k++) {
       LOCAL const Job* job = shared->jobs + k;
       group_by_bin(job, shared, order, ranks);
-      if (FINISH_AHEAD == 1) load_job(job + 1, k + 1 < count, &sort, ranks);
       barrier_local();
       clear_bins(shared);
       sort_bins(job, shared);
-      if (FINISH_AHEAD == 2) load_job(job + 1, k + 1 < count, &sort, ranks);
+      load_job(job + 1, k + 1 < count, &sort, ranks);
       store_job(job, shared, &sort, order);
     }
     barrier_local();

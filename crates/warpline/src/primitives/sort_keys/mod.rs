@@ -15,15 +15,26 @@ const SPLIT: usize = 1;
 const FINISH: usize = 2;
 
 /// The sizes of the structs in `segments.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
-const TALLY_BYTES: usize = 512;
+const TALLY_BYTES: usize = 4608;
 const SEGMENT_BYTES: usize = 72;
 const JOB_BYTES: usize = 32;
 const MAX_ROUNDS: usize = 33;
 /// A group fetches the descriptions of this many tiles or jobs at once. Each takes `JOB_BYTES`.
 const BATCH: usize = 32;
 
-/// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`.
-struct Variant<const BYTES: usize, const INDEX_BYTES: usize>;
+/// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`, that `MAPS` or not.
+struct Variant<const BYTES: usize, const INDEX_BYTES: usize, const MAPS: bool>;
+
+fn variant<const INDEX_BYTES: usize>(order: KeyOrder) -> TypeId {
+    match (order.bytes, order.is_float()) {
+        (1, _) => TypeId::of::<Variant<1, INDEX_BYTES, false>>(),
+        (2, _) => TypeId::of::<Variant<2, INDEX_BYTES, false>>(),
+        (4, false) => TypeId::of::<Variant<4, INDEX_BYTES, false>>(),
+        (4, true) => TypeId::of::<Variant<4, INDEX_BYTES, true>>(),
+        (_, false) => TypeId::of::<Variant<8, INDEX_BYTES, false>>(),
+        (_, true) => TypeId::of::<Variant<8, INDEX_BYTES, true>>(),
+    }
+}
 
 /// Sorts the keys in place, and does not wait. If it cannot get its memory, nothing has moved.
 ///
@@ -65,6 +76,10 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     let bins_each = (4..=FINISH_BINS.get(profile)).step_by(8).filter(fits).last().unwrap_or(4);
     let digit_bits = digit_bits(order.bytes, finish_lanes * window);
 
+    let maps = order.is_float() && order.bytes >= 4;
+    // The longest bucket that one more round can cut into jobs.
+    let reach = (finish_lanes * window) << (digit_bits + 1);
+
     // A tile that is too large for the device gives way to more groups of fewer lanes.
     let split_lanes =
         fit_lanes(profile, SPLIT_LANES.lanes(profile), profile.large_local_bytes, |lanes| {
@@ -72,7 +87,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         })?;
     let split_bytes = |items: usize| {
         split_lanes * items * order.bytes
-            + (2 << digit_bits) * (8 + index_bytes)
+            + (2 << digit_bits) * (8 + 4 * usize::from(maps) + index_bytes)
             + BATCH * JOB_BYTES
             + split_lanes / warp * 4
             + 64
@@ -96,16 +111,21 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
         ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
-        ("AHEAD", SPLIT_AHEAD.get(profile)),
-        ("BY_BUCKET", SPLIT_BY_BUCKET.get(profile)),
-        ("UNEVEN", SPLIT_UNEVEN.get(profile)),
+        ("MAPS", maps.into()),
+        ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
+        ("MAP_UP_TO", reach << (digit_bits - 1)),
+        (
+            "BY_BUCKET",
+            usize::from(
+                warp > 1 && split_lanes * split_items * order.bytes <= SPLIT_BY_BUCKET.get(profile),
+            ),
+        ),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
         ("TRIES", FINISH_TRIES.get(profile)),
         ("BATCH", BATCH),
         ("CROWD", SPLIT_CROWD.get(profile)),
         ("FINISH_LANES", finish_lanes),
         ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),
-        ("FINISH_AHEAD", FINISH_AHEAD.get(profile)),
         ("WINDOW", window),
         ("BINS_EACH", bins_each),
     ] {
@@ -176,26 +196,22 @@ impl Bounds {
 fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result<()> {
     let profile = session.profile();
     let index_bytes = if u32::try_from(keys.len).is_ok() { INDEX_BYTES.get(profile) } else { 8 };
-    let key = match (order.bytes, index_bytes) {
-        (1, 4) => TypeId::of::<Variant<1, 4>>(),
-        (2, 4) => TypeId::of::<Variant<2, 4>>(),
-        (4, 4) => TypeId::of::<Variant<4, 4>>(),
-        (_, 4) => TypeId::of::<Variant<8, 4>>(),
-        (1, _) => TypeId::of::<Variant<1, 8>>(),
-        (2, _) => TypeId::of::<Variant<2, 8>>(),
-        (4, _) => TypeId::of::<Variant<4, 8>>(),
-        (_, _) => TypeId::of::<Variant<8, 8>>(),
-    };
-    let program = session.program(key, &|profile| draw(profile, order, index_bytes))?;
-    let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
-    if order.bytes == 4 && KEYS_BY_PASSES.get(profile) > 0 {
-        // Here every round costs its launches, and skewed keys would take several. The program is
-        // built at any length, so that a new length compiles nothing.
-        let (passes, by_passes) = Passes::of_keys(&session, order)?;
-        if (capacity + 1..KEYS_BY_PASSES.get(profile)).contains(&keys.len) {
+    let key = if index_bytes == 4 { variant::<4>(order) } else { variant::<8>(order) };
+    let by_rounds = |profile: &Profile| draw(profile, order, index_bytes);
+    // At modest lengths every round costs its launches, and skewed keys would take several.
+    let passes_below = if order.bytes == 4 { KEYS_BY_PASSES.get(profile) } else { 0 };
+    let program = if passes_below == 0 {
+        session.program(key, &by_rounds)?
+    } else {
+        let (passes, passes_key) = Passes::of_keys(order);
+        let [program, by_passes] =
+            session.programs((key, &by_rounds), (passes_key, &|profile| passes.draw(profile)))?;
+        if (program.entries()[FINISH].tile + 1..passes_below).contains(&keys.len) {
             return passes.launch(session, &by_passes, keys, keys);
         }
-    }
+        program
+    };
+    let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
     let most = Bounds::new(keys.len, order.bytes, tile, capacity);
 
     let spare = session.scratch(if most.rounds > 0 { keys.len } else { 0 }, order.bytes)?;

@@ -37,7 +37,8 @@ typedef struct {
   u32 counted_tiles, varies[2];
   // The plan. A digit is `bits` wide from bit `shift`, and `common` has the bits that do not vary.
   u64 common;
-  u32 action, shift, bits, unused;
+  u32 action, shift, bits;
+  u32 is_mapped;
 } Segment;
 
 // A run of at most CAPACITY keys, with ranks from low to low + span.
@@ -51,6 +52,9 @@ typedef struct {
   Segment root;
   u32 jobs, unused;
   struct { u32 segments, tiles, bins; } rounds[MAX_ROUNDS + 1];
+  // For each bin its first bucket, and for each bucket its first fine digit. Both are shifted up by 5
+  // bits, which say how many low bits of the fine digit a bucket covers.
+  u32 map[MAPS ? MAX_BINS : 1], inverse[MAPS ? MAX_BINS : 1];
 } Tally;
 
 // The lists of segments, and of the segment that owns each tile, have halves for odd and even rounds.
@@ -89,6 +93,21 @@ INLINE GLOBAL Segment* owner_of(const Sort* sort, u32 tile) {
 
 // The widest digit of a segment. Short ones get fewer bins, which bounds the memory for bins.
 INLINE u32 widest_digit(u64 len) { return DIGIT_BITS + (len >= 2 * CAPACITY); }
+
+// The top digit of floats is their exponent, which puts most in a few bins. With MAPS, the first round
+// can decide to count again with a map, which cuts the full bins by up to FINE_BITS more bits.
+#define FINE_BITS DIGIT_BITS
+
+INLINE void load_map(const Sort* sort, LOCAL u32* map, const u32 lanes) {
+  for (u32 d = LANE; d < (MAPS && sort->round == 1 ? MAX_BINS : 0); d += lanes) map[d] = sort->tally->map[d];
+}
+
+INLINE u32 digit_of(Rank rank, u32 shift, u32 digit_mask, bool is_mapped, LOCAL const u32* map) {
+  u32 digit = (u32)(rank >> shift) & digit_mask;
+  if (!is_mapped) return digit;
+  u32 entry = map[digit], finer = (u32)(rank >> (shift - FINE_BITS)) % (1u << FINE_BITS);
+  return entry / 32 + (finer >> entry % 32);
+}
 
 // The number of entries of starts[0..count], which rise, that are at most `limit`.
 INLINE u32 count_up_to(LOCAL const Index* starts, u32 count, u64 limit) {

@@ -7,8 +7,8 @@
 typedef struct {
   u64 start, skipped; // the segment's start, and its keys before this tile
   u32 len, first_bin;
-  u8 action, in_spare, shift, bits;
-  u32 tile;
+  u8 action, in_spare, is_mapped, shift;
+  u32 bits;
 } Task;
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
   Task tasks[BATCH];
   Index places[MAX_BINS]; // added to a key's place in the tile, gives its place in the segment
   u32 bins[MAX_BINS];     // counts, then cursors into the tile
+  u32 map[MAPS ? MAX_BINS : 1];
   u32 totals[SPLIT_LANES / WARP];
   u32 ends[MAX_BINS];     // where each bin ends in the tile
   u32 fullest;            // the count and the digit of the fullest bin, if the bins are uneven
@@ -23,8 +24,10 @@ typedef struct {
 
 // Each phase reads the digit's position anew, which stops the compiler from holding digits in
 // registers.
-#define READ_DIGIT(task) const u32 shift = (task)->shift, digit_mask = (1u << (task)->bits) - 1
-#define DIGIT_OF(rank) ((u32)((rank) >> shift) & digit_mask)
+#define READ_DIGIT(task)                                           \
+  u32 shift = (task)->shift, digit_mask = (1u << (task)->bits) - 1; \
+  const bool is_mapped = MAPS && (task)->is_mapped
+#define DIGIT_OF(rank) digit_of(rank, shift, digit_mask, is_mapped, shared->map)
 #define PHASE(task, statement) IN_TWO_VERSIONS((task)->len == SPLIT_TILE, statement)
 
 // A warp's keys are neighbours.
@@ -37,7 +40,7 @@ INLINE Task task_of(const Sort* sort, u32 tile) {
   GLOBAL const Segment* segment = owner_of(sort, tile);
   u64 skipped = (u64)(tile - segment->first_tile) * SPLIT_TILE;
   Task task = {segment->start, skipped, (u32)LESSER(segment->len - skipped, (u64)SPLIT_TILE), segment->first_bin,
-               (u8)segment->action, (u8)segment->in_spare, (u8)segment->shift, (u8)segment->bits, tile};
+               (u8)segment->action, (u8)segment->in_spare, (u8)segment->is_mapped, (u8)segment->shift, segment->bits};
   return task;
 }
 
@@ -52,42 +55,48 @@ INLINE void count_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
   FOR_OWN_KEYS(j) add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u);
 }
 
-// Finds several keys' places before it stores any, so that the atomics overlap.
-#define PLACE_KEYS(place)                                                                \
-  UNROLL for (int from = 0; from < SPLIT_ITEMS; from += OVERLAP) {                       \
-    u32 places[OVERLAP] = {0};                                                           \
-    FOR_KEYS(j, from, LESSER(from + OVERLAP, SPLIT_ITEMS)) places[j - from] = place;     \
-    FOR_KEYS(j, from, LESSER(from + OVERLAP, SPLIT_ITEMS)) shared->tile[places[j - from]] = (Key)ranks[j]; \
-  }
-
-// Atomics on one address queue up. So if a bin is crowded, a lane reserves once for all its keys of
-// one likely digit: the tile's commonest, or in ordered input its own first.
+// Atomics on one address queue up. So a warp reserves once for all its keys of one digit, if it
+// expects many: in ordered input the digit of its first key, or else that of a crowded bin.
 INLINE void group_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Rank* ranks) {
   READ_DIGIT(task);
-  u32 fullest = shared->fullest;
-  if (fullest / MAX_BINS <= SPLIT_TILE / CROWD || !whole) {
-    PLACE_KEYS(add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u));
+  u32 fullest = shared->fullest, likely = shuffle(DIGIT_OF(ranks[0]), 0);
+  bool is_ordered = WARP > 1 && ballot(DIGIT_OF(ranks[SPLIT_ITEMS / 4]) != likely) == 0;
+  if (WARP > 1 && whole && (is_ordered || fullest / MAX_BINS > SPLIT_TILE / CROWD)) {
+    if (!is_ordered) likely = fullest % MAX_BINS;
+    u32 alike = 0, next = 0;
+    FOR_OWN_KEYS(j) alike += DIGIT_OF(ranks[j]) == likely;
+    alike = warp_sum_through(alike);
+    if (WARP_LANE == WARP - 1) next = add_atomic(&shared->bins[likely], alike);
+    next = shuffle(next, WARP - 1);
+    shift = afresh(shift);
+    FOR_OWN_KEYS(j) {
+      u32 d = DIGIT_OF(ranks[j]), votes = ballot(d == likely), place = next + popcount32(votes & LANES_BEFORE);
+      if (d != likely) place = add_atomic(&shared->bins[d], 1u);
+      shared->tile[place] = (Key)ranks[j];
+      next += popcount32(votes);
+    }
     return;
   }
-  bool is_ordered = DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 4]) == 0 && DIGIT_OF(ranks[0] ^ ranks[SPLIT_ITEMS / 8]) == 0;
-  u32 likely = is_ordered ? DIGIT_OF(ranks[0]) : fullest % MAX_BINS, alike = 0;
-  Rank likely_bits = (Rank)likely << shift, digit_bits = (Rank)digit_mask << shift;
-  FOR_OWN_KEYS(j) alike += (ranks[j] & digit_bits) == likely_bits;
-  u32 next = add_atomic(&shared->bins[likely], alike);
-  PLACE_KEYS(DIGIT_OF(ranks[j]) == likely ? next++ : add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u));
+  // Several keys find their places before any is stored, so that the atomics overlap.
+  UNROLL for (int from = 0; from < SPLIT_ITEMS; from += OVERLAP) {
+    u32 places[OVERLAP] = {0};
+    const int to = LESSER(from + OVERLAP, SPLIT_ITEMS);
+    FOR_KEYS(j, from, to) places[j - from] = add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u);
+    FOR_KEYS(j, from, to) shared->tile[places[j - from]] = (Key)ranks[j];
+  }
 }
 
 INLINE void store_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Sort* sort,
                        Order order, bool is_even) {
   READ_DIGIT(task);
   GLOBAL Key* to = (task->in_spare ? sort->keys : sort->spare) + task->start;
-#if WARP == 32
-  // If the bins are even, each warp takes some, so that its stores start at a line's boundary.
+#if BY_BUCKET
+  // With short runs and no crowded bin, each warp takes some bins, and starts its stores at a sector.
   if (is_even) {
     _Pragma("unroll 2") for (u32 d = WARP_INDEX; d <= digit_mask; d += SPLIT_LANES / WARP) {
       int begin = d ? shared->ends[d - 1] : 0, end = shared->ends[d];
       Index place = shared->places[d];
-      int i = begin + (int)WARP_LANE - (int)((size_t)(to + (Index)(place + begin)) % BY_BUCKET / sizeof(Key));
+      int i = begin + (int)WARP_LANE - (int)((size_t)(to + (Index)(place + begin)) % 32 / sizeof(Key));
       if (i >= begin && i < end) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
       _Pragma("unroll 2") for (i += WARP; i < end; i += WARP) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
     }
@@ -117,7 +126,7 @@ INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const So
     u32 d = LANE * SPLIT_BINS_EACH + k;
     sum += counts[k] = d < buckets ? shared->bins[d] : 0;
     places[k] = counts[k] > 0 ? add_index_atomic(sort->cursors + task->first_bin + d, (Index)counts[k]) : 0;
-    if (counts[k] > SPLIT_TILE / UNEVEN) max_atomic(&shared->fullest, counts[k] * MAX_BINS + d);
+    if (counts[k] > SPLIT_TILE / (BY_BUCKET ? 32 : CROWD)) max_atomic(&shared->fullest, counts[k] * MAX_BINS + d);
   }
   u32 start = group_sum_before(sum, shared->totals, SPLIT_LANES);
   UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
@@ -133,9 +142,9 @@ INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const So
 }
 
 // Writes the task's keys, in a segment whose buckets each hold one value.
-INLINE void rewrite_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const Sort* sort, Order order) {
+INLINE void rewrite_tile(LOCAL const Task* task, u32 tile, LOCAL SplitLocal* shared, const Sort* sort, Order order) {
   u32 buckets = 1u << task->bits, shift = task->shift, run = WARP_INDEX * (WARP * SPLIT_ITEMS);
-  u64 common = owner_of(sort, task->tile)->common, first = task->skipped, bucket_end = 0;
+  u64 common = owner_of(sort, tile)->common, first = task->skipped, bucket_end = 0;
   GLOBAL Key* to = sort->keys + task->start + first;
   for (u32 d = LANE; d < buckets; d += SPLIT_LANES) shared->places[d] = sort->cursors[task->first_bin + d];
   barrier_local();
@@ -170,6 +179,7 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
     u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);
     for (u32 t = LANE; t < count; t += SPLIT_LANES) shared->tasks[t] = task_of(&sort, tile + t * GROUPS);
     for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
+    load_map(&sort, shared->map, SPLIT_LANES);
     barrier_local();
 
     LOCAL const Task* end = shared->tasks + count;
@@ -181,16 +191,15 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
       fill_tile(task, shared, &sort, order, ranks);
       bool is_even = shared->fullest == 0;
       next = next_scatter(task + 1, end);
-      if (AHEAD == 1) load_next(next, end, &sort, ranks);
+      load_next(next, end, &sort, ranks);
       barrier_local();
       for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
       PHASE(task, store_keys(task, whole, shared, &sort, order, is_even));
-      if (AHEAD == 2) load_next(next, end, &sort, ranks);
       barrier_local();
     }
 
-    for (LOCAL const Task* task = shared->tasks; task < end; task++) {
-      if (task->action == REWRITE) rewrite_tile(task, shared, &sort, order);
+    for (u32 t = 0; t < count; t++) {
+      if (shared->tasks[t].action == REWRITE) rewrite_tile(shared->tasks + t, tile + t * GROUPS, shared, &sort, order);
     }
     barrier_local();
   }

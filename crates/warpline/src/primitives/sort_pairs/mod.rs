@@ -66,13 +66,12 @@ impl Passes {
         Self { order, value_bytes: size_of::<V>(), value_align: align_of::<V>(), is_long: false }
     }
 
-    /// A sort of keys alone, and its program. Its launch ignores the values.
-    pub(super) fn of_keys(session: &Session<'_>, order: KeyOrder) -> Result<(Self, Arc<Program>)> {
-        let passes = Self::new::<()>(order);
-        Ok((passes, session.program(variant::<(), false>(order), &|profile| passes.draw(profile))?))
+    /// A sort of keys alone, and what identifies its program. Its launch ignores the values.
+    pub(super) fn of_keys(order: KeyOrder) -> (Self, TypeId) {
+        (Self::new::<()>(order), variant::<(), false>(order))
     }
 
-    /// Builds each shape that the device can run, so that a new length compiles nothing.
+    /// The shape for this length, and its program.
     fn choose(
         self,
         session: &Session<'_>,
@@ -80,18 +79,20 @@ impl Passes {
         len: usize,
     ) -> Result<(Self, Arc<Program>)> {
         let (profile, with_long) = (session.profile(), Self { is_long: true, ..self });
-        let short = session.program(short, &|profile| self.draw(profile))?;
         let long_bytes = PAIRS_LONG_BYTES.get(profile) * PAIRS_LONG_LANES.lanes(profile);
         if !(1..profile.large_local_bytes).contains(&long_bytes) {
-            return Ok((self, short));
+            return Ok((self, session.program(short, &|profile| self.draw(profile))?));
         }
-        let long = session.program(long, &|profile| with_long.draw(profile))?;
+        let [long, short] = session.programs(
+            (long, &|profile| with_long.draw(profile)),
+            (short, &|profile| self.draw(profile)),
+        )?;
         let fills_the_device =
             len / long.entries()[MOVE].tile >= PAIRS_LONG_FROM.get(profile) * profile.units;
         Ok(if fills_the_device { (with_long, long) } else { (self, short) })
     }
 
-    fn draw(self, profile: &Profile) -> Result<Blueprint> {
+    pub(super) fn draw(self, profile: &Profile) -> Result<Blueprint> {
         let Self { order, value_bytes, value_align, is_long } = self;
         let (digit_bits, warp) = (PAIRS_DIGIT_BITS.get(profile), profile.warp());
         let (lanes, lane_bytes) =
@@ -105,9 +106,12 @@ impl Passes {
             profile.large_local_bytes,
             (lane_bytes.get(profile) / (order.bytes.max(4) + value_bytes.max(4))).max(1),
         );
-        let lanes = fit_lanes(profile, lanes.lanes(profile), room, |lanes| {
+        let wanted_lanes = lanes.lanes(profile);
+        let lanes = fit_lanes(profile, wanted_lanes, room, |lanes| {
             local_bytes(lanes, most_items.div_ceil(2))
         })?;
+        // A group that had to shrink holds as many pairs as fit.
+        let most_items = most_items * (wanted_lanes / lanes).min(2);
         let items = (1..=most_items).rfind(|&items| local_bytes(lanes, items) <= room).unwrap_or(1);
         let (looks_back, count_lanes) =
             (profile.family == Family::Nvidia, COUNT_LANES.lanes(profile));

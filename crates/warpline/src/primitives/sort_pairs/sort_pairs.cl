@@ -124,7 +124,7 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
   shift = shared->shift;
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
     u32 d = DIGIT_OF(ranks[j]), alike = lanes_alike(d), last = 31 - leading_zeros32(alike);
-    u32 earlier = popcount32(alike & ((1u << WARP_LANE) - 1)), place = 0;
+    u32 earlier = popcount32(alike & LANES_BEFORE), place = 0;
     if (WARP_LANE == last) place = WARP == 1 ? own_bins[d]++ : add_atomic(&own_bins[d], earlier + 1);
     place = shuffle(place, last) + earlier;
     barrier_warp();
