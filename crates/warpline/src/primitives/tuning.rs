@@ -59,6 +59,7 @@ knobs! {
     INDEX_BYTES         4       4          4
     KEYS_BY_PASSES      14000000 0          0
     KEYS_MAP_PERCENT    90      90         90
+    KEYS_MAPS           1       1          1
     KEYS_OVERLAP        8       4          1
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    1024       128

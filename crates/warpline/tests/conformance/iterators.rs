@@ -1,5 +1,7 @@
 //! Sources, adaptors and consumers.
 
+use std::fmt::Debug;
+
 use warpline::ErrorKind;
 use warpline::prelude::*;
 use warpline::testing::poison_pool;
@@ -18,6 +20,8 @@ crate::cases![
     consumers_after_a_filter,
     byte_slices_at_every_offset,
     odd_and_large_elements,
+    pages_are_moved,
+    pages_are_combined,
     operators_see_no_padding,
     float_results_repeat,
     faults_are_errors,
@@ -209,35 +213,39 @@ fn byte_slices_at_every_offset(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+fn moves<T: Element + PartialEq + Debug>(queue: &Queue, x: &[T]) -> Outcome {
+    let mut v = queue.upload(x)?;
+    let thirds = v.iter().enumerate().filter(func!(|(i, _): (usize, T)| i % 3 == 0)).map(func!(|(_, x): (usize, T)| x));
+    assert_holds(&thirds.collect()?, &x.iter().copied().step_by(3).collect::<Vec<_>>());
+    v.fill(x[2])?;
+    assert_holds(&v, &vec![x[2]; x.len()]);
+    Ok(())
+}
+
+fn combines<T: Element + PartialEq + Debug>(queue: &Queue, x: &[T]) -> Outcome {
+    let (v, later) = (queue.upload(x)?, func!(|_: T, b: T| b));
+    assert_holds(&v.iter().exclusive_scan(x[1], later)?, &[&x[1..2], &x[..x.len() - 1]].concat());
+    assert_eq!(v.iter().reduce(later)?, x.last().copied());
+    Ok(())
+}
+
+fn rows<const WORDS: usize>() -> Vec<[u32; WORDS]> {
+    random(11, if is_small() { 9 } else { 700 }, |bits| std::array::from_fn(|i| bits as u32 ^ i as u32))
+}
+
 fn odd_and_large_elements(queue: &Queue) -> Outcome {
-    fn check<T: Element + PartialEq + std::fmt::Debug>(queue: &Queue, x: &[T]) -> Outcome {
-        let mut v = queue.upload(x)?;
-        let thirds = v
-            .iter()
-            .enumerate()
-            .filter(func!(|(i, _): (usize, T)| i % 3 == 0))
-            .map(func!(|(_, x): (usize, T)| x));
-        assert_holds(&thirds.collect()?, &x.iter().copied().step_by(3).collect::<Vec<_>>());
-        let later = func!(|_: T, b: T| b);
-        assert_holds(
-            &v.iter().exclusive_scan(x[1], later)?,
-            &[&x[1..2], &x[..x.len() - 1]].concat(),
-        );
-        assert_eq!(v.iter().reduce(later)?, x.last().copied());
-        v.fill(x[2])?;
-        assert_holds(&v, &vec![x[2]; x.len()]);
-        Ok(())
-    }
-    check(
-        queue,
-        &random(10, large(queue), |bits| [bits as u8, (bits >> 8) as u8, (bits >> 16) as u8]),
-    )?;
-    check(
-        queue,
-        &random(11, if is_small() { 9 } else { 700 }, |bits| {
-            std::array::from_fn::<u32, 1024, _>(|i| bits as u32 ^ i as u32)
-        }),
-    )
+    let triples = random(10, large(queue), |bits| [bits as u8, (bits >> 8) as u8, (bits >> 16) as u8]);
+    moves(queue, &triples)?;
+    combines(queue, &triples)?;
+    combines(queue, &rows::<96>())
+}
+
+fn pages_are_moved(queue: &Queue) -> Outcome {
+    moves(queue, &rows::<1024>())
+}
+
+fn pages_are_combined(queue: &Queue) -> Outcome {
+    combines(queue, &rows::<1024>())
 }
 
 fn operators_see_no_padding(queue: &Queue) -> Outcome {

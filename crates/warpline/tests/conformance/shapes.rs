@@ -8,7 +8,10 @@ use crate::harness::Outcome;
 use crate::iterators::{affine_maps, compose, compose_func, running};
 use crate::sorts;
 
-crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels];
+crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels,
+    keys_by_rounds_and_by_passes: Kernels,
+    mapped_floats: Kernels,
+    long_tiles_of_pairs: Kernels,];
 
 /// A queue whose device is an unknown GPU with groups of at most `lanes`.
 pub fn limited(queue: &Queue, lanes: usize) -> warpline::Result<Queue> {
@@ -44,11 +47,54 @@ fn groups_of_64(queue: &Queue) -> Outcome {
     every_primitive(&limited(queue, 64)?)
 }
 
+fn tuned(queue: &Queue, tuning: &str) -> warpline::Result<Queue> {
+    let tuning = parse_tuning(tuning).unwrap();
+    Queue::new(&disguise(queue.device(), Disguise { tuning, ..Disguise::default() }))
+}
+
 /// Short jobs make a modest input take as many rounds as a huge one does.
 fn many_rounds_and_wide_indices(queue: &Queue) -> Outcome {
-    let tuning =
-        parse_tuning("FINISH_LANES=32,FINISH_WINDOW=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8")
-            .unwrap();
-    let queue = Queue::new(&disguise(queue.device(), Disguise { tuning, ..Disguise::default() }))?;
+    let queue = tuned(queue, "FINISH_LANES=32,FINISH_WINDOW=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8")?;
     sorts::distributions(&queue, large(&queue) / 4, |bits| bits)
+}
+
+/// A device chooses between the two by length.
+fn keys_by_rounds_and_by_passes(queue: &Queue) -> Outcome {
+    for tuning in ["KEYS_BY_PASSES=1", "KEYS_BY_PASSES=100000000"] {
+        sorts::distributions(&tuned(queue, tuning)?, large(queue), |bits| bits as i32)?;
+    }
+    Ok(())
+}
+
+/// Floats get a map of their exponents only at lengths of over ten million, unless told otherwise.
+fn mapped_floats(queue: &Queue) -> Outcome {
+    fn check<F: SortKey + Float>(queue: &Queue, mut keys: Vec<F>) -> Outcome {
+        let mut v = queue.upload(&keys)?;
+        keys.sort_by(F::total_cmp);
+        v.sort()?;
+        assert_holds(&v, &keys);
+        v.sort_descending()?;
+        keys.reverse();
+        assert_holds(&v, &keys);
+        Ok(())
+    }
+    let (queue, len) = (tuned(queue, "KEYS_MAP_PERCENT=0,KEYS_BY_PASSES=0")?, large(queue).max(20_011));
+    let unit = |bits: u64| (bits >> 11) as f64 / (1u64 << 52) as f64 - 1.0;
+    let shapes: [&dyn Fn(u64) -> f64; 5] = [
+        &unit,
+        &|bits| unit(bits).abs() * 1e6,
+        &|bits| unit(bits).powi(3),
+        &|bits| if bits % 3 == 0 { unit(bits) } else { 0.0 },
+        &|bits| if bits % 999 == 0 { f64::INFINITY } else { 5.0 + unit(bits) / 4096.0 },
+    ];
+    for shape in shapes {
+        check(&queue, random(2, len, shape))?;
+        check(&queue, random(3, len, |bits| shape(bits) as f32))?;
+    }
+    Ok(())
+}
+
+/// NVIDIA's devices use them only for millions of pairs, unless told otherwise.
+fn long_tiles_of_pairs(queue: &Queue) -> Outcome {
+    sorts::pairs_are_stable(&tuned(queue, "PAIRS_LONG_FROM=0")?)
 }

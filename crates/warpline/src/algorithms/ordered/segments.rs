@@ -18,8 +18,9 @@ const LONG: usize = 1 << 19;
 /// So many segments are sorted one by one, whatever their lengths.
 const FEW: usize = 8;
 
-/// The most bytes in a segment that one lane sorts by insertion.
-const TINY_BYTES: usize = 64;
+/// One lane sorts a segment of up to this many elements in its registers, if they are small.
+const TINY: usize = 16;
+const TINY_ELEMENT_BYTES: usize = 16;
 
 impl<T: Ordered> DeviceSlice<T> {
     /// Sorts each segment `offsets[i]..offsets[i + 1]` in ascending order, with floats as `total_cmp`
@@ -147,7 +148,7 @@ impl<'a> Segments<'a> {
         cmp: &impl Func<(T, T), Output = Ordering>,
         sort_one: &dyn Fn(&mut DeviceSlice<T>) -> Result<()>,
     ) -> Result<()> {
-        let is_tiny = self.reach <= (TINY_BYTES / size_of::<T>().max(4)).max(2);
+        let is_tiny = self.reach <= 1 || (self.reach <= TINY && size_of::<T>() <= TINY_ELEMENT_BYTES);
         if !is_tiny {
             self.sort_numbered(data, cmp)?;
         }
@@ -166,13 +167,30 @@ impl<'a> Segments<'a> {
         // is borrowed exclusively.
         let (reach, rows) = (self.reach, unsafe { Writer::<T>::new(data.region()) });
         self.offsets.iter().with_previous().for_each(func!(|(start, end): (usize, usize)| {
-            if end - start <= reach {
-                for next in start + 1..end {
-                    let (x, mut place) = (rows.read(next), next);
-                    while place > start && cmp(x, rows.read(place - 1)).is_lt() {
-                        rows.write(place, rows.read(place - 1));
-                        place -= 1;
-                        rows.write(place, x);
+            let len = end - start;
+            if len > 1 && len <= reach {
+                let mut own = [rows.read(start); TINY];
+                for j in 1..TINY {
+                    if j < len {
+                        own[j] = rows.read(start + j);
+                    }
+                }
+                // Only neighbours are exchanged, which keeps ties in order.
+                for _ in 0..len.div_ceil(2) {
+                    for parity in 0..2 {
+                        for pair in 0..TINY / 2 {
+                            let j = 2 * pair + parity;
+                            if j + 1 < TINY && j + 1 < len && cmp(own[j + 1], own[j]).is_lt() {
+                                let first = own[j];
+                                own[j] = own[j + 1];
+                                own[j + 1] = first;
+                            }
+                        }
+                    }
+                }
+                for j in 0..TINY {
+                    if j < len {
+                        rows.write(start + j, own[j]);
                     }
                 }
             }

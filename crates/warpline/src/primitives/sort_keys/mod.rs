@@ -111,7 +111,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
         ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
-        ("MAPS", maps.into()),
+        ("MAPS", usize::from(maps) * KEYS_MAPS.get(profile)),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
         (

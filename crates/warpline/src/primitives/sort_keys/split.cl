@@ -55,25 +55,20 @@ INLINE void count_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
   FOR_OWN_KEYS(j) add_atomic(&shared->bins[DIGIT_OF(ranks[j])], 1u);
 }
 
-// Atomics on one address queue up. So a warp reserves once for all its keys of one digit, if it
-// expects many: in ordered input the digit of its first key, or else that of a crowded bin.
+// Atomics on one address queue up. So if a warp expects many keys of one digit, one lane reserves for
+// them all. That digit is its first lane's in ordered input, or else that of a crowded bin.
 INLINE void group_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Rank* ranks) {
   READ_DIGIT(task);
-  u32 fullest = shared->fullest, likely = shuffle(DIGIT_OF(ranks[0]), 0);
-  bool is_ordered = WARP > 1 && ballot(DIGIT_OF(ranks[SPLIT_ITEMS / 4]) != likely) == 0;
+  u32 fullest = shared->fullest;
+  bool is_ordered = WARP > 1 && popcount32(ballot(((ranks[0] ^ ranks[SPLIT_ITEMS / 8]) >> shift) == 0)) == WARP;
   if (WARP > 1 && whole && (is_ordered || fullest / MAX_BINS > SPLIT_TILE / CROWD)) {
-    if (!is_ordered) likely = fullest % MAX_BINS;
-    u32 alike = 0, next = 0;
-    FOR_OWN_KEYS(j) alike += DIGIT_OF(ranks[j]) == likely;
-    alike = warp_sum_through(alike);
-    if (WARP_LANE == WARP - 1) next = add_atomic(&shared->bins[likely], alike);
-    next = shuffle(next, WARP - 1);
     shift = afresh(shift);
     FOR_OWN_KEYS(j) {
-      u32 d = DIGIT_OF(ranks[j]), votes = ballot(d == likely), place = next + popcount32(votes & LANES_BEFORE);
-      if (d != likely) place = add_atomic(&shared->bins[d], 1u);
-      shared->tile[place] = (Key)ranks[j];
-      next += popcount32(votes);
+      u32 d = DIGIT_OF(ranks[j]), likely = is_ordered ? shuffle(d, 0) : fullest % MAX_BINS;
+      u32 alike = ballot(d == likely), earlier = d == likely ? popcount32(alike & LANES_BEFORE) : 0, place = 0;
+      if (earlier == 0) place = add_atomic(&shared->bins[d], d == likely ? popcount32(alike) : 1u);
+      u32 reserved = shuffle(place, popcount32(~alike & (alike - 1)));
+      shared->tile[d == likely ? reserved + earlier : place] = (Key)ranks[j];
     }
     return;
   }
