@@ -215,7 +215,11 @@ fn byte_slices_at_every_offset(queue: &Queue) -> Outcome {
 
 fn moves<T: Element + PartialEq + Debug>(queue: &Queue, x: &[T]) -> Outcome {
     let mut v = queue.upload(x)?;
-    let thirds = v.iter().enumerate().filter(func!(|(i, _): (usize, T)| i % 3 == 0)).map(func!(|(_, x): (usize, T)| x));
+    let thirds = v
+        .iter()
+        .enumerate()
+        .filter(func!(|(i, _): (usize, T)| i % 3 == 0))
+        .map(func!(|(_, x): (usize, T)| x));
     assert_holds(&thirds.collect()?, &x.iter().copied().step_by(3).collect::<Vec<_>>());
     v.fill(x[2])?;
     assert_holds(&v, &vec![x[2]; x.len()]);
@@ -230,11 +234,14 @@ fn combines<T: Element + PartialEq + Debug>(queue: &Queue, x: &[T]) -> Outcome {
 }
 
 fn rows<const WORDS: usize>() -> Vec<[u32; WORDS]> {
-    random(11, if is_small() { 9 } else { 700 }, |bits| std::array::from_fn(|i| bits as u32 ^ i as u32))
+    random(11, if is_small() { 9 } else { 700 }, |bits| {
+        std::array::from_fn(|i| bits as u32 ^ i as u32)
+    })
 }
 
 fn odd_and_large_elements(queue: &Queue) -> Outcome {
-    let triples = random(10, large(queue), |bits| [bits as u8, (bits >> 8) as u8, (bits >> 16) as u8]);
+    let triples =
+        random(10, large(queue), |bits| [bits as u8, (bits >> 8) as u8, (bits >> 16) as u8]);
     moves(queue, &triples)?;
     combines(queue, &triples)?;
     combines(queue, &rows::<96>())

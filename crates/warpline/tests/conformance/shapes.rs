@@ -54,7 +54,10 @@ fn tuned(queue: &Queue, tuning: &str) -> warpline::Result<Queue> {
 
 /// Short jobs make a modest input take as many rounds as a huge one does.
 fn many_rounds_and_wide_indices(queue: &Queue) -> Outcome {
-    let queue = tuned(queue, "FINISH_LANES=32,FINISH_WINDOW=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8")?;
+    let queue = tuned(
+        queue,
+        "FINISH_LANES=32,FINISH_WINDOW=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8",
+    )?;
     sorts::distributions(&queue, large(&queue) / 4, |bits| bits)
 }
 
@@ -78,7 +81,8 @@ fn mapped_floats(queue: &Queue) -> Outcome {
         assert_holds(&v, &keys);
         Ok(())
     }
-    let (queue, len) = (tuned(queue, "KEYS_MAP_PERCENT=0,KEYS_BY_PASSES=0")?, large(queue).max(20_011));
+    let (queue, len) =
+        (tuned(queue, "KEYS_MAP_PERCENT=0,KEYS_BY_PASSES=0")?, large(queue).max(20_011));
     let unit = |bits: u64| (bits >> 11) as f64 / (1u64 << 52) as f64 - 1.0;
     let shapes: [&dyn Fn(u64) -> f64; 5] = [
         &unit,

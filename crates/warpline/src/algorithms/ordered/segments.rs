@@ -148,7 +148,8 @@ impl<'a> Segments<'a> {
         cmp: &impl Func<(T, T), Output = Ordering>,
         sort_one: &dyn Fn(&mut DeviceSlice<T>) -> Result<()>,
     ) -> Result<()> {
-        let is_tiny = self.reach <= 1 || (self.reach <= TINY && size_of::<T>() <= TINY_ELEMENT_BYTES);
+        let is_tiny =
+            self.reach <= 1 || (self.reach <= TINY && size_of::<T>() <= TINY_ELEMENT_BYTES);
         if !is_tiny {
             self.sort_numbered(data, cmp)?;
         }
