@@ -21,6 +21,11 @@ const WORD_BITS: usize = 32;
 /// seen.insert(queue.upload(&[3, 99, 3])?.iter())?;
 /// assert_eq!(seen.count_ones()?, 2);
 /// assert_eq!(seen.contains(queue.range(2..5)).collect()?.to_vec()?, [false, true, false]);
+///
+/// seen.toggle(queue.range(0..4))?;
+/// seen.remove(queue.range(2..100))?;
+/// seen.invert()?;
+/// assert_eq!((seen.count_ones()?, seen.get(1)?), (98, false));
 /// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]

@@ -19,6 +19,8 @@ use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Queu
 /// assert_eq!(prices.insert(queue.upload(&[(7, 9.9), (3, 0.5)])?.iter())?, 1);
 /// assert_eq!((prices.get(7)?, prices.get(8)?), (Some(9.9), None));
 /// assert_eq!(prices.get_or(queue.range(1..4), 0.0).collect()?.to_vec()?, [0.0, 4.0, 0.5]);
+/// assert_eq!(prices.remove(queue.range(0..3))?, 1);
+/// assert_eq!(prices.contains_key(queue.range(2..4)).collect()?.to_vec()?, [false, true]);
 /// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Debug)]
