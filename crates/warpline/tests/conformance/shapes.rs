@@ -71,7 +71,7 @@ fn keys_by_rounds_and_by_passes(queue: &Queue) -> Outcome {
 
 /// Floats get a map of their exponents only at lengths of over ten million, unless told otherwise.
 fn mapped_floats(queue: &Queue) -> Outcome {
-    fn check<F: SortKey + Float>(queue: &Queue, mut keys: Vec<F>) -> Outcome {
+    fn check<F: Float>(queue: &Queue, mut keys: Vec<F>) -> Outcome {
         let mut v = queue.upload(&keys)?;
         keys.sort_by(F::total_cmp);
         v.sort()?;
