@@ -12,12 +12,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# What the tables name that rustdoc does not list: Rust's own, the ported libraries', a closure's
-# usual name, the re-exported crates, and tracing's fields.
+# What the tables name that rustdoc does not list: Rust's own, the ported libraries', the
+# reader's own names, the re-exported crates, and tracing's fields.
 FOREIGN = set("""
     std bytemuck derive i32 u32 String Vec as_bytes find_map is_lt is_some ok product saturating_add re im
     ArgMinMax apply fast_ generate hadd half_ native_ none philox4x32 rsqrt substr
-    op test
+    asm determinant mirrored op sums test
     cuda opencl
     compiled groups lanes took
 """.split())
@@ -53,9 +53,12 @@ def public_items(rustdoc: Path) -> dict[str, set[str]]:
 
 
 def unknown_names(page: Path, items: dict[str, set[str]], known: set[str]) -> Iterator[str]:
-    """Looks at each table's columns after the first, which has the other library's names."""
+    """Looks at each table's columns after the first, which has the other library's names.
+
+    A link's text is a program's name, and is left out.
+    """
     for row in re.findall(r"^\|.*?(?<!\\)\|(.*)", prose(page), flags=re.M):
-        for code in re.findall(r"`([^`]+)`", row):
+        for code in re.findall(r"`([^`]+)`", re.sub(r"\[`\w+`\]\(", "", row)):
             for owner, name in re.findall(r"\b(\w+)::(?=(\w+))", code):
                 if owner in items and name not in items[owner] | FOREIGN:
                     yield f"{owner} has no {name}"
