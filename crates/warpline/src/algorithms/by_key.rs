@@ -3,8 +3,6 @@
 use super::collect::trimmed;
 use super::runs;
 use crate::iter::Dense;
-use crate::lang::Writer;
-use crate::runtime::Buffer;
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, IndexedIterator, Ordered, Result,
     func,
@@ -30,18 +28,8 @@ impl<K: Ordered> DeviceSlice<K> {
         values: impl IndexedIterator<Item = V>,
         op: impl Func<(V, V), Output = V>,
     ) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
-        let (input, len) = (self.runs_of(values)?, self.len());
-        let buffer = Buffer::new(self.queue(), len, size_of::<K>())?;
-        // SAFETY: the keys alone decide the runs, of which there are at most `len`. Each run copies
-        // the key at its first position to its own place, so as many keys as totals are written.
-        let (firsts, totals) = unsafe {
-            let firsts = Writer::<K>::new(buffer.region(len));
-            let copy_key = func!(|run: usize, key: K| {
-                firsts.write(run, key);
-            });
-            let totals = runs::reduce(input, op, len, copy_key)?;
-            (DeviceVec::from_buffer(buffer, totals.len()), totals)
-        };
+        // SAFETY: the keys alone decide the runs, and the first key starts one.
+        let (firsts, totals) = unsafe { runs::reduce(self.runs_of(values)?, op, self.len()) }?;
         Ok((trimmed(firsts)?, trimmed(totals)?))
     }
 

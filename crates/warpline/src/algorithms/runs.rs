@@ -5,14 +5,14 @@
 
 use crate::iter::{Dense, Section, Stage};
 use crate::lang::{Writer, support::zero};
-use crate::runtime::Buffer;
-use crate::{Action, DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
+use crate::runtime::{Buffer, Region};
+use crate::{DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
 
 /// The positions in one launch. Their runs can be counted in a `u32`, which keeps totals small.
 const SECTION: usize = 1 << 31;
 
-/// Each run's total, in a vector with room for `most_runs`. Here the items are `(starts, key, value)`,
-/// and `on_start(run, key)` is called once for each run. Waits.
+/// Each run's first key and its total, in vectors with room for `most_runs`. Here the items are
+/// `(starts, key, value)`. Waits.
 ///
 /// # Safety
 ///
@@ -21,12 +21,10 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
     input: impl Dense<Yield = (bool, K, V)>,
     op: impl Func<(V, V), Output = V>,
     most_runs: usize,
-    on_start: impl Action<(usize, K)>,
-) -> Result<DeviceVec<V>> {
-    let len = input.span()?;
-    let buffer = Buffer::new(input.home(), most_runs, size_of::<V>())?;
-    // SAFETY: a run's total is written once, where the next run starts.
-    let totals = unsafe { Writer::<V>::new(buffer.region(most_runs)) };
+) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+    let (len, queue) = (input.span()?, input.home().clone());
+    let keys = Buffer::new(&queue, most_runs, size_of::<K>())?;
+    let totals = Buffer::new(&queue, most_runs, size_of::<V>())?;
 
     // The key rides along, since reading it again would stall every store behind a load.
     let counted =
@@ -40,12 +38,16 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
         // A section counts from the run that the one before left open.
         let open = runs.min(1);
         let first = runs - open;
+        // SAFETY: a run's key is written once where it starts, and its total where the next one does.
+        let (keys, totals) = unsafe {
+            (writer::<K>(&keys, first, most_runs), writer::<V>(&totals, first, most_runs))
+        };
         let emit = func!(|_: usize, before: (u32, K, V), after: (u32, K, V)| {
             if after.0 != before.0 {
-                on_start(first + before.0 as usize, after.1);
+                keys.write(before.0 as usize, after.1);
             }
             if (after.0 != before.0) & (before.0 > 0) {
-                totals.write(first + before.0 as usize - 1, before.2);
+                totals.write(before.0 as usize - 1, before.2);
             }
         });
         let section = Section { inner: &counted, skip, take: SECTION };
@@ -53,12 +55,23 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
         let (counted, _, total) = primitives::scan_each(&section, &combine, seed, &emit)?;
         (runs, open_total) = (first + counted as usize, total);
     }
-    // SAFETY: every run's total has been written but the last one's, which is set before any is read.
-    let mut totals = unsafe { DeviceVec::from_buffer(buffer, runs) };
+    // SAFETY: all have been written but the last run's total, which is set before any is read.
+    let (keys, mut totals) =
+        unsafe { (DeviceVec::from_buffer(keys, runs), DeviceVec::from_buffer(totals, runs)) };
     if runs > 0 {
         totals.set(runs - 1, open_total)?;
     }
-    Ok(totals)
+    Ok((keys, totals))
+}
+
+/// Writes a buffer's elements from `first` up to `end`, which it numbers from 0.
+///
+/// # Safety
+///
+/// As for [`Writer::new`].
+unsafe fn writer<T: Element>(buffer: &Buffer, first: usize, end: usize) -> Writer<'_, T> {
+    // SAFETY: the caller's promise.
+    unsafe { Writer::new(Region { buffer, offset: first * size_of::<T>(), len: end - first }) }
 }
 
 /// A stretch of values holds the start of a run.

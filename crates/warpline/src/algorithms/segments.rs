@@ -47,10 +47,10 @@ pub(super) fn reduce<T: Element>(
     op: impl Func<(T, T), Output = T>,
 ) -> Result<DeviceVec<T>> {
     let starts = mark_starts(&values, offsets)?;
-    let (segments, ignore) = (offsets.len() - 1, func!(|_: usize, _: bool| {}));
+    let segments = offsets.len() - 1;
     let input = starts.iter().zip(values).map(func!(|(starts, x): (bool, T)| (starts, starts, x)));
     // SAFETY: each segment that is not empty is one run, and the first of them starts at 0.
-    let totals = unsafe { runs::reduce(input, &op, segments, ignore) }?;
+    let (_, totals) = unsafe { runs::reduce(input, &op, segments) }?;
 
     // A segment's total comes after those of the earlier segments that are not empty.
     let is_filled =

@@ -106,6 +106,17 @@ typedef double f64;
 // Sixteen bytes that move in one instruction.
 typedef uint4 u8x16;
 
+// NVIDIA's assembler (driver 580, NVRTC 13.0) negates -32768 in 16 bits to +32768, if the result is
+// then widened. So 16-bit arithmetic is done in 32 bits, which this stops the compiler from undoing.
+#if NVIDIA
+INLINE u32 UNNARROWED(u32 x) {
+  asm("" : "+r"(x));
+  return x;
+}
+#else
+#define UNNARROWED(x) (x)
+#endif
+
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) < (b) ? (b) : (a))
 

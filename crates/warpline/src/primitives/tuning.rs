@@ -47,10 +47,10 @@ knobs! {
     REDUCE_BYTES        128     32         256
     REDUCE_RESIDENT     2       8          8
 
-    SCAN_LANES          128     128        8
+    SCAN_LANES          256     128        8
     SCAN_BYTES          384     64         2048
     SCAN_PACK_BYTES     32      16         16
-    SCAN_RESIDENT       4       1          1
+    SCAN_RESIDENT       2       1          1
 
     COMPACT_LANES       256     128        8
     COMPACT_BYTES       128     64         2048
@@ -59,7 +59,6 @@ knobs! {
     INDEX_BYTES         4       4          4
     KEYS_BY_PASSES      14000000 0          0
     KEYS_MAP_PERCENT    90      90         90
-    KEYS_MAPS           1       1          1
     KEYS_OVERLAP        8       4          1
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    1024       128
@@ -67,8 +66,8 @@ knobs! {
     SPLIT_BYTES         128     64         256
     SPLIT_THREADS       1024    1024       128
     SPLIT_MIN_BITS      7       7          7
-    SPLIT_BY_BUCKET     65536   0          0
-    SPLIT_CROWD         4       8          8
+    SPLIT_BY_BUCKET     16384   0          0
+    SPLIT_CROWD         6       8          8
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17
     FINISH_BINS         12      12         12

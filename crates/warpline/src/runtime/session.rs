@@ -105,10 +105,14 @@ impl<'q> Session<'q> {
                     compiler.program(second.0, second.1)
                 })
             };
-            // If the thread cannot start or its build fails, the call below builds and reports.
             thread::scope(|scope| {
-                let _ = thread::Builder::new().spawn_scoped(scope, build);
-                self.program(first.0, first.1)
+                // If the thread cannot start, the last line builds its program.
+                let other = thread::Builder::new().spawn_scoped(scope, build).ok();
+                let built = self.program(first.0, first.1);
+                let joined = other.map(|other| {
+                    other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                });
+                built.and(joined.transpose())
             })?;
         }
         Ok([self.program(first.0, first.1)?, self.program(second.0, second.1)?])

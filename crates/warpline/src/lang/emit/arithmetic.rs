@@ -1,5 +1,7 @@
 //! Operators and casts. Those on integer constants are folded, so that `x / (1 << 8)` needs no check.
 
+use std::fmt;
+
 use crate::element::{Layout, Scalar};
 use crate::lang::numbers::Operator;
 use crate::lang::tracer::{Constant, Node, Tracer};
@@ -19,6 +21,14 @@ impl Operator {
 /// The unsigned type in which an integer's arithmetic wraps, since C widens narrow ones to `int`.
 fn word(integer: &Node) -> &'static str {
     if integer.bits() == 64 { "u64" } else { "u32" }
+}
+
+/// A `word`, cut to `c_type`. See `UNNARROWED` in `dialect.h`.
+fn cut(c_type: &str, word: fmt::Arguments<'_>) -> String {
+    match c_type {
+        "i16" | "u16" => format!("({c_type})UNNARROWED((u32)({word}))"),
+        _ => format!("({c_type})({word})"),
+    }
 }
 
 impl Tracer {
@@ -61,7 +71,7 @@ impl Tracer {
             return self.integer(a.scalar(), value);
         }
         let (c_type, word, symbol) = (self.type_of(a), word(a), operator.symbol());
-        let negated = format!("({c_type})(0 - ({word}){a})");
+        let negated = cut(&c_type, format_args!("0 - ({word}){a}"));
         let value = match operator {
             Operator::Neg => negated,
             Operator::Div | Operator::Rem => {
@@ -77,7 +87,7 @@ impl Tracer {
                     _ => format!("{a} {symbol} {b}"),
                 }
             }
-            _ => format!("({c_type})(({word}){a} {symbol} ({word}){b})"),
+            _ => cut(&c_type, format_args!("({word}){a} {symbol} ({word}){b}")),
         };
         if matches!(operator, Operator::Div | Operator::Rem) && b.integer().is_none_or(|b| b == 0) {
             let fault = self.fault("DIVISION_BY_ZERO", 0, 0);
@@ -175,7 +185,7 @@ impl Tracer {
                 );
                 self.bind(&layout, value)
             }
-            _ => self.bind(&layout, format_args!("({c_type}){a}")),
+            _ => self.bind(&layout, cut(&c_type, format_args!("{a}"))),
         }
     }
 

@@ -70,7 +70,7 @@ KERNEL(MERGE_LANES, MERGE_RESIDENT) merge_tiles(PASS_PARAMS ROWS_PARAMS(out) u64
   LARGE_LOCAL(MergeTile, tile);
   u32 number = backwards ? GROUPS - 1 - GROUP : GROUP;
   bool is_tangled = *IS_TANGLED;
-  u64 begin = SPLIT(number), end = SPLIT(number + 1);
+  u64 begin = SPLIT(number), end = SPLIT(LESSER(number + 1, GROUPS - 1));
   Pair pair = LOCATE(number);
   u64 left = pair.a_len + pair.b_len - pair.done;
   u32 count = (u32)LESSER(left, (u64)MERGE_TILE);

@@ -111,14 +111,12 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
         ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
-        ("MAPS", usize::from(maps) * KEYS_MAPS.get(profile)),
+        ("MAPS", maps.into()),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
         (
             "BY_BUCKET",
-            usize::from(
-                warp > 1 && split_lanes * split_items * order.bytes <= SPLIT_BY_BUCKET.get(profile),
-            ),
+            usize::from(warp > 1 && split_lanes * split_items <= SPLIT_BY_BUCKET.get(profile)),
         ),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
         ("TRIES", FINISH_TRIES.get(profile)),

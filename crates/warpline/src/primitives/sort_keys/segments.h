@@ -104,10 +104,6 @@ INLINE void load_map(const Sort* sort, LOCAL u32* map, const u32 lanes) {
 
 INLINE u32 digit_of(Rank rank, u32 shift, u32 digit_mask, bool is_mapped, LOCAL const u32* map) {
   u32 digit = (u32)(rank >> shift) & digit_mask;
-  if (MAPS == 2) {
-  u32 entry = map[is_mapped ? digit : 0], finer = (u32)(rank >> (is_mapped ? shift - FINE_BITS : 0)) % (1u << FINE_BITS);
-  return is_mapped ? entry / 32 + (finer >> entry % 32) : digit;
-  }
   if (!is_mapped) return digit;
   u32 entry = map[digit], finer = (u32)(rank >> (shift - FINE_BITS)) % (1u << FINE_BITS);
   return entry / 32 + (finer >> entry % 32);

@@ -3,6 +3,9 @@
 
 #define SPLIT_BINS_EACH CEILING(MAX_BINS, SPLIT_LANES)
 
+// Wide keys are faster if a warp issues its loads after its stores.
+#define LOADS_FIRST (KEY_BITS < 64)
+
 // One tile of a segment.
 typedef struct {
   u64 start, skipped; // the segment's start, and its keys before this tile
@@ -186,10 +189,11 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
       fill_tile(task, shared, &sort, order, ranks);
       bool is_even = shared->fullest == 0;
       next = next_scatter(task + 1, end);
-      load_next(next, end, &sort, ranks);
+      if (LOADS_FIRST) load_next(next, end, &sort, ranks);
       barrier_local();
       for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
       PHASE(task, store_keys(task, whole, shared, &sort, order, is_even));
+      if (!LOADS_FIRST) load_next(next, end, &sort, ranks);
       barrier_local();
     }
 

@@ -106,13 +106,20 @@ impl Passes {
             profile.large_local_bytes,
             (lane_bytes.get(profile) / (order.bytes.max(4) + value_bytes.max(4))).max(1),
         );
-        let wanted_lanes = lanes.lanes(profile);
-        let lanes = fit_lanes(profile, wanted_lanes, room, |lanes| {
-            local_bytes(lanes, most_items.div_ceil(2))
-        })?;
-        // A group that had to shrink holds as many pairs as fit.
-        let most_items = most_items * (wanted_lanes / lanes).min(2);
-        let items = (1..=most_items).rfind(|&items| local_bytes(lanes, items) <= room).unwrap_or(1);
+        // Where memory is short, fewer lanes need fewer bins, and so hold a longer tile.
+        let wanted = lanes.lanes(profile);
+        let fits = |lanes: usize| {
+            let most = most_items * (wanted / lanes).min(3);
+            (1..=most).rfind(|&items| local_bytes(lanes, items) <= room).unwrap_or(0)
+        };
+        let lanes = fit_lanes(profile, wanted, room, |lanes| local_bytes(lanes, 1))?;
+        let fewer =
+            [lanes / 4, lanes / 2].into_iter().filter(|&fewer| fewer > 0 && fewer % warp == 0);
+        let lanes = fewer
+            .chain([lanes])
+            .max_by_key(|&lanes| (lanes * fits(lanes)).min(wanted * most_items))
+            .unwrap_or(lanes);
+        let items = fits(lanes);
         let (looks_back, count_lanes) =
             (profile.family == Family::Nvidia, COUNT_LANES.lanes(profile));
 

@@ -19,12 +19,34 @@ impl From<opencl::Error> for Error {
             opencl::ErrorKind::Build => ErrorKind::Build,
             _ => ErrorKind::Driver,
         };
-        let mut converted = Self::new(kind, error.to_string());
-        if let Some(build) = error.build_failure() {
-            converted = converted.with_build(build.log(), build.source().unwrap_or_default());
-        }
+        let converted = match error.build_failure() {
+            Some(build) => {
+                let source = build.source().unwrap_or_default();
+                Self::new(kind, follow_line_directives(&error.to_string(), source))
+                    .with_build(&follow_line_directives(build.log(), source), source)
+            }
+            None => Self::new(kind, error.to_string()),
+        };
         converted.caused_by(error)
     }
+}
+
+/// NVIDIA's compiler ignores `#line` in its logs. This points them at the user's own file.
+fn follow_line_directives(log: &str, source: &str) -> String {
+    let moved = |line: &str| {
+        let (number, rest) = line.strip_prefix("<source>:")?.split_once(':')?;
+        let earlier: Vec<_> =
+            source.lines().take(number.parse::<usize>().ok()?.checked_sub(1)?).collect();
+        let distance = earlier.iter().rev().position(|line| line.starts_with("#line "))?;
+        let (first, file) =
+            earlier[earlier.len() - 1 - distance]["#line ".len()..].split_once(' ')?;
+        Some(format!(
+            "{}:{}:{rest}",
+            file.trim_matches('"'),
+            first.parse::<usize>().ok()? + distance
+        ))
+    };
+    log.split_inclusive('\n').map(|line| moved(line).unwrap_or_else(|| line.into())).collect()
 }
 
 pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
@@ -143,7 +165,7 @@ impl Driver for OpenClDriver {
         let code = if keep { program.binary(&self.device).unwrap_or_default() } else { Vec::new() };
         Ok((
             kernels(&program, entries)?,
-            Binary { code, log: program.log(&self.device)?.text().into() },
+            Binary { code, log: follow_line_directives(program.log(&self.device)?.text(), source) },
         ))
     }
 
@@ -225,5 +247,16 @@ impl Stream for opencl::Queue {
         }
         // Without this a driver may hold the kernel back until the next wait.
         Ok(self.flush()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_log_follows_line_directives() {
+        let source = "int a;\n#line 7 \"src/a b.rs\"\nint b;\nint c;\n";
+        let log = "<source>:1:5: note\n<source>:4:5: error\n  int c;\n";
+        let expected = "<source>:1:5: note\nsrc/a b.rs:8:5: error\n  int c;\n";
+        assert_eq!(super::follow_line_directives(log, source), expected);
     }
 }

@@ -1,7 +1,8 @@
 //! Plays a scenario in a process of its own, on the device that `WARPLINE_DEVICE` names.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::process::{self, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -14,6 +15,11 @@ const SCENARIO: &str = "WARPLINE_TEST_SCENARIO";
 
 /// Long enough for a slow compiler on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(300);
+
+/// The variables as they were before any driver was loaded. Khronos's OpenCL loader cuts
+/// `OCL_ICD_FILENAMES` short at its first colon.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
 
 pub type Variables<'a> = &'a [(&'a str, Option<&'a OsStr>)];
 
@@ -29,6 +35,7 @@ pub(super) use scenarios;
 
 /// If this process was started for a scenario, plays it and exits.
 pub fn serve_as_child() {
+    LazyLock::force(&ENVIRONMENT);
     let Ok(wanted) = env::var(SCENARIO) else { return };
     let found = super::SCENARIOS.iter().copied().flatten().find(|(name, _)| *name == wanted);
     let (_, play) = found.unwrap_or_else(|| panic!("there is no scenario {wanted}"));
@@ -49,6 +56,7 @@ impl Child {
     pub fn start(queue: &Queue, scenario: &str, variables: Variables<'_>) -> Fallible<Self> {
         let output = NamedTempFile::new()?;
         let mut command = Command::new(env::current_exe()?);
+        command.envs(ENVIRONMENT.iter().cloned());
         command.env(SCENARIO, scenario).env("WARPLINE_DEVICE", queue.device().id());
         for &(name, value) in variables {
             match value {

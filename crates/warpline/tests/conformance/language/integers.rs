@@ -99,6 +99,7 @@ macro_rules! signed {
         integer! {
             $name: $type, [a, b, d]
             -a => a.wrapping_neg(),
+            -(a as i32) as i16 => (a as i32).wrapping_neg() as i16,
             a.abs() => a.wrapping_abs(),
             a.abs() < 0 => a == $type::MIN,
             a.wrapping_abs(), a.unsigned_abs(), a.signum(), a.is_positive(), a.is_negative(),
