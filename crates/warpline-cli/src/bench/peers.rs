@@ -26,6 +26,7 @@ pub const CASES: &[Case] = &[
     ("sort_u64_20bit", |t| sort(t, t.tabulate(func!(|i: u64| mix(i) >> 44)))),
     ("sort_pairs_u32", sort_pairs),
     ("argsort_u32", argsort),
+    ("sort_by_key_u32", sort_by_key),
 ];
 
 fn copy(timer: &Timer) -> Outcome<()> {
@@ -143,4 +144,10 @@ fn argsort(timer: &Timer) -> Outcome<()> {
     let order =
         timer.measure(|| keys.argsort())?.iter().map(func!(|i: usize| i as u32)).collect()?;
     check_pairs(order.iter().map(func!(|i: u32| mix(i as u64) as u32)), &order)
+}
+
+fn sort_by_key(timer: &Timer) -> Outcome<()> {
+    let key = func!(|i: u32| mix(i as u64) as u32);
+    let order = timer.in_place(&timer.indices()?, |v| v.sort_by_key(key))?;
+    check_pairs(order.iter().map(key), &order)
 }
