@@ -1,4 +1,4 @@
-//! Each engine's words, and each distribution of Philox's.
+//! Each engine's words, and each distribution of Philox's. A case's input is the words that it takes.
 
 use warpline::prelude::*;
 use warpline::random::{Bernoulli, Discrete, Distribution, Normal, UniformInt, UniformReal, Words};
@@ -8,18 +8,27 @@ use super::Kind::{Linear, Serial};
 use super::{Row, Timer, check};
 use crate::Outcome;
 
+/// The bytes of the engine's words that make one item.
+const fn input<D: Distribution>() -> usize {
+    D::WORDS * size_of::<u32>()
+}
+
 pub const ROWS: &[Row] = &[
-    ("philox", Linear, 4, |t| words(t, Philox::new(1))),
-    ("threefry", Linear, 4, |t| words(t, Threefry::new(1))),
-    ("lcg", Linear, 4, |t| words(t, Lcg::new(1))),
-    ("mt19937", Serial, 4, |t| words(t, Mt19937::new(1))),
-    ("uniform_int", Linear, 4, |t| draw(t, UniformInt::new(1u32..=6)?, 3.5, 35.0 / 12.0)),
-    ("uniform_real", Linear, 4, |t| draw(t, UniformReal::new(0f32..1.0)?, 0.5, 1.0 / 12.0)),
-    ("normal", Linear, 4, |t| draw(t, Normal::new(1f32, 2.0)?, 1.0, 4.0)),
-    ("discrete", Linear, 8, |t| {
+    ("philox", Linear, input::<Words>(), |t| words(t, Philox::new(1))),
+    ("threefry", Linear, input::<Words>(), |t| words(t, Threefry::new(1))),
+    ("lcg", Linear, input::<Words>(), |t| words(t, Lcg::new(1))),
+    ("mt19937", Serial, input::<Words>(), |t| words(t, Mt19937::new(1))),
+    ("uniform_int", Linear, input::<UniformInt<u32>>(), |t| {
+        draw(t, UniformInt::new(1u32..=6)?, 3.5, 35.0 / 12.0)
+    }),
+    ("uniform_real", Linear, input::<UniformReal<f32>>(), |t| {
+        draw(t, UniformReal::new(0f32..1.0)?, 0.5, 1.0 / 12.0)
+    }),
+    ("normal", Linear, input::<Normal<f32>>(), |t| draw(t, Normal::new(1f32, 2.0)?, 1.0, 4.0)),
+    ("discrete", Linear, input::<&Discrete>(), |t| {
         draw(t, &Discrete::new(&t.queue.upload(&[1f32, 2.0, 1.0])?)?, 1.0, 0.5)
     }),
-    ("bernoulli", Linear, 1, |t| {
+    ("bernoulli", Linear, input::<Bernoulli>(), |t| {
         let coin = Bernoulli::new(0.25)?;
         let tosses = t.measure(|| Philox::new(1).sample(&t.queue, coin, t.n)?.collect())?;
         check_moments(&tosses.iter().map(func!(|x: bool| x as u32)).collect()?, 0.25, 0.1875)
