@@ -10,6 +10,7 @@ mod segments;
 mod select;
 mod sets;
 mod sort_by;
+mod unpaired;
 
 use std::cmp::Ordering;
 

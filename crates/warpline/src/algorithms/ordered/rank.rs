@@ -18,11 +18,10 @@ const DIGIT_BITS: u32 = 11;
 /// Candidates are copied out once they are fewer than one element in so many.
 const SPARSE: usize = 16;
 
-/// The samples that pivots are chosen from. Up to four times as many elements are just sorted.
-const SAMPLES: usize = 1 << 12;
-
-/// How far each pivot lies from the expected place among the samples: four standard deviations.
-const MARGIN: usize = 2 * SAMPLES.isqrt();
+/// Pivots are chosen from one element in so many, within the limits below.
+const SAMPLED: usize = 1 << 10;
+const LEAST_SAMPLES: usize = 1 << 12;
+const MOST_SAMPLES: usize = 1 << 16;
 
 /// The element at `index`, which is in bounds, in ascending order.
 pub(super) fn nth<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result<T> {
@@ -99,26 +98,35 @@ unsafe fn radix<T: Element, U: Integer>(
 }
 
 /// An element that equals the one at `index`, which is in bounds, in the order that `cmp` gives.
-///
-/// Two pivots from a sample enclose the answer almost surely, with a sixteenth of the elements between
-/// them. If they fail to halve the candidates, these are sorted.
 pub(super) fn nth_by<T, F>(elements: &DeviceSlice<T>, index: usize, cmp: &F) -> Result<T>
 where
     T: Element,
     F: Func<(T, T), Output = Ordering>,
 {
+    narrow(elements, index, cmp, (elements.len() / SAMPLED).clamp(LEAST_SAMPLES, MOST_SAMPLES))
+}
+
+/// Two pivots from `count` samples enclose the answer almost surely, with at most a sixteenth of the
+/// elements between them. If the candidates are few, or the pivots fail to halve them, they are sorted.
+fn narrow<T, F>(elements: &DeviceSlice<T>, index: usize, cmp: &F, count: usize) -> Result<T>
+where
+    T: Element,
+    F: Func<(T, T), Output = Ordering>,
+{
     let len = elements.len();
-    if len > 4 * SAMPLES {
+    if len > 4 * count {
         // SAFETY: the high half of a product with the length is below the length.
         let all = unsafe { Unchecked::<T>::new(elements.region()) };
         let sample = func!(
             |k: usize| all[(k as u64 * 0x9e37_79b9_7f4a_7c15).__mul_high(len as u64) as usize]
         );
-        let mut samples = elements.queue().range(0..SAMPLES).map(sample).collect()?;
+        let mut samples = elements.queue().range(0..count).map(sample).collect()?;
         samples.sort_runs(cmp, usize::MAX)?;
-        let place = (index as u128 * SAMPLES as u128 / len as u128) as usize;
-        let low = samples.get(place.saturating_sub(MARGIN))?;
-        let high = samples.get((place + MARGIN).min(SAMPLES - 1))?;
+        let place = (index as u128 * count as u128 / len as u128) as usize;
+        // Each pivot lies four standard deviations from the answer's expected place.
+        let margin = 2 * count.isqrt();
+        let low = samples.get(place.saturating_sub(margin))?;
+        let high = samples.get((place + margin).min(count - 1))?;
 
         // Zones 0 to 4: below `low`, equal to it, between, equal to `high`, and above.
         let zone = func!(|x: T| {
@@ -134,7 +142,7 @@ where
                 let rest = elements.iter().filter(is_wanted).collect()?;
                 // A comparison that changes its answers could keep this from ending.
                 if rest.len() == counts[wanted] {
-                    return nth_by(&rest, index, cmp);
+                    return narrow(&rest, index, cmp, count);
                 }
             }
             _ => {}

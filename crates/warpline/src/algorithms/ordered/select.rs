@@ -128,7 +128,38 @@ impl<T: Element> DeviceSlice<T> {
         Ok(())
     }
 
+    /// Orders the elements stably by their side of `pivot`, which is one of them.
     fn partition_around<F>(&mut self, pivot: T, cmp: &F) -> Result<()>
+    where
+        F: Func<(T, T), Output = Ordering>,
+    {
+        // A device gives an element the same side every time. Host code may not, so it is asked once.
+        if self.queue().session().is_none() {
+            return self.partition_by_stored_sides(pivot, cmp);
+        }
+        // A side that is fixed in each kernel, and not captured, keeps the filter within its registers.
+        let less = self.iter().filter(func!(|x: T| cmp(x, pivot).is_lt())).collect()?;
+        let greater = self.iter().filter(func!(|x: T| cmp(x, pivot).is_gt())).collect()?;
+        let ties = |all: &Self| all.iter().filter(func!(|x: T| cmp(x, pivot).is_eq())).collect();
+        let is_rest = |equal: &Self| less.len() + equal.len() + greater.len() == self.len();
+        // A pivot that has no ties spares a pass.
+        let mut equal = ties(&self.queue().upload(&[pivot])?)?;
+        if !is_rest(&equal) {
+            equal = ties(self)?;
+        }
+        if !is_rest(&equal) {
+            drop((less, equal, greater));
+            return self.partition_by_stored_sides(pivot, cmp);
+        }
+        let mut start = 0;
+        for part in [less, equal, greater] {
+            self.slice_mut(start..start + part.len())?.copy_from(&part)?;
+            start += part.len();
+        }
+        Ok(())
+    }
+
+    fn partition_by_stored_sides<F>(&mut self, pivot: T, cmp: &F) -> Result<()>
     where
         F: Func<(T, T), Output = Ordering>,
     {

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::bounds::{LOWER, bisect};
 use super::natural;
+use super::unpaired::unpaired;
 use crate::lang::Unchecked;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
 
@@ -16,7 +17,7 @@ impl<T: Ordered> DeviceSlice<T> {
     /// Stable.
     ///
     /// Floats are ordered as `total_cmp` does. Empty slices are empty sets, and unsorted ones give
-    /// some of their elements. It needs up to twice the inputs in extra memory, and waits.
+    /// some of their elements. It needs about twice the inputs in extra memory, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -167,7 +168,17 @@ impl<T: Element> DeviceSlice<T> {
         other: &Self,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<DeviceVec<T>> {
-        self.sift(other, false, &cmp)?.merge_by(&other.sift(self, false, &cmp)?, &cmp)
+        let merged = self.merge_by(other, &cmp)?;
+        if self.is_empty() || other.is_empty() {
+            return Ok(merged);
+        }
+        let words = unpaired(self, other, &cmp)?;
+        // SAFETY: the words are borrowed, and have a bit for each position of the merge.
+        let bits = unsafe { Unchecked::<u32>::new(words.region()) };
+        (merged.iter().enumerate())
+            .filter(func!(|(at, _): (usize, T)| bits[at / 32] >> (at as u32 % 32) & 1 != 0))
+            .map(func!(|(_, x): (usize, T)| x))
+            .collect()
     }
 
     /// As [`includes`](Self::includes), for slices that are sorted by `cmp`.

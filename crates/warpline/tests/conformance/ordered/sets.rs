@@ -26,7 +26,8 @@ fn multisets(queue: &Queue) -> Outcome {
     let lengths =
         [(0, 0), (0, 5), (5, 0), (1, 1), (63, 65), (64, 4000), (4097, 3000), (long, long + 1)];
     // The mask leaves 4,096 ranks, or 4, whose runs span many blocks.
-    for ((m, n), mask) in lengths.into_iter().flat_map(|pair| [(pair, !0), (pair, !0 >> 10)]) {
+    let lengths = lengths.into_iter().chain([(4000, 1), (1, 4000), (1000, 1048), (3000, 70)]);
+    for ((m, n), mask) in lengths.flat_map(|pair| [(pair, !0), (pair, !0 >> 10)]) {
         let set = |seed, len| ranked(random(seed, len, |bits| bits as u32 & mask));
         let (a, b) = (set(1, m), set(2, n));
         let ((common, only_a), (_, only_b)) = (split(&a, &b), split(&b, &a));
@@ -56,6 +57,9 @@ fn natural_order(queue: &Queue) -> Outcome {
 fn disorder_invents_nothing(queue: &Queue) -> Outcome {
     let a = numbers(3, 5000);
     let (u, v) = (queue.upload(&a)?, queue.upload(&numbers(4, 777))?);
+    let both = ascending([u.to_vec()?, v.to_vec()?].concat());
+    let either = u.set_symmetric_difference_by(&v, by_rank())?.to_vec()?;
+    assert!(either.iter().all(|x| both.binary_search(x).is_ok()));
     let parts = [u.set_intersection_by(&v, by_rank())?, u.set_difference_by(&v, by_rank())?];
     assert_same(&ascending([parts[0].to_vec()?, parts[1].to_vec()?].concat()), &ascending(a));
     Ok(())
