@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use crate::handle::Handle;
 use crate::memory::{Usage, bounds};
-use crate::{Context, Error, MemFlags, Memory, MemoryKind, Pod, Queue, Result, sys};
+use crate::{Context, Error, MemFlags, Memory, MemoryKind, Pod, Queue, Result, Status, sys};
 
 /// An array of `T` in device memory. A [`Queue`] reads and writes it.
 ///
@@ -93,6 +93,17 @@ impl<T: Pod> Buffer<T> {
             return unsafe { Self::uninit(self.memory.context(), range.len()) };
         }
         let region = sys::cl_buffer_region { origin: range.start * size_of::<T>(), size };
+        // NVIDIA's driver does not check this.
+        let mut is_aligned = false;
+        for device in self.memory.context().devices() {
+            is_aligned |= region.origin.is_multiple_of(device.base_alignment_bits()? as usize / 8);
+        }
+        if !is_aligned {
+            return Err(Error::from_status(
+                Status::MISALIGNED_SUB_BUFFER_OFFSET,
+                "clCreateSubBuffer".into(),
+            ));
+        }
         // SAFETY: the region is what this kind of sub-buffer takes, and it comes with one reference.
         let handle = unsafe {
             let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;

@@ -46,9 +46,17 @@ impl Platform {
 
     /// The platform's devices that are of any of these kinds.
     pub fn devices_of(&self, kinds: DeviceKind) -> Result<Vec<Device>> {
+        // Not every driver knows the custom kind, so that is picked from all devices.
+        let asked = if kinds == DeviceKind::CUSTOM { sys::CL_DEVICE_TYPE_ALL } else { kinds.0 };
         // SAFETY: `list` passes room for `n` handles.
-        let ask = |n, out, count| unsafe { sys::clGetDeviceIDs(self.0, kinds.0, n, out, count) };
-        Ok(discover(ask)?.into_iter().map(Device::root).collect())
+        let ask = |n, out, count| unsafe { sys::clGetDeviceIDs(self.0, asked, n, out, count) };
+        let mut devices = Vec::new();
+        for device in discover(ask)?.into_iter().map(Device::root) {
+            if asked == kinds.0 || device.kind()?.0 & kinds.0 != 0 {
+                devices.push(device);
+            }
+        }
+        Ok(devices)
     }
 
     queries! { clGetPlatformInfo;

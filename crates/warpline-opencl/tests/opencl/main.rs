@@ -77,6 +77,7 @@ fn main() {
     if let Ok(scenario) = std::env::var(process::SCENARIO) {
         return process::child(&scenario).unwrap();
     }
+    std::sync::LazyLock::force(&process::ENVIRONMENT);
     let mut trials: Vec<_> =
         [parsers::trials(), headers::trials(), process::trials()].into_iter().flatten().collect();
     let found = Device::all();

@@ -1,8 +1,9 @@
 //! What takes a process of its own: loading the library, and exiting with work in flight.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use libtest_mimic::Trial;
@@ -15,6 +16,10 @@ use crate::{assert_fails, kernel};
 /// Makes the test binary play one scenario of [`child`].
 pub const SCENARIO: &str = "WARPLINE_OPENCL_TEST_SCENARIO";
 
+/// The variables as they were before the loader ran, which may cut `OCL_ICD_FILENAMES` short.
+pub static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
+
 cases! {
     work_may_be_pending_at_exit,
     the_compiler_unloads_and_calls_are_traced,
@@ -25,6 +30,7 @@ const FAKE: &str = include_str!("fake.c");
 /// Plays a scenario, and returns its standard error.
 fn spawn(scenario: &str, variables: &[(&str, &str)]) -> Result<String> {
     let mut command = Command::new(std::env::current_exe().unwrap());
+    command.envs(ENVIRONMENT.iter().cloned());
     let output = command.env(SCENARIO, scenario).envs(variables.iter().copied()).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr).into_owned();
     if output.status.success() {

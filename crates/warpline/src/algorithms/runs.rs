@@ -38,7 +38,8 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
         // A section counts from the run that the one before left open.
         let open = runs.min(1);
         let first = runs - open;
-        // SAFETY: a run's key is written once where it starts, and its total where the next one does.
+        // SAFETY: a run's key is written once where it starts. A launch writes its total once: where
+        // the next run starts, or else at the section's end.
         let (keys, totals) = unsafe {
             (writer::<K>(&keys, first, most_runs), writer::<V>(&totals, first, most_runs))
         };
@@ -50,18 +51,16 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
                 totals.write(before.0 as usize - 1, before.2);
             }
         });
+        let finish = func!(|last: (u32, K, V)| {
+            totals.write(last.0 as usize - 1, last.2);
+        });
         let section = Section { inner: &counted, skip, take: SECTION };
         let seed = (open as u32, zero::<K>(), open_total);
-        let (counted, _, total) = primitives::scan_each(&section, &combine, seed, &emit)?;
+        let (counted, _, total) = primitives::scan_each(&section, &combine, seed, &emit, &finish)?;
         (runs, open_total) = (first + counted as usize, total);
     }
-    // SAFETY: all have been written but the last run's total, which is set before any is read.
-    let (keys, mut totals) =
-        unsafe { (DeviceVec::from_buffer(keys, runs), DeviceVec::from_buffer(totals, runs)) };
-    if runs > 0 {
-        totals.set(runs - 1, open_total)?;
-    }
-    Ok((keys, totals))
+    // SAFETY: every run's key and total have been written.
+    Ok(unsafe { (DeviceVec::from_buffer(keys, runs), DeviceVec::from_buffer(totals, runs)) })
 }
 
 /// Writes a buffer's elements from `first` up to `end`, which it numbers from 0.

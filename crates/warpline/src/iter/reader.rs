@@ -143,10 +143,11 @@ impl<'u> Reader<'u> {
         ));
     }
 
-    /// Writes `Item`, `Raw`, `inputs_aligned`, `load_pack`, `load_one` and `produce`.
+    /// Writes `Item`, `Raw`, `inputs_aligned`, `load_pack`, `prefetch_pack`, `load_one` and `produce`.
     pub(crate) fn finish(self, layout: &Layout, item: &str, pack: usize) {
         let Self { unit, leaves, body } = self;
-        let [mut members, mut aligned, mut whole, mut single] = [const { String::new() }; 4];
+        let [mut members, mut aligned, mut whole, mut ahead, mut single] =
+            [const { String::new() }; 5];
         for (n, Leaf { layout, start, index, backwards, with_previous }) in
             leaves.iter().enumerate()
         {
@@ -156,6 +157,7 @@ impl<'u> Reader<'u> {
             let _ = write!(members, "Pack{n} l{n}; ");
             let _ = write!(aligned, " && IS_ALIGNED({first}, Pack{n}Word)");
             let _ = writeln!(whole, "  LOAD_PACK(Pack{n}, raw->l{n}, {first});");
+            let _ = writeln!(ahead, "  prefetch_line({first});");
             let _ = writeln!(single, "  raw->l{n}.e[{slot}] = {start}[{index}];");
             if *with_previous {
                 let previous = format!("raw->p{n} = {start}[{index} - ({index} > 0)];");
@@ -171,6 +173,7 @@ impl<'u> Reader<'u> {
              typedef struct {{ {members}u8 never_empty; }} Raw;\n\
              INLINE bool inputs_aligned(Ctx* c) {{ const u64 i = 0; return i == 0{aligned}; }}\n\
              INLINE void load_pack(Ctx* c, u64 i, Raw* raw) {{\n{whole}}}\n\
+             INLINE void prefetch_pack(Ctx* c, u64 i) {{\n{ahead}}}\n\
              INLINE void load_one(Ctx* c, u64 i, u32 k, Raw* raw) {{\n{single}}}\n\
              INLINE bool produce(Ctx* c, const Raw* raw, u64 i, u32 k, Item* item) {{\n\
              {body}  *item = {item};\n  return true;\n}}"

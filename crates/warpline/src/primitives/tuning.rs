@@ -50,6 +50,8 @@ knobs! {
     SCAN_LANES          256     128        8
     SCAN_BYTES          384     64         2048
     SCAN_PACK_BYTES     32      16         16
+    SCAN_AHEAD          2       0          0
+    SCAN_AHEAD_OUT      0       0          0
     SCAN_RESIDENT       2       1          1
 
     COMPACT_LANES       256     128        8

@@ -1,5 +1,7 @@
 //! Evaluates an iterator once at each position.
 
+use std::ops::Range;
+
 use super::shared::host::each_chunk;
 use super::shared::{Declare, Input, Shape};
 use super::tuning::{MAP_BYTES, MAP_LANES};
@@ -29,10 +31,23 @@ pub(crate) unsafe fn map<I: Producer>(input: &I, out: Region<'_>) -> Result<()> 
             let out = Shared(out.host_ptr::<I::Yield>());
             // SAFETY: all memory is on the host, and each position is below both lengths and in one
             // chunk.
-            let write = |at| unsafe { input.produce(at).map(|item| out.at(at).write(item)) };
-            each_chunk(job.len, &|_, positions| positions.for_each(|at| _ = write(at))).map(drop)
+            each_chunk(job.len, &|_, positions| unsafe { store(input, positions, out.at(0)) })
+                .map(drop)
         }
     })
+}
+
+/// As a function's argument, `input` is known not to change, which lets the loop use vector instructions.
+///
+/// # Safety
+///
+/// The positions are below the span of `input`, and theirs in `out` can be written.
+#[inline(never)]
+unsafe fn store<I: Producer>(input: &I, positions: Range<usize>, out: *mut I::Yield) {
+    for at in positions {
+        // SAFETY: the caller's promise.
+        unsafe { input.produce(at).map(|item| out.add(at).write(item)) };
+    }
 }
 
 /// Calls `action` with each item, in no order.

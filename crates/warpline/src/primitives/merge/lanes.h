@@ -94,21 +94,14 @@ INLINE void store_tile(Rows out, LOCAL Item* slots, bool is_tangled, Rows a, Row
   }
 }
 
-// A barrier among aligned sets of `lanes`.
-#if WARP == 1
-#define barrier_among(lanes) barrier_local()
-#else
-#define barrier_among(lanes) do { if ((lanes) <= WARP) barrier_warp(); else barrier_local(); } while (0)
-#endif
-
 // The inner loops count in bytes, which spares a multiplication for each load.
 #define STEP ((u32)sizeof(Item))
 #define AT_BYTE(slots, byte) (*(LOCAL Item*)((LOCAL u8*)(slots) + (byte)))
 
-// Merges slots first..middle with middle..end, on an aligned set of `lanes`. Leaves in `own` the results
+// Merges slots first..middle with middle..end, on the lanes that they belong to. Leaves in `own` the results
 // that belong at LANE * items. The slots can be overwritten afterwards.
 INLINE void merge_lanes(Ctx* c, LOCAL Item* slots, LOCAL u32* starts, LOCAL u32* is_tangled, u32 first,
-                        u32 middle, u32 end, Item* own, u32 lanes, const u32 items) {
+                        u32 middle, u32 end, Item* own, const u32 items) {
   // The places of a lane's first two candidates add up to `sum`.
   u32 place = LESSER(LANE * items, end), sum = place + middle;
   u32 at = (GREATER(first + end, sum) - end) * STEP, high = LESSER(place, middle) * STEP;
@@ -134,6 +127,6 @@ INLINE void merge_lanes(Ctx* c, LOCAL Item* slots, LOCAL u32* starts, LOCAL u32*
     }
   }
 
-  barrier_among(lanes);
+  barrier_local();
   if (place + items < end && at != starts[LANE + 1]) or_atomic(is_tangled, 1u);
 }

@@ -86,7 +86,7 @@ KERNEL(MERGE_LANES, MERGE_RESIDENT) merge_tiles(PASS_PARAMS ROWS_PARAMS(out) u64
   load_tile(tile->slots, a, b, a_count, count, own, MERGE_LANES, MERGE_ITEMS);
   if (LANE == 0) tile->is_tangled = 0;
   barrier_local();
-  merge_lanes(c, tile->slots, tile->starts, &tile->is_tangled, 0, a_count, count, own, MERGE_LANES, MERGE_ITEMS);
+  merge_lanes(c, tile->slots, tile->starts, &tile->is_tangled, 0, a_count, count, own, MERGE_ITEMS);
   UNROLL for (u32 j = 0; j < MERGE_ITEMS; j++) tile->slots[LANE * MERGE_ITEMS + j] = own[j];
   barrier_local();
   store_tile(rows_from(ROWS_OF(out), pair.first + pair.done), tile->slots, tile->is_tangled, a, b, a_count,

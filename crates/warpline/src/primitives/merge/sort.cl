@@ -44,8 +44,8 @@ KERNEL(SORT_LANES, SORT_RESIDENT) sort_tiles(ROWS_PARAMS(in) ROWS_PARAMS(out) KE
   _Pragma("unroll 1") for (u32 lanes = 2; lanes / 2 * SORT_ITEMS < count; lanes *= 2) {
     u32 first = LESSER((LANE & ~(lanes - 1)) * SORT_ITEMS, count);
     u32 middle = LESSER(first + lanes / 2 * SORT_ITEMS, count), end = LESSER(first + lanes * SORT_ITEMS, count);
-    barrier_among(lanes);
-    merge_lanes(c, tile->slots, tile->starts, &tile->is_tangled, first, middle, end, own, lanes, SORT_ITEMS);
+    barrier_local();
+    merge_lanes(c, tile->slots, tile->starts, &tile->is_tangled, first, middle, end, own, SORT_ITEMS);
     UNROLL for (u32 j = 0; j < SORT_ITEMS; j++) own_slots[j] = own[j];
   }
   barrier_local();

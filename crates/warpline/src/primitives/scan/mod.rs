@@ -7,10 +7,10 @@
 mod host;
 
 use super::shared::{Chain, Declare, Input, Shape, fit_lanes};
-use super::tuning::{SCAN_BYTES, SCAN_LANES, SCAN_PACK_BYTES, SCAN_RESIDENT};
+use super::tuning::*;
 use crate::element::Layout;
 use crate::iter::{Dense, Producer};
-use crate::lang::Callable;
+use crate::lang::{Callable, host_fault};
 use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
 use crate::{Action, Element, Error, Func, Result};
 
@@ -19,12 +19,13 @@ struct Scan<'a> {
     input: Input<'a>,
     op: Declare<'a>,
     emit: Declare<'a>,
+    finish: Option<Declare<'a>>,
     has_seed: bool,
     chain: Chain,
 }
 
 /// Binds the arguments in the order in which `draw` declares them.
-fn bind<'a, T: Element, I, F, E>(
+fn bind<'a, Finish, T: Element, I, F, E>(
     input: &'a I,
     op: &'a F,
     seed: Option<&'a T>,
@@ -36,8 +37,8 @@ where
     E: Callable<(usize, T, T)>,
 {
     let mut job = match seed {
-        Some(_) => Input::new::<(Scan<'_>, F, E, T), I>(input)?,
-        None => Input::new::<(Scan<'_>, F, E), I>(input)?,
+        Some(_) => Input::new::<(Scan<'_>, Finish, F, E, T), I>(input)?,
+        None => Input::new::<(Scan<'_>, Finish, F, E), I>(input)?,
     };
     op.bind(&mut job.captured);
     emit.bind(&mut job.captured);
@@ -66,9 +67,10 @@ where
     E: Func<(usize, T, T)>,
 {
     let scan = Scan {
-        input: bind(input, op, seed.as_ref(), emit)?,
+        input: bind::<(), _, _, _, _>(input, op, seed.as_ref(), emit)?,
         op: &|unit| op.declare(unit),
         emit: &|unit| emit.declare(unit),
+        finish: None,
         has_seed: seed.is_some(),
         chain: Chain { total_bytes: size_of::<T>() },
     };
@@ -89,17 +91,28 @@ where
     })
 }
 
-/// Calls `emit` once for each position, in no order. Waits, and returns the last result.
-pub(crate) fn scan_each<T: Element, I, F, E>(input: &I, op: &F, seed: T, emit: &E) -> Result<T>
+/// Calls `emit` once for each position, in no order, and `finish` with the last result if there are
+/// items. Waits, and returns that result.
+pub(crate) fn scan_each<T: Element, I, F, E, L>(
+    input: &I,
+    op: &F,
+    seed: T,
+    emit: &E,
+    finish: &L,
+) -> Result<T>
 where
     I: Dense<Yield = T>,
     F: Func<(T, T), Output = T>,
     E: Action<(usize, T, T)>,
+    L: Action<(T,)>,
 {
+    let mut job = bind::<L, _, _, _, _>(input, op, Some(&seed), emit)?;
+    finish.bind(&mut job.captured);
     let scan = Scan {
-        input: bind(input, op, Some(&seed), emit)?,
+        input: job,
         op: &|unit| op.declare(unit),
         emit: &|unit| emit.declare(unit),
+        finish: Some(&|unit| finish.declare(unit)),
         has_seed: true,
         chain: Chain { total_bytes: size_of::<T>() },
     };
@@ -116,7 +129,7 @@ where
             let last = host::scan(input, scan.input.len, op, Some(seed), |at, before, after| {
                 emit.call((at, before, after))
             })?;
-            Ok(last.unwrap_or(seed))
+            host_fault::catch(|| last.inspect(|&last| finish.call((last,))).unwrap_or(seed))
         },
     })
 }
@@ -126,6 +139,7 @@ impl Scan<'_> {
         let (item, profile) = ((self.input.item)(), &self.input.combining(profile));
         // With nothing to store, longer packs cost no bandwidth, and save shuffles.
         let pack_bytes = if output.is_some() { 16 } else { SCAN_PACK_BYTES.get(profile) };
+        let ahead = if output.is_some() { SCAN_AHEAD_OUT } else { SCAN_AHEAD };
         let shape = Shape { pack_bytes, lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
         let mut tiling =
             self.input.declare(profile, &shape, &[("combine", self.op), ("emit", self.emit)]);
@@ -135,6 +149,9 @@ impl Scan<'_> {
         let entry = Entry { name: "scan", lanes, tile: tiling.close(lanes), local_bytes: 0 };
         let mut unit = tiling.unit;
         let seed = self.has_seed.then(|| unit.value(&item));
+        let finish = self.finish.map(|finish| finish(&mut unit));
+        unit.define("finish", finish.unwrap_or_default());
+        unit.define("AHEAD", ahead.get(profile) * profile.units / 2);
         unit.define("HAS_SEED", u8::from(self.has_seed));
         unit.define("SEED", seed.unwrap_or_default());
         unit.define("RESIDENT", SCAN_RESIDENT.get(profile));

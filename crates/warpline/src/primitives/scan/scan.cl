@@ -25,11 +25,14 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
   // Learn what precedes the run.
   u32 complete = whole ? WARPS : (u32)(LESSER(n - (u64)chain->tile * TILE, (u64)TILE) / WARP_TILE);
   Item before_run;
+  if (whole && AHEAD > 0) prefetch_share(c, (u64)chain->tile + AHEAD, n);
   chain_begin(c, chain, above, complete);
   bool follows = chain_finish(c, chain, complete, &before_run);
   if (chain->totals_only) return;
 
   // Finish the last item of each pack, which the next pack starts from, and emit.
+  Item last = items[0];
+  bool has_last = false;
   above = before_run;
   UNROLL for (u32 r = 0; r < ROWS; r++) {
     Item* pack = &items[r * PACK];
@@ -54,7 +57,7 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
       emitted.e[k] = emit(c, i, before, pack[k]);
 #else
       emit(c, i, before, pack[k]);
-      if (!whole && i == n - 1) *(GLOBAL Item*)mailbox = pack[k];
+      if (!whole && i == n - 1) last = pack[k], has_last = true;
 #endif
       before = pack[k];
     }
@@ -62,6 +65,12 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
     write_row(out, share, whole, r, &emitted);
 #endif
   }
+#if !HAS_OUTPUT
+  if (has_last) {
+    finish(c, last);
+    *(GLOBAL Item*)mailbox = last;
+  }
+#endif
 }
 
 KERNEL(LANES, RESIDENT) scan(CHAIN_PARAMS OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {

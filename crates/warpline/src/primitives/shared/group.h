@@ -33,6 +33,7 @@ INLINE u32 ballot(bool vote) {
   return votes;
 }
 #define barrier_warp() asm volatile("bar.warp.sync -1;" ::: "memory")
+#define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
 // Returns x, and stops the compiler from holding in registers what it has computed from x before.
 INLINE u32 afresh(u32 x) {
@@ -46,6 +47,7 @@ INLINE u32 shuffle(u32 x, u32 lane) { return x; }
 INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
 INLINE u32 ballot(bool vote) { return vote; }
 #define barrier_warp()
+#define prefetch_line(address)
 #define afresh(x) (x)
 
 #endif

@@ -52,6 +52,12 @@ INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool*
   }
 }
 
+// Asks the cache for the lane's share of a later tile.
+INLINE void prefetch_share(Ctx* c, u64 tile, u64 n) {
+  if ((tile + 1) * TILE > n) return;
+  UNROLL for (u32 r = 0; r < ROWS; r++) prefetch_pack(c, share_of_run(tile * WARPS + WARP_INDEX, n).first + r * ROW);
+}
+
 #if HAS_OUTPUT
 #define OUTPUT_PARAMS REGION(out),
 #define OUTPUT REGION_START(Output, out)
