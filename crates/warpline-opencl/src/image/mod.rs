@@ -98,7 +98,7 @@ impl<P: Pod> Image<P> {
     }
 
     /// An image with these flags that lives in the vector's memory, where it lies as `layout` says.
-    /// The vector must hold the padding of the last row and slice too.
+    /// The vector must hold the padding of the last row and slice too. Slices are moved together.
     pub fn from_vec(
         context: &Context,
         format: ImageFormat,
@@ -109,9 +109,16 @@ impl<P: Pod> Image<P> {
     where
         P: Send,
     {
-        let placed = layout.place::<P>(shape.size(), pixels.len())?;
+        let mut placed = layout.place::<P>(shape.size(), pixels.len())?;
         let padded = placed.slice.saturating_mul(placed.size[2]) / size_of::<P>();
         fits(placed.start / size_of::<P>(), padded, pixels.len())?;
+        // NVIDIA's driver ignores the pitch between slices.
+        let [start, slice, tight] = [placed.start, placed.slice, placed.row * placed.size[1]]
+            .map(|bytes| bytes / size_of::<P>());
+        for z in 1..placed.size[2] {
+            pixels.copy_within(start + z * slice..start + z * slice + tight, start + z * tight);
+        }
+        placed.slice = tight * size_of::<P>();
         let host = Some((pixels.as_mut_ptr().cast(), placed));
         let flags = flags.with_source(sys::CL_MEM_USE_HOST_PTR);
         // SAFETY: the vector is not touched again until the driver frees the image.

@@ -21,3 +21,9 @@ pub(crate) use scan::{scan, scan_each};
 pub(crate) use shared::KeyOrder;
 pub(crate) use sort_keys::sort_keys;
 pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, sort_pairs};
+
+/// Whether a closure on this queue always gives the same answer to the same question. Code that runs
+/// natively can keep state, and so may not.
+pub(crate) fn answers_repeat(queue: &crate::Queue) -> bool {
+    queue.device().backend() != crate::Backend::Host
+}

@@ -1,6 +1,6 @@
 //! Every value that changes speed and not results.
 //!
-//! The first column was measured on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The other
+//! The first column was tuned on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The other
 //! two are safe values that were not tuned. Launchers shrink a shape that does not fit a device.
 
 use crate::runtime::{Family, Profile};
@@ -37,7 +37,7 @@ macro_rules! knobs {
 }
 
 // LANES: a group's size. BYTES: the data that a lane holds at once. RESIDENT: the groups that should
-// share a multiprocessor, which caps registers and sizes the grids that loop.
+// share a multiprocessor, which caps registers and sizes the grids that loop. THREADS: the same, in lanes.
 knobs! {
     //                  NVIDIA  other GPU  CPU
     MAP_LANES           256     128        16
@@ -49,41 +49,41 @@ knobs! {
 
     SCAN_LANES          256     128        8
     SCAN_BYTES          384     64         2048
-    SCAN_PACK_BYTES     32      16         16
-    SCAN_AHEAD          2       0          0
-    SCAN_AHEAD_OUT      0       0          0
+    SCAN_PACK_BYTES     32      16         16   // if nothing is stored
+    SCAN_AHEAD          2       0          0    // prefetch distance, in tiles for two multiprocessors
+    SCAN_AHEAD_OUT      1       0          0    // the same, if results are stored
     SCAN_RESIDENT       2       1          1
 
     COMPACT_LANES       256     128        8
     COMPACT_BYTES       128     64         2048
     COMPACT_RESIDENT    4       1          1
 
-    INDEX_BYTES         4       4          4
-    KEYS_BY_PASSES      14000000 0          0
-    KEYS_MAP_PERCENT    90      90         90
-    KEYS_OVERLAP        8       4          1
+    INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
+    KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
+    KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
+    KEYS_OVERLAP        8       4          1    // local atomics in flight
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    1024       128
     SPLIT_LANES         1024    256        64
     SPLIT_BYTES         128     64         256
     SPLIT_THREADS       1024    1024       128
     SPLIT_MIN_BITS      7       7          7
-    SPLIT_BY_BUCKET     16384   0          0
-    SPLIT_CROWD         6       8          8
+    SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
+    SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17
     FINISH_BINS         12      12         12
     FINISH_THREADS      1024    1024       1024
-    FINISH_TRIES        2       2          2
+    FINISH_TRIES        2       2          2    // window sorts before a merge sort
 
     PAIRS_LANES         512     128        4
     PAIRS_BYTES         128     64         8192
     PAIRS_THREADS       1024    512        16
     PAIRS_LONG_LANES    512     0          0
     PAIRS_LONG_BYTES    352     0          0
-    PAIRS_LONG_FROM     3       0          0
+    PAIRS_LONG_FROM     3       0          0    // tiles for each multiprocessor
     PAIRS_DIGIT_BITS    8       4          8
-    PAIRS_LOOK          4       1          1
+    PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
     MERGE_LANES         512     128        32
     MERGE_WORDS         17      7          15

@@ -7,10 +7,11 @@ use super::rank::{nth, nth_by};
 use crate::algorithms::pick::pick;
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Result, func,
+    primitives,
 };
 
 /// The fewest positions that are searched at once for the indices of a top k.
-const LEAST_SECTION: usize = 1 << 16;
+const LEAST_SECTION: usize = 1 << 24;
 
 impl<T: Ordered> DeviceSlice<T> {
     /// Moves to `index` the element that an ascending sort would, and returns it. The lesser elements
@@ -30,15 +31,15 @@ impl<T: Ordered> DeviceSlice<T> {
     pub fn select_nth(&mut self, index: usize) -> Result<T> {
         self.check_rank(index)?;
         let pivot = nth(self, index)?;
-        self.partition_around(pivot, &natural())?;
-        self.get(index)
+        self.partition_around(pivot, &natural(), true)?;
+        Ok(pivot)
     }
 
     /// The `k` greatest elements in descending order, and their indices. All, if there are fewer.
     /// Stable: of equal elements the first are chosen, and come first.
     ///
     /// Floats are ordered as `total_cmp` does. It takes linear time and a sort of the result, needs up
-    /// to 1.1 times the data in extra memory, and waits.
+    /// to 1.1 times the data in extra memory, or 8 bytes an element up to 128 MiB, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -70,22 +71,31 @@ impl<T: Ordered> DeviceSlice<T> {
         }
         let worst = nth(self, if better.is_lt() { k - 1 } else { len - k })?;
 
-        // Sections bound the filter's memory, and end the search for ties early.
-        let (section, mut found) =
-            ((len / 8).next_multiple_of(LEAST_SECTION).max(LEAST_SECTION), 0);
-        for (wanted, most) in [(better, k - 1), (Ordering::Equal, k)] {
+        // Writes from `found` on the indices that stand to `worst` in either way, and returns where they
+        // end. Sections bound the filter's memory, and end the search once there are `enough`.
+        let section = (len / 8).next_multiple_of(1 << 10).max(LEAST_SECTION);
+        let mut gather = |[a, b]: [Ordering; 2], mut found: usize, enough: usize| {
             for start in (0..len).step_by(section) {
-                if found >= most {
+                if found >= enough {
                     break;
                 }
                 let hits = (self.slice(start..len.min(start + section))?.iter().enumerate())
-                    .filter(func!(|(_, x): (usize, T)| x.total_cmp(&worst) == wanted))
+                    .filter(func!(|(_, x): (usize, T)| {
+                        let order = x.total_cmp(&worst);
+                        (order == a) | (order == b)
+                    }))
                     .map(func!(|(index, _): (usize, T)| start + index))
                     .collect()?;
                 let taken = hits.len().min(k - found);
                 indices.slice_mut(found..found + taken)?.copy_from(&hits.slice(..taken)?)?;
-                found += taken;
+                found += hits.len();
             }
+            Result::<_>::Ok(found)
+        };
+        // One pass does, unless only some of the ties with `worst` belong.
+        if gather([better, Ordering::Equal], 0, k + 1)? > k {
+            let found = gather([better; 2], 0, k - 1)?;
+            gather([Ordering::Equal; 2], found, k)?;
         }
 
         // SAFETY: each index is one of this slice's, or zero, and the slice is not empty.
@@ -116,7 +126,7 @@ impl<T: Element> DeviceSlice<T> {
     ) -> Result<T> {
         self.check_rank(index)?;
         let pivot = nth_by(self, index, &cmp)?;
-        self.partition_around(pivot, &cmp)?;
+        self.partition_around(pivot, &cmp, false)?;
         self.get(index)
     }
 
@@ -128,13 +138,13 @@ impl<T: Element> DeviceSlice<T> {
         Ok(())
     }
 
-    /// Orders the elements stably by their side of `pivot`, which is one of them.
-    fn partition_around<F>(&mut self, pivot: T, cmp: &F) -> Result<()>
+    /// Orders the elements stably by their side of `pivot`, which is one of them. An order that
+    /// `is_lawful` is the library's own.
+    fn partition_around<F>(&mut self, pivot: T, cmp: &F, is_lawful: bool) -> Result<()>
     where
         F: Func<(T, T), Output = Ordering>,
     {
-        // A device gives an element the same side every time. Host code may not, so it is asked once.
-        if self.queue().session().is_none() {
+        if !is_lawful && !primitives::answers_repeat(self.queue()) {
             return self.partition_by_stored_sides(pivot, cmp);
         }
         // A side that is fixed in each kernel, and not captured, keeps the filter within its registers.
@@ -143,7 +153,8 @@ impl<T: Element> DeviceSlice<T> {
         let ties = |all: &Self| all.iter().filter(func!(|x: T| cmp(x, pivot).is_eq())).collect();
         let is_rest = |equal: &Self| less.len() + equal.len() + greater.len() == self.len();
         // A pivot that has no ties spares a pass.
-        let mut equal = ties(&self.queue().upload(&[pivot])?)?;
+        let alone = self.queue().repeat(pivot, 1).collect()?;
+        let mut equal = if is_lawful { alone } else { ties(&alone)? };
         if !is_rest(&equal) {
             equal = ties(self)?;
         }

@@ -162,7 +162,7 @@ fn time_per_element_is_steady(queue: &Queue) -> Outcome {
         let mut picoseconds = Vec::new();
         for len in [1, 2, 4, 8].map(|times| times * shortest) {
             let (mut x, mut best) = (work.slice_mut(..len)?, Duration::MAX);
-            for _ in 0..5 {
+            for _ in 0..25 {
                 x.copy_from(&source.slice(..len)?)?;
                 queue.wait()?;
                 let start = Instant::now();

@@ -69,9 +69,9 @@ fn runs_past_2_to_the_32(queue: &Queue) -> Outcome {
     let mut keys = queue.zeros::<u8>(len)?;
     keys.slice_mut(7..1 << 32)?.fill(1)?;
     let (firsts, lengths) =
-        keys.reduce_by_key(queue.repeat(1usize, len), func!(|a: usize, b: usize| a + b))?;
+        keys.reduce_by_key(queue.repeat(1u32, len), func!(|a: u32, b: u32| a + b))?;
     assert_holds(&firsts, &[0, 1, 0]);
-    assert_holds(&lengths, &[7, (1 << 32) - 7, 5]);
+    assert_holds(&lengths, &[7, u32::MAX - 6, 5]);
 
     queue.range(0..len).map(func!(|i: usize| (i % 251) as u8)).collect_into(&mut keys)?;
     let (firsts, totals) = keys.reduce_by_key(keys.iter(), func!(|a: u8, b: u8| a + b))?;
