@@ -32,8 +32,8 @@ fn host_function() {
     func!(|x: u32| plain(x));
 }
 
-fn plain_closure(v: &DeviceSlice<u32>) {
-    v.iter().for_each(|_: u32| {});
+fn plain_function(v: &DeviceSlice<u32>) {
+    v.iter().for_each(drop::<u32>);
 }
 
 fn struct_arithmetic() {

@@ -99,7 +99,12 @@ fn processes_fill_an_empty_cache(queue: &Queue) -> Outcome {
     let parent = tempfile::tempdir()?;
     let folder = parent.path().join("a b/é");
     let variables = [(CACHE, Some(folder.as_os_str()))];
-    let children: Vec<_> = (0..16).map(|_| Child::start(queue, "one_call", &variables)).collect();
+    // PoCL has a cache of its own, which is not the one under test.
+    let start = |number: u32| {
+        let own = parent.path().join(number.to_string());
+        Child::start(queue, "one_call", &[variables[0], ("POCL_CACHE_DIR", Some(own.as_os_str()))])
+    };
+    let children: Vec<_> = (0..16).map(start).collect();
     for child in children {
         let said = child?.finish()?;
         let compiled = said.contains("message=compiled");
