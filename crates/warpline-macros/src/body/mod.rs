@@ -168,8 +168,12 @@ impl Translator {
         Ident::new(&format!("__value{}", self.temporaries), Span::mixed_site())
     }
 
+    /// The innermost local of this name and origin. Failing that, any origin will do, since the names
+    /// that procedural macros write reach across origins.
     fn local(&self, name: &Ident) -> Option<&Local> {
-        self.locals.iter().rfind(|local| local.name == *name)
+        let mut namesakes = self.locals.iter().rev().filter(|local| local.name == *name);
+        let exact = namesakes.clone().find(|local| origin(&local.name) == origin(name));
+        exact.or_else(|| namesakes.next())
     }
 
     /// Runs `translate`, and then forgets the locals that it declared.
@@ -203,6 +207,13 @@ fn bare(expr: &Expr) -> &Expr {
         Expr::Unary(inner) if matches!(inner.op, syn::UnOp::Deref(_)) => bare(&inner.expr),
         _ => expr,
     }
+}
+
+/// Names the macro expansion that wrote the first token. `macro_rules!` can bring together two variables
+/// that are spelled alike and differ only in this. Stable Rust shows it only through `Debug`.
+fn origin(tokens: impl ToTokens) -> Option<String> {
+    let first = tokens.into_token_stream().into_iter().next()?;
+    Some(format!("{:?}", first.span().located_at(Span::call_site())))
 }
 
 /// Whether `name` is spelled as constants and types are.

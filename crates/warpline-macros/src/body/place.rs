@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Result};
 
-use super::{Capture, Code, Translator, bare, desugar, variable};
+use super::{Capture, Code, Translator, bare, desugar, origin, variable};
 use crate::{generated, private, refuse};
 
 impl Translator {
@@ -68,8 +68,9 @@ impl Translator {
                 "no such variable here: pass it as an argument, or name a constant in capitals";
             return refuse(place, message);
         }
-        let (span, text) = (generated(place.span()), place.to_string());
-        let known = self.captures.iter().position(|capture| capture.place.to_string() == text);
+        let identity = |place: &TokenStream| (place.to_string(), origin(place));
+        let (span, wanted) = (generated(place.span()), identity(&place));
+        let known = self.captures.iter().position(|capture| identity(&capture.place) == wanted);
         let index = known.unwrap_or_else(|| {
             let name = self.temporary();
             self.captures.push(Capture { place, name, called_as: None });

@@ -12,6 +12,7 @@ use crate::harness::Outcome;
 
 crate::cases![
     variables_and_assignment,
+    namesakes_from_macros,
     loops_and_jumps,
     ranges,
     patterns,
@@ -55,6 +56,25 @@ fn variables_and_assignment(queue: &Queue) -> Outcome {
         nested.1.1[1] += inner as u16;
         (before, x, inner, copy, grid, nested, PRIMES.len())
     });
+    Ok(())
+}
+
+/// A macro's `scale`, `pair` and `total` are not its caller's.
+fn namesakes_from_macros(queue: &Queue) -> Outcome {
+    macro_rules! beside {
+        ($scale:ident, $field:expr, $total:ident) => {
+            let (scale, pair) = (3u32, (5u32, 0u8));
+            same!(queue, numbers(), |x: u32| {
+                let mut total = x * scale + pair.0;
+                let $total = x * $scale + $field;
+                let before = total;
+                total += $total;
+                (before, total, $total)
+            });
+        };
+    }
+    let (scale, pair) = (1000u32, (70u32, 0u8));
+    beside!(scale, pair.0, total);
     Ok(())
 }
 
