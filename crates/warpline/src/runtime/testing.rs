@@ -7,11 +7,15 @@ use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream
 use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Family, Profile, Queue};
 use crate::{Error, ErrorKind, Result};
 
+const IMITATED_WARPS: &str = include_str!("imitated_warps.h");
+
 /// How a [`disguise`]d device differs from the real one.
 #[derive(Clone, Debug, Default)]
 pub struct Disguise {
     /// Gets the kernels of an unknown GPU, and this limit on a group's size.
     pub max_lanes: Option<usize>,
+    /// Gets NVIDIA's kernels, whose warps are played by sub-groups. For Intel's OpenCL on a CPU.
+    pub imitates_warps: bool,
     /// Replace entries of the tuning table, by name.
     pub tuning: Vec<(String, usize)>,
     /// Counts down with each call to the driver. The call that takes it from 1 to 0 fails.
@@ -119,6 +123,9 @@ impl Driver for Disguised<Box<dyn Driver>> {
             Some(max_lanes) => {
                 Profile { family: Family::Gpu, max_lanes: max_lanes.min(real.max_lanes), ..real }
             }
+            None if self.1.imitates_warps => {
+                Profile { family: Family::Nvidia, max_lanes: 1024, ..real }
+            }
             None => real,
         }
     }
@@ -132,7 +139,9 @@ impl Driver for Disguised<Box<dyn Driver>> {
     }
 
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
-        self.real("build")?.build(source, entries, keep)
+        let needs_warps = self.1.imitates_warps && source.contains("#define WARP 32\n");
+        let prelude = if needs_warps { IMITATED_WARPS } else { "" };
+        self.real("build")?.build(&format!("{prelude}{source}"), entries, keep)
     }
 
     unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {

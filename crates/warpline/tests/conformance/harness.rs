@@ -5,6 +5,7 @@
 //! | `WARPLINE_REQUIRE` | Back ends whose absence is a failure, as `cuda,opencl`. `huge` among them also runs the cases that need a GPU's time or memory. |
 //! | `WARPLINE_TEST_SCALE` | `small` shortens the inputs, for simulators and checkers. |
 //! | `WARPLINE_TEST_EXACT_MEMORY` | If set, pools neither pad nor reuse blocks, for memory checkers. |
+//! | `WARPLINE_TEST_WARPS` | If set, the OpenCL device, which must be Intel's CPU, runs the kernels of NVIDIA's. |
 //!
 //! OpenCL's best device is used, so a GPU if there is one.
 
@@ -13,6 +14,7 @@ use std::sync::{LazyLock, RwLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use warpline::prelude::*;
+use warpline::testing::{Disguise, disguise};
 
 /// What a case returns. It may also panic, as `assert!` does.
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -67,10 +69,17 @@ fn is_required(name: &str) -> bool {
         .is_ok_and(|list| list.split(',').any(|entry| entry.trim().eq_ignore_ascii_case(name)))
 }
 
+fn find(backend: &str) -> warpline::Result<Device> {
+    let device = Device::find(backend)?;
+    let imitates_warps = backend == "opencl" && std::env::var_os("WARPLINE_TEST_WARPS").is_some();
+    let warps = Disguise { imitates_warps, ..Disguise::default() };
+    Ok(if imitates_warps { disguise(&device, warps) } else { device })
+}
+
 pub fn run(modules: &[&'static [Case]]) -> ExitCode {
     let mut trials = Vec::new();
     for backend in ["host", "opencl", "cuda"] {
-        let device = Device::find(backend).and_then(|device| Queue::new(&device).map(|_| device));
+        let device = find(backend).and_then(|device| Queue::new(&device).map(|_| device));
         match &device {
             Ok(device) => eprintln!("{backend}: {device}"),
             Err(error) => {

@@ -15,9 +15,19 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
-#if WARP == 32
+#if WARP == 1
 
-// PTX serves NVIDIA's OpenCL as well as CUDA.
+INLINE u32 shuffle(u32 x, u32 lane) { return x; }
+INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
+INLINE u32 ballot(bool vote) { return vote; }
+INLINE u32 lanes_agreeing(u32 vote) { return 1; }
+#define barrier_warp()
+#define prefetch_line(address)
+#define afresh(x) (x)
+
+#elif NVIDIA
+
+// PTX serves NVIDIA's OpenCL as well as CUDA. For tests without a GPU, imitated_warps.h stands in for it.
 INLINE u32 shuffle(u32 x, u32 lane) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
   return x;
@@ -32,23 +42,22 @@ INLINE u32 ballot(bool vote) {
                : "=r"(votes) : "r"((u32)vote));
   return votes;
 }
+// The lanes that vote as this one does. Written in C, this takes twice the instructions.
+INLINE u32 lanes_agreeing(u32 vote) {
+  u32 agree;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+               : "=r"(agree) : "r"(vote));
+  return agree;
+}
 #define barrier_warp() asm volatile("bar.warp.sync -1;" ::: "memory")
 #define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+#define add_wide_atomic(address, x) asm volatile("red.global.add.u64 [%0], %1;" ::"l"(address), "l"(x))
 
 // Returns x, and stops the compiler from holding in registers what it has computed from x before.
 INLINE u32 afresh(u32 x) {
   asm volatile("" : "+r"(x));
   return x;
 }
-
-#else
-
-INLINE u32 shuffle(u32 x, u32 lane) { return x; }
-INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
-INLINE u32 ballot(bool vote) { return vote; }
-#define barrier_warp()
-#define prefetch_line(address)
-#define afresh(x) (x)
 
 #endif
 
@@ -122,7 +131,7 @@ INLINE u32 take_ticket(GLOBAL Signals* signals, u32 count) {
 #define TAG_PREFIX(epoch) ((u32)(epoch) * 2 + 1)
 #define TAG_OF(word) ((u32)((word) >> 40))
 
-#if WARP == 32
+#if WARP == 32 && NVIDIA
 #if NVIDIA >= 70
 #define BOARD_ACCESS "relaxed.gpu"
 #else

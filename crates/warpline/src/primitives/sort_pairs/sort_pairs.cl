@@ -28,18 +28,9 @@ typedef struct {
 
 // The lanes of the warp that have this lane's digit.
 INLINE u32 lanes_alike(u32 digit) {
-#if WARP == 1
-  return 1;
-#else
-  u32 alike = ~0u, agree;
-  UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
-    // Written in C, this takes twice the instructions.
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
-                 : "=r"(agree) : "r"(digit & (1u << bit)));
-    alike &= agree;
-  }
+  u32 alike = ~0u;
+  UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) alike &= lanes_agreeing(digit & (1u << bit));
   return alike;
-#endif
 }
 
 #if LOOKS_BACK
@@ -187,7 +178,7 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
   OR_INTO(all_varies, varies);
   barrier_local();
   for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) {
-    if (bins[i] > 0) asm volatile("red.global.add.u64 [%0], %1;" ::"l"(counts + i), "l"((u64)bins[i]));
+    if (bins[i] > 0) add_wide_atomic(counts + i, (u64)bins[i]);
   }
   if (LANE < 2) or_atomic((GLOBAL u32*)(counts + PASSES * RADIX) + LANE, all_varies[LANE]);
 }
