@@ -1,14 +1,17 @@
 //! Parts the items that pass a test from those that fail it.
 
+use super::collect::trimmed;
 use crate::iter::Producer;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Result, func};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Result, func, primitives};
 
 pub(super) fn partition<T: Element>(
     input: impl Producer<Yield = T>,
     test: impl Func<(T,), Output = bool>,
 ) -> Result<(DeviceVec<T>, DeviceVec<T>)> {
-    let side = |wanted: bool| (&input).filter(func!(|x: T| test(x) == wanted)).collect();
-    Ok((side(true)?, side(false)?))
+    // SAFETY: a `bool` is below two.
+    let [passed, failed] =
+        unsafe { primitives::share_out(&input, &func!(|x: T| !test(x) as u32)) }?;
+    Ok((trimmed(passed)?, trimmed(failed)?))
 }
 
 pub(super) fn is_partitioned<T: Element>(
@@ -30,8 +33,8 @@ impl<T: Element> DeviceSlice<T> {
     /// Moves the elements that pass `test` before those that fail it, and returns their number, which
     /// is 0 for an empty slice. Both sides keep their order.
     ///
-    /// Needs twice the data and a byte for each element in extra memory, and waits. If it cannot get
-    /// that, or `test` fails, the slice is as it was.
+    /// Needs twice the data in extra memory, and waits. If it cannot get that, or `test` fails, the
+    /// slice is as it was.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -41,24 +44,26 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn partition_in_place(&mut self, test: impl Func<(T,), Output = bool>) -> Result<usize> {
-        let sides = self.iter().map(func!(|x: T| !test(x) as u8)).collect()?;
-        Ok(self.regroup(&sides, 2)?[0])
+        // SAFETY: a `bool` is below two.
+        let [passed, _] = unsafe { self.regroup(&func!(|x: T| !test(x) as u32)) }?;
+        Ok(passed)
     }
 
-    /// Orders the elements stably by their `groups`, which are below `count`, and returns how many
-    /// each has. The groups are stored, so no element is lost to a closure that changes its answer.
-    pub(super) fn regroup(&mut self, groups: &DeviceSlice<u8>, count: u8) -> Result<Vec<usize>> {
-        let part = |wanted: u8| {
-            (self.iter().zip(groups.iter()))
-                .filter(func!(|(_, group): (T, u8)| group == wanted))
-                .map(func!(|(x, _): (T, u8)| x))
-                .collect()
-        };
-        let (parts, mut start) = ((0..count).map(part).collect::<Result<Vec<_>>>()?, 0);
-        for part in &parts {
-            self.slice_mut(start..start + part.len())?.copy_from(part)?;
-            start += part.len();
+    /// Orders the elements stably by their groups, and returns how many each has.
+    ///
+    /// # Safety
+    ///
+    /// `group_of` gives less than `N`, whatever a user's closure in it answers.
+    pub(super) unsafe fn regroup<const N: usize>(
+        &mut self,
+        group_of: &impl Func<(T,), Output = u32>,
+    ) -> Result<[usize; N]> {
+        // SAFETY: the caller's promise.
+        let (groups, mut start) = (unsafe { primitives::share_out(&self.iter(), group_of) }?, 0);
+        for group in &groups {
+            self.slice_mut(start..start + group.len())?.copy_from(group)?;
+            start += group.len();
         }
-        Ok(parts.iter().map(|part| part.len()).collect())
+        Ok(groups.map(|group| group.len()))
     }
 }

@@ -12,7 +12,7 @@ mod sort_keys;
 mod sort_pairs;
 mod tuning;
 
-pub(crate) use compact::compact;
+pub(crate) use compact::{compact, share_out};
 pub(crate) use histogram::histogram;
 pub(crate) use map::{for_each, map};
 pub(crate) use merge::{MAX_MERGED_BYTES, Rows, merge, merge_sort};
@@ -21,9 +21,3 @@ pub(crate) use scan::{scan, scan_each};
 pub(crate) use shared::KeyOrder;
 pub(crate) use sort_keys::sort_keys;
 pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, sort_pairs};
-
-/// Whether a closure on this queue always gives the same answer to the same question. Code that runs
-/// natively can keep state, and so may not.
-pub(crate) fn answers_repeat(queue: &crate::Queue) -> bool {
-    queue.device().backend() != crate::Backend::Host
-}

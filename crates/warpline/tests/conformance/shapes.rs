@@ -29,6 +29,10 @@ fn every_primitive(queue: &Queue) -> Outcome {
     assert_holds(&v.iter().inclusive_scan(compose_func())?, &running(&x, compose));
     let odd: Vec<_> = x.iter().copied().filter(|x| x.1 % 2 == 1).collect();
     assert_holds(&v.iter().filter(func!(|x: (u32, u32)| x.1 % 2 == 1)).collect()?, &odd);
+    let mut sides = v.try_clone()?;
+    assert_eq!(sides.partition_in_place(func!(|x: (u32, u32)| x.1 % 2 == 1))?, odd.len());
+    let even = x.iter().copied().filter(|x| x.1 % 2 == 0);
+    assert_holds(&sides, &Vec::from_iter(odd.into_iter().chain(even)));
     let mut order = Vec::from_iter(0..len);
     order.sort_by_key(|&i| x[i].1 >> 20);
     assert_holds(&v.iter().map(func!(|x: (u32, u32)| x.1 >> 20)).collect()?.argsort()?, &order);

@@ -5,11 +5,13 @@ mod checks;
 mod even_bins;
 mod histogram;
 mod merge;
+mod pivots;
 mod rank;
 mod segments;
 mod select;
 mod sets;
 mod sort_by;
+mod top_k;
 mod unpaired;
 
 use std::cmp::Ordering;

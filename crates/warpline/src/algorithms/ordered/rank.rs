@@ -1,15 +1,12 @@
-//! Finds the element that a sort would put at one index, in linear time.
-
-use std::cmp::Ordering;
+//! Finds the element that a sort would put at one index, in linear time and without moving any.
 
 use super::natural;
+use super::pivots::{FEW, MARGIN, Pivots, locate};
 use crate::element::Scalar;
 use crate::iter::Iter;
-use crate::lang::Unchecked;
 use crate::lang::methods::cast;
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Integer, Ordered, Result, func,
-    primitives,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Ordered, Result, func, primitives,
 };
 
 /// The bits of a number that one pass settles.
@@ -17,11 +14,6 @@ const DIGIT_BITS: u32 = 11;
 
 /// Candidates are copied out once they are fewer than one element in so many.
 const SPARSE: usize = 16;
-
-/// Pivots are chosen from one element in so many, within the limits below.
-const SAMPLED: usize = 1 << 10;
-const LEAST_SAMPLES: usize = 1 << 12;
-const MOST_SAMPLES: usize = 1 << 16;
 
 /// The element at `index`, which is in bounds, in ascending order.
 pub(super) fn nth<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result<T> {
@@ -40,18 +32,9 @@ pub(super) fn nth<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result
             Some(number) if const { size_of::<T>() == 8 } => {
                 radix::<T, u64>(elements, index, number)
             }
-            _ => nth_by(elements, index, &natural()),
+            _ => by_pivots(elements, index),
         }
     }
-}
-
-/// The bin that holds the item at `index`, and that item's index within the bin.
-fn locate(counts: &[usize], mut index: usize) -> (usize, usize) {
-    let mut bin = 0;
-    while bin + 1 < counts.len() && index >= counts[bin] {
-        (bin, index) = (bin + 1, index - counts[bin]);
-    }
-    (bin, index)
 }
 
 /// Settles the answer's digits from the top, each from a histogram of the remaining candidates.
@@ -97,58 +80,15 @@ unsafe fn radix<T: Element, U: Integer>(
     Ok(unsafe { std::mem::transmute_copy(&bits) })
 }
 
-/// An element that equals the one at `index`, which is in bounds, in the order that `cmp` gives.
-pub(super) fn nth_by<T, F>(elements: &DeviceSlice<T>, index: usize, cmp: &F) -> Result<T>
-where
-    T: Element,
-    F: Func<(T, T), Output = Ordering>,
-{
-    narrow(elements, index, cmp, (elements.len() / SAMPLED).clamp(LEAST_SAMPLES, MOST_SAMPLES))
-}
-
-/// Two pivots from `count` samples enclose the answer almost surely, with at most a sixteenth of the
-/// elements between them. If the candidates are few, or the pivots fail to halve them, they are sorted.
-fn narrow<T, F>(elements: &DeviceSlice<T>, index: usize, cmp: &F, count: usize) -> Result<T>
-where
-    T: Element,
-    F: Func<(T, T), Output = Ordering>,
-{
-    let len = elements.len();
-    if len > 4 * count {
-        // SAFETY: the high half of a product with the length is below the length.
-        let all = unsafe { Unchecked::<T>::new(elements.region()) };
-        let sample = func!(
-            |k: usize| all[(k as u64 * 0x9e37_79b9_7f4a_7c15).__mul_high(len as u64) as usize]
-        );
-        let mut samples = elements.queue().range(0..count).map(sample).collect()?;
-        samples.sort_runs(cmp, usize::MAX)?;
-        let place = (index as u128 * count as u128 / len as u128) as usize;
-        // Each pivot lies four standard deviations from the answer's expected place.
-        let margin = 2 * count.isqrt();
-        let low = samples.get(place.saturating_sub(margin))?;
-        let high = samples.get((place + margin).min(count - 1))?;
-
-        // Zones 0 to 4: below `low`, equal to it, between, equal to `high`, and above.
-        let zone = func!(|x: T| {
-            let order = cmp(x, low);
-            if order.is_gt() { 3 + cmp(x, high) as i32 } else { 1 + order as i32 }
-        });
-        let counts = primitives::histogram(&elements.iter().map(&zone), 5)?.to_vec()?;
-        match locate(&counts, index) {
-            (1, _) => return Ok(low),
-            (3, _) => return Ok(high),
-            (wanted, index) if index < counts[wanted] && counts[wanted] <= len / 2 => {
-                let is_wanted = func!(|x: T| zone(x) as usize == wanted);
-                let rest = elements.iter().filter(is_wanted).collect()?;
-                // A comparison that changes its answers could keep this from ending.
-                if rest.len() == counts[wanted] {
-                    return narrow(&rest, index, cmp, count);
-                }
-            }
-            _ => {}
-        }
+/// Selects among a copy of the zone that holds the answer, which is mostly a small one.
+fn by_pivots<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result<T> {
+    if elements.len() <= FEW {
+        return elements.try_clone()?.select_nth(index);
     }
-    let mut sorted = elements.try_clone()?;
-    sorted.sort_runs(cmp, usize::MAX)?;
-    sorted.get(index)
+    let cmp = natural();
+    let pivots = Pivots::new(elements, index, MARGIN, &cmp)?;
+    let zone = pivots.zone(&cmp);
+    let counts = primitives::histogram(&elements.iter().map(zone), 3)?.to_vec()?;
+    let (wanted, index) = locate(&counts, index);
+    elements.iter().filter(func!(|x: T| zone(x) as usize == wanted)).collect()?.select_nth(index)
 }

@@ -1,9 +1,23 @@
-// Gives each warp the combination of all that comes before it. The including file defines the type
-// Total and the associative combine(c, a, b).
+// Gives each warp the combination of all that comes before it. That is a Total: either some COUNTS,
+// or an Item, for which the including file defines the associative combine(c, a, b).
 //
 // With LOOKS_BACK, a group posts its tile's total on the board and reads those of earlier tiles, so
 // that one launch does all. Otherwise no group waits for another: a first launch only stores the
 // totals, chain_spine combines them, and a second launch reads the results.
+
+#if COUNTS == 1
+typedef u64 Total;
+#define combine(c, a, b) ((a) + (b))
+#elif COUNTS
+typedef struct { u64 counts[COUNTS]; } Total;
+
+INLINE Total combine(Ctx* c, Total a, Total b) {
+  UNROLL for (u32 k = 0; k < COUNTS; k++) a.counts[k] += b.counts[k];
+  return a;
+}
+#else
+typedef Item Total;
+#endif
 
 DECLARE_SHUFFLE(Total, shuffle_total, shuffle)
 DECLARE_SHUFFLE(Total, shuffle_total_up, shuffle_up)
@@ -63,9 +77,9 @@ INLINE Total warp_scan(Ctx* c, Total x, u32 first, bool takes_part) {
 #if LOOKS_BACK
 
 // A total travels in tagged words, so that no fence is needed. Each tile has a sector to itself.
-#if TOTAL_IS_COUNT
-#define TOTAL_WORDS 1
-typedef union { Total total; u64 words[1]; } TotalBits;
+#if COUNTS
+#define TOTAL_WORDS COUNTS
+typedef union { Total total; u64 words[COUNTS]; } TotalBits;
 #else
 #define TOTAL_WORDS CEILING(sizeof(Total), 4)
 typedef union { Total total; u32 words[TOTAL_WORDS]; } TotalBits;

@@ -26,7 +26,7 @@ impl Chain {
     }
 
     /// Appends `chain.h`, and returns the entries to follow `kernel`'s. A `total` of `None` is a
-    /// count, which the header adds up itself.
+    /// row of `u64` counts, which the header adds up itself.
     pub fn declare(
         self,
         unit: &mut Unit,
@@ -37,12 +37,8 @@ impl Chain {
         let looks_back = profile.family == Family::Nvidia && self.total_bytes <= MAX_POSTED_BYTES;
         unit.define("LOOKS_BACK", u8::from(looks_back));
         unit.define("SLOT_WORDS", self.slot_words());
-        unit.define("TOTAL_IS_COUNT", u8::from(total.is_none()));
+        unit.define("COUNTS", if total.is_none() { self.total_bytes / 8 } else { 0 });
         unit.define("REGROUPING_IS_EXACT", u8::from(!total.is_some_and(Layout::has_float)));
-        unit.append(match total {
-            Some(_) => "typedef Item Total;",
-            None => "typedef u64 Total;\n#define combine(c, a, b) ((a) + (b))",
-        });
         unit.append(include_str!("chain.h"));
         let spine = Entry {
             name: "chain_spine",

@@ -1,4 +1,4 @@
-//! For Oclgrind and compute-sanitizer: short sorts, and canaries. A canary is a faulty kernel, which
+//! For Oclgrind and compute-sanitizer: short cases, and canaries. A canary is a faulty kernel, which
 //! a checker must report before its silence counts.
 
 use warpline::prelude::*;
@@ -8,7 +8,7 @@ use super::{keys, sorted};
 use crate::data::assert_holds;
 use crate::harness::Outcome;
 
-crate::cases![short_sorts, short_sorts_of_pairs];
+crate::cases![short_sorts, short_sorts_of_pairs, short_selection];
 
 super::child::scenarios![memcheck_canary, racecheck_canary, initcheck_canary, synccheck_canary];
 
@@ -30,6 +30,15 @@ fn short_sorts_of_pairs(queue: &Queue) -> Outcome {
     let expected = [&x[..1], &sorted(&x[1..])].concat();
     assert_holds(&v, &expected);
     assert_holds(&values, &expected);
+    Ok(())
+}
+
+/// One round, which shares the elements out three ways.
+fn short_selection(queue: &Queue) -> Outcome {
+    let x = keys(5, 17_001);
+    let mut v = queue.upload(&x)?;
+    assert_eq!(v.select_nth(6_000)?, sorted(&x)[6_000]);
+    assert_eq!(sorted(&v.to_vec()?), sorted(&x));
     Ok(())
 }
 

@@ -98,6 +98,10 @@ fn partitions_are_stable(queue: &Queue) -> Outcome {
         let (passed, failed) = v.iter().partition(is_low)?;
         assert_holds(&passed, &low);
         assert_holds(&failed, &high);
+        let odd = v.iter().filter(func!(|x: u32| x % 2 == 1)).partition(is_low)?;
+        for (part, all) in [(odd.0, &low), (odd.1, &high)] {
+            assert_holds(&part, &Vec::from_iter(all.iter().copied().filter(|x| x % 2 == 1)));
+        }
         assert_eq!(v.iter().is_partitioned(is_low)?, x.starts_with(&low));
         assert_eq!(v.partition_in_place(is_low)?, low.len());
         assert_holds(&v, &[&low[..], &high].concat());

@@ -1,0 +1,89 @@
+// As compact.cl, but way_of() sends each item to one of WAYS outputs, of which there are at most three.
+//
+// One word counts for all ways, in a field of ten bits each, so a warp's run has under 1024 items.
+// An item's `shift` is where its field starts. One that a filter drops counts in the two spare bits.
+
+#define FIELD_BITS 10
+#define DROPPED (3 * FIELD_BITS)
+#define FIELD(word, shift) ((word) >> (shift) & ((1u << FIELD_BITS) - 1))
+
+// The shifts of a pack share a word, which leaves the registers to the items.
+#define SHIFT(shifts, j) ((shifts)[(j) / PACK] >> ((j) % PACK * 8) & 255)
+
+#if STAGES
+typedef struct { Item items[TILE]; } Stage;
+#endif
+
+INLINE void share_out_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
+                           LOCAL Item* stage, GLOBAL u8* mailbox) {
+  Item items[ITEMS];
+  bool kept[ITEMS];
+  read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
+
+  // For each pack, count the warp's earlier items of each way.
+  u32 shifts[ROWS], earlier[ROWS], counts = 0;
+  UNROLL for (u32 r = 0; r < ROWS; r++) {
+    u32 own = 0, packed = 0;
+    UNROLL for (u32 k = 0; k < PACK; k++) {
+      u32 shift = kept[r * PACK + k] ? way_of(c, items[r * PACK + k]) * FIELD_BITS : DROPPED;
+      own += 1u << shift;
+      packed |= shift << k * 8;
+    }
+    u32 through = warp_sum_through(own);
+    shifts[r] = afresh(packed);
+    earlier[r] = counts + through - own;
+    counts += shuffle(through, WARP - 1);
+  }
+
+#if STAGES
+  // Stage one way after the other.
+  u32 starts = (counts << FIELD_BITS) + (counts << 2 * FIELD_BITS);
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    u32 shift = SHIFT(shifts, j);
+    if (kept[j]) stage[FIELD(starts + earlier[j / PACK], shift)] = items[j];
+    earlier[j / PACK] += 1u << shift;
+  }
+#endif
+
+  Total own, before = ZEROS;
+  UNROLL for (u32 way = 0; way < WAYS; way++) own.counts[way] = FIELD(counts, way * FIELD_BITS);
+  chain_begin(c, chain, own, WARPS);
+  chain_finish(c, chain, WARPS, &before);
+  if (chain->totals_only) return;
+  if (chain->is_last && LANE == LANES - 1) *(GLOBAL Total*)mailbox = combine(c, before, own);
+
+#if STAGES
+  UNROLL for (u32 way = 0; way < WAYS; way++) {
+    GLOBAL Item* out = outputs[way] + before.counts[way];
+    LOCAL Item* staged = stage + FIELD(starts, way * FIELD_BITS);
+    // Start at a line's boundary, so that each store of the warp fills whole sectors.
+    int first = (int)WARP_LANE - (int)(before.counts[way] % WARP);
+    _Pragma("unroll 4") for (int i = first; i < (int)own.counts[way]; i += WARP) {
+      if (i >= 0) out[i] = staged[i];
+    }
+  }
+#else
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    u32 shift = SHIFT(shifts, j), way = shift / FIELD_BITS;
+    if (kept[j]) outputs[way][before.counts[way] + FIELD(earlier[j / PACK], shift)] = items[j];
+    earlier[j / PACK] += 1u << shift;
+  }
+#endif
+}
+
+KERNEL(LANES, RESIDENT) share_out(CHAIN_PARAMS WAYS_PARAMS u64 n, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  CHAIN_START(chain, n);
+  GLOBAL Item* const outputs[WAYS] = {WAYS_OUTPUTS};
+#if STAGES
+  LARGE_LOCAL(Stage, stage);
+  LOCAL Item* own_stage = stage->items + WARP_INDEX * WARP_TILE;
+#else
+  LOCAL Item* own_stage = 0;
+#endif
+  if (can_read_whole(c, (chain.tile + (u64)1) * TILE, n)) {
+    share_out_tile(c, &chain, outputs, n, true, own_stage, mailbox);
+  } else {
+    share_out_tile(c, &chain, outputs, n, false, own_stage, mailbox);
+  }
+}
