@@ -4,6 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use unicode_segmentation::UnicodeSegmentation;
 use warpline::prelude::*;
 
 const SPACE: u32 = ' ' as u32;
@@ -51,12 +52,9 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The text in lower case, with spaces for all but letters, digits and apostrophes inside words.
-/// Unicode's tables are on the host.
+/// The text's words in lower case, with a space between them. Unicode's tables are on the host.
 fn words_and_spaces(text: &str) -> String {
-    let text = text.to_lowercase().replace('’', "'");
-    let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
-    Vec::from_iter(pieces.map(|piece| piece.trim_matches('\''))).join(" ")
+    Vec::from_iter(text.to_lowercase().replace('’', "'").unicode_words()).join(" ")
 }
 
 fn top_by_std(text: &str) -> Vec<(String, usize)> {
