@@ -1,12 +1,7 @@
 // Writes the items that pass an iterator's filters side by side, in order, and reports their number.
-// With STAGES a warp first packs its items in local memory, so that its stores are coalesced.
 
-#if STAGES
-typedef struct { Item items[TILE]; } Stage;
-#endif
-
-INLINE void compact_tile(Ctx* c, const Chain* chain, GLOBAL Item* out, u64 n, const bool whole,
-                         LOCAL Item* stage, GLOBAL u8* mailbox) {
+INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
+                       LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
   read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
@@ -40,31 +35,12 @@ INLINE void compact_tile(Ctx* c, const Chain* chain, GLOBAL Item* out, u64 n, co
   if (chain->totals_only) return;
   if (chain->is_last && LANE == LANES - 1) *(GLOBAL u64*)mailbox = before + count;
 
-  out += before;
 #if STAGES
-  // Start at a line's boundary, so that each store of the warp fills whole sectors.
-  _Pragma("unroll 4") for (int i = (int)WARP_LANE - (int)(before % WARP); i < (int)count; i += WARP) {
-    if (i >= 0) out[i] = stage[i];
-  }
+  store_staged(outputs[0], before, stage, count);
 #else
+  GLOBAL Item* out = outputs[0] + before;
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
     if (kept[j]) out[places[j / PACK]++] = items[j];
   }
 #endif
-}
-
-KERNEL(LANES, RESIDENT) compact(CHAIN_PARAMS GLOBAL Item* out, u64 n, KERNEL_PARAMS) {
-  KERNEL_CONTEXT
-  CHAIN_START(chain, n);
-#if STAGES
-  LARGE_LOCAL(Stage, stage);
-  LOCAL Item* own_stage = stage->items + WARP_INDEX * WARP_TILE;
-#else
-  LOCAL Item* own_stage = 0;
-#endif
-  if (can_read_whole(c, (chain.tile + (u64)1) * TILE, n)) {
-    compact_tile(c, &chain, out, n, true, own_stage, mailbox);
-  } else {
-    compact_tile(c, &chain, out, n, false, own_stage, mailbox);
-  }
 }

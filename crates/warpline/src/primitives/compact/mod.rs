@@ -98,12 +98,14 @@ fn draw(
         Entry { name, lanes, tile, local_bytes: if stages { tile * item_bytes } else { 0 } };
     let mut unit = tiling.unit;
     let list = |prefix: &str| String::from_iter((0..ways).map(|way| format!("{prefix}{way}, ")));
+    unit.define("ENTRY_NAME", name);
     unit.define("WAYS", ways);
     unit.define("WAYS_PARAMS", list("GLOBAL Item* out"));
     unit.define("WAYS_OUTPUTS", list("out"));
     unit.define("STAGES", u8::from(stages));
     unit.define("RESIDENT", resident.get(profile));
     let entries = counts(ways).declare(&mut unit, profile, None, entry);
+    unit.append(include_str!("entry.h"));
     unit.append(kernel);
     unit.into_blueprint(profile, entries)
 }

@@ -10,12 +10,8 @@
 // The shifts of a pack share a word, which leaves the registers to the items.
 #define SHIFT(shifts, j) ((shifts)[(j) / PACK] >> ((j) % PACK * 8) & 255)
 
-#if STAGES
-typedef struct { Item items[TILE]; } Stage;
-#endif
-
-INLINE void share_out_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
-                           LOCAL Item* stage, GLOBAL u8* mailbox) {
+INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
+                       LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
   read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
@@ -54,13 +50,7 @@ INLINE void share_out_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outpu
 
 #if STAGES
   UNROLL for (u32 way = 0; way < WAYS; way++) {
-    GLOBAL Item* out = outputs[way] + before.counts[way];
-    LOCAL Item* staged = stage + FIELD(starts, way * FIELD_BITS);
-    // Start at a line's boundary, so that each store of the warp fills whole sectors.
-    int first = (int)WARP_LANE - (int)(before.counts[way] % WARP);
-    _Pragma("unroll 4") for (int i = first; i < (int)own.counts[way]; i += WARP) {
-      if (i >= 0) out[i] = staged[i];
-    }
+    store_staged(outputs[way], before.counts[way], stage + FIELD(starts, way * FIELD_BITS), own.counts[way]);
   }
 #else
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
@@ -69,21 +59,4 @@ INLINE void share_out_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outpu
     earlier[j / PACK] += 1u << shift;
   }
 #endif
-}
-
-KERNEL(LANES, RESIDENT) share_out(CHAIN_PARAMS WAYS_PARAMS u64 n, KERNEL_PARAMS) {
-  KERNEL_CONTEXT
-  CHAIN_START(chain, n);
-  GLOBAL Item* const outputs[WAYS] = {WAYS_OUTPUTS};
-#if STAGES
-  LARGE_LOCAL(Stage, stage);
-  LOCAL Item* own_stage = stage->items + WARP_INDEX * WARP_TILE;
-#else
-  LOCAL Item* own_stage = 0;
-#endif
-  if (can_read_whole(c, (chain.tile + (u64)1) * TILE, n)) {
-    share_out_tile(c, &chain, outputs, n, true, own_stage, mailbox);
-  } else {
-    share_out_tile(c, &chain, outputs, n, false, own_stage, mailbox);
-  }
 }
