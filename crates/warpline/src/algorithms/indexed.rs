@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{compare, patterns, search, segments};
+use super::search::{self, patterns};
+use super::{compare, segments};
 use crate::iter::Dense;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Ordered, Result};
 

@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 
 use super::adaptors::adaptors;
-use super::{IndexedIterator, collect, fold, natural, partition, reductions, scans, search};
+use super::keep::partition;
+use super::overwrite::collect;
+use super::reduce::fold;
+use super::{IndexedIterator, natural, reduce, scan, search};
 use crate::iter::{
     AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip,
 };
@@ -154,7 +157,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Arithmetic,
     {
-        reductions::sum(self)
+        reduce::sum(self)
     }
 
     /// The number of items.
@@ -167,7 +170,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     /// # Ok::<(), warpline::Error>(())
     /// ```
     fn count(self) -> Result<usize> {
-        reductions::count(self)
+        reduce::count(self)
     }
 
     /// The least item, with floats ordered as `total_cmp` does. `None` if there are none.
@@ -183,7 +186,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::min(self)
+        reduce::min(self)
     }
 
     /// The greatest item, with floats ordered as `total_cmp` does. `None` if there are none.
@@ -199,7 +202,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::max(self)
+        reduce::max(self)
     }
 
     /// The [`min`](Self::min) and the [`max`](Self::max) in one pass. `None` if there are no items.
@@ -215,7 +218,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::minmax(self)
+        reduce::minmax(self)
     }
 
     /// As [`min`](Self::min), in the order of `cmp`. Of equal items it returns the first.
@@ -230,7 +233,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::extreme(self, cmp, Ordering::Less)
+        reduce::extreme(self, cmp, Ordering::Less)
     }
 
     /// As [`max`](Self::max), in the order of `cmp`. Of equal items it returns the first, where
@@ -246,7 +249,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::extreme(self, cmp, Ordering::Greater)
+        reduce::extreme(self, cmp, Ordering::Greater)
     }
 
     /// The index of the first least item. `None` if there are none.
@@ -262,7 +265,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, natural(), Ordering::Less)
+        reduce::arg_extreme(self, natural(), Ordering::Less)
     }
 
     /// The index of the first greatest item. `None` if there are none.
@@ -278,7 +281,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self::Item: Ordered,
     {
-        reductions::arg_extreme(self, natural(), Ordering::Greater)
+        reduce::arg_extreme(self, natural(), Ordering::Greater)
     }
 
     /// As [`argmin`](Self::argmin), in the order of `cmp`.
@@ -293,7 +296,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::arg_extreme(self, cmp, Ordering::Less)
+        reduce::arg_extreme(self, cmp, Ordering::Less)
     }
 
     /// As [`argmax`](Self::argmax), in the order of `cmp`.
@@ -308,7 +311,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Ordering>,
     {
-        reductions::arg_extreme(self, cmp, Ordering::Greater)
+        reduce::arg_extreme(self, cmp, Ordering::Greater)
     }
 
     /// The index of the first item that passes `test`. `None` if none does.
@@ -390,7 +393,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
-        scans::inclusive(self, op)
+        scan::inclusive(self, op)
     }
 
     /// For each item, the combination under the associative `op` of `init` and all items before it.
@@ -410,7 +413,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
-        scans::exclusive(self, init, op)
+        scan::exclusive(self, init, op)
     }
 }
 

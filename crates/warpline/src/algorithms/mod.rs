@@ -1,29 +1,35 @@
 //! The library's algorithms, each written once over the primitives. None asks which back end it is on.
+//!
+//! Each folder is a task of the guide's table. The loose files are the iterator traits, and `pick`.
 
 mod adaptors;
-mod by_key;
-mod collect;
+mod bins;
+mod bisect;
 mod compare;
-mod fold;
-mod host_slice;
-mod in_place;
 mod indexed;
 mod iterator;
-mod ordered;
-mod partition;
-mod patterns;
-mod permute;
+mod keep;
+mod merge;
+mod overwrite;
 mod pick;
-mod reductions;
-mod retain;
+mod rearrange;
+mod reduce;
 mod runs;
-mod scans;
-mod scatter;
+mod scan;
 mod search;
 mod segments;
-mod shuffle;
+mod select;
 mod sort;
 
+use std::cmp::Ordering;
+
+pub(crate) use bisect::{LOWER, UPPER};
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
-pub(crate) use ordered::{LOWER, UPPER, natural};
+
+use crate::{Func, Ordered, func};
+
+/// The order of the methods that take no comparison.
+pub(crate) fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
+    func!(|a: T, b: T| a.total_cmp(&b))
+}

@@ -1,0 +1,69 @@
+//! Stores an iterator's items.
+
+use crate::iter::{Enumerate, Producer};
+use crate::lang::Writer;
+use crate::runtime::Buffer;
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Result, func, primitives};
+
+/// A result is copied if it fills less than this share of its room, which adds at most 6% to the
+/// bytes that are moved.
+const SPARSE_SHARE: usize = 32;
+
+pub(in crate::algorithms) fn collect<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
+    if !input.filters() {
+        // SAFETY: `map` writes the whole of the new region.
+        return unsafe {
+            DeviceVec::build(input.home(), input.span()?, |out| primitives::map(input, out))
+        };
+    }
+    trimmed(primitives::compact(input)?)
+}
+
+/// The same elements, in less room if most of it is unused.
+pub(in crate::algorithms) fn trimmed<T: Element>(kept: DeviceVec<T>) -> Result<DeviceVec<T>> {
+    let wasted = (kept.capacity() - kept.len()) * size_of::<T>();
+    if kept.len() < kept.capacity() / SPARSE_SHARE && wasted > 1 << 16 {
+        kept.try_clone()
+    } else {
+        Ok(kept)
+    }
+}
+
+pub(in crate::algorithms) fn collect_into<I: Producer>(
+    input: &I,
+    destination: &mut DeviceSlice<I::Yield>,
+) -> Result<()> {
+    if input.filters() {
+        return destination.copy_from(&primitives::compact(input)?);
+    }
+    // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
+    unsafe { primitives::map(input, destination.region()) }
+}
+
+pub(in crate::algorithms) fn unzip<A: Element, B: Element>(
+    input: impl Producer<Yield = (A, B)>,
+) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
+    // SAFETY: neither argument filters.
+    unsafe { if input.filters() { split(collect(&input)?.iter()) } else { split(input) } }
+}
+
+/// # Safety
+///
+/// `input` does not filter.
+unsafe fn split<A: Element, B: Element>(
+    input: impl Producer<Yield = (A, B)>,
+) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
+    let len = input.span()?;
+    let firsts = Buffer::new(input.home(), len, size_of::<A>())?;
+    let seconds = Buffer::new(input.home(), len, size_of::<B>())?;
+    // SAFETY: each position writes its own element of both new buffers, and so they are filled.
+    unsafe {
+        let first = Writer::<A>::new(firsts.region(len));
+        let second = Writer::<B>::new(seconds.region(len));
+        Enumerate(input).for_each(func!(|(i, (a, b)): (usize, (A, B))| {
+            first.write(i, a);
+            second.write(i, b);
+        }))?;
+        Ok((DeviceVec::from_buffer(firsts, len), DeviceVec::from_buffer(seconds, len)))
+    }
+}

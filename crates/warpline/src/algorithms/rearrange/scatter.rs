@@ -1,0 +1,110 @@
+//! Reads and writes at indices that are data.
+
+use crate::algorithms::pick::{MAX_WHOLE_BYTES, pick};
+use crate::iter::{Enumerate, Producer};
+use crate::lang::{Unchecked, Writer};
+use crate::runtime::Fault;
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Result, func};
+
+/// A scatter sorts its pairs if the slice is more than this many times as long as they are.
+const SPARSE_SHARE: usize = 64;
+
+impl<T: Element> DeviceSlice<T> {
+    /// A new vector of the elements at `indices`, in their order. Indices are of any integer type, and
+    /// may repeat. One that is negative or too large is `OutOfBounds`.
+    ///
+    /// Needs the memory of a [`collect`](DeviceIterator::collect), with 8 bytes more for each element
+    /// of over 32 bytes, and waits. No indices give an empty vector. The lazy form is
+    /// `indices.map(func!(|i: usize| v[i]))`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (v, indices) = (queue.upload(b"abc")?, queue.upload(&[2u32, 0, 2])?);
+    /// assert_eq!(v.gather(indices.iter())?.to_vec()?, b"cac");
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn gather<I: Integer>(
+        &self,
+        indices: impl DeviceIterator<Item = I>,
+    ) -> Result<DeviceVec<T>> {
+        let table = self;
+        if const { size_of::<T>() <= MAX_WHOLE_BYTES } {
+            return indices.map(func!(|index: I| table[index as usize])).collect();
+        }
+        let indices = indices.map(func!(|index: I| index as usize)).collect()?;
+        indices.iter().max()?.map_or(Ok(()), |greatest| self.check_index(greatest))?;
+        // SAFETY: the indices are stored, and the greatest has been checked.
+        unsafe { pick(self, &indices) }
+    }
+
+    fn check_index(&self, index: usize) -> Result<()> {
+        if index >= self.len() {
+            return Err(Fault::OutOfBounds { index: index as u64, len: self.len() as u64 }.into());
+        }
+        Ok(())
+    }
+
+    /// Writes each `(index, value)` of `pairs`, and leaves the other elements alone. Of pairs with one
+    /// index, the last wins. Filter the pairs to write only some.
+    ///
+    /// Indices are of any integer type. One that is negative or too large is `OutOfBounds`. After that
+    /// error, or one of a closure, the slice is as it was. Waits. It needs 4 bytes for each element in
+    /// extra memory or, if the pairs are few or number 2^32, what it takes to sort them.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut v, indices) = (queue.upload(b"....")?, queue.upload(&[2u32, 0, 2])?);
+    /// v.scatter(indices.iter().zip(queue.upload(b"abc")?.iter()))?;
+    /// assert_eq!(v.to_vec()?, b"b.c.");
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn scatter<I: Integer>(&mut self, pairs: impl DeviceIterator<Item = (I, T)>) -> Result<()> {
+        self.queue().check_device(pairs.home())?;
+        let span = pairs.span()?;
+        let pairs = pairs.map(func!(|(index, value): (I, T)| (index as usize, value)));
+        if span < self.len() / SPARSE_SHARE || u32::try_from(span).is_err() {
+            self.scatter_sorted(pairs)
+        } else {
+            self.scatter_claimed(pairs)
+        }
+    }
+
+    /// Each pair bids its position for its index, and then the highest bidder writes. The span fits
+    /// a `u32`.
+    fn scatter_claimed(&mut self, pairs: impl Producer<Yield = (usize, T)>) -> Result<()> {
+        let mut claims = pairs.home().zeros::<u32>(self.len())?;
+        let bids = claims.atomics();
+        Enumerate(&pairs).for_each(func!(|(at, (index, _)): (usize, (usize, T))| {
+            bids.fetch_max(index, at as u32 + 1);
+        }))?;
+        // SAFETY: the closure checks each index, and a claim names at most one position. The slice is
+        // borrowed exclusively.
+        let (claims, out) =
+            unsafe { (Unchecked::<u32>::new(claims.region()), Writer::<T>::new(self.region())) };
+        Enumerate(&pairs).for_each(func!(|(at, (index, value)): (usize, (usize, T))| {
+            if index < out.len() && claims[index] == at as u32 + 1 {
+                out.write(index, value);
+            }
+        }))
+    }
+
+    /// Sorts the pairs stably by index, and writes the last of each run.
+    fn scatter_sorted(&mut self, pairs: impl Producer<Yield = (usize, T)>) -> Result<()> {
+        let (mut indices, mut values) = crate::algorithms::overwrite::collect::unzip(pairs)?;
+        let Some(last) = indices.len().checked_sub(1) else { return Ok(()) };
+        indices.sort_pairs(&mut values)?;
+        let greatest = indices.get(last)?;
+        self.check_index(greatest)?;
+        // SAFETY: no position is past `last`, and no index past `greatest`. Each index has one run,
+        // whose last pair alone writes. The slice is borrowed exclusively.
+        let (sorted, out) =
+            unsafe { (Unchecked::<usize>::new(indices.region()), Writer::<T>::new(self.region())) };
+        values.iter().enumerate().for_each(func!(|(at, value): (usize, T)| {
+            if at == last || sorted[at + 1] != sorted[at] {
+                out.write(sorted[at], value);
+            }
+        }))
+    }
+}

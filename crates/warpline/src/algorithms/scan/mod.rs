@@ -1,0 +1,94 @@
+//! Running results.
+
+use crate::iter::{Iter, Producer};
+use crate::{DeviceSlice, DeviceVec, Element, Func, Result, func, primitives};
+
+fn scan<T: Element>(
+    input: impl Producer<Yield = T>,
+    op: impl Func<(T, T), Output = T>,
+    seed: Option<T>,
+    emit: impl Func<(usize, T, T), Output = T>,
+) -> Result<DeviceVec<T>> {
+    if !input.filters() {
+        // SAFETY: the scan writes the whole of the new region.
+        return unsafe {
+            DeviceVec::build(input.home(), input.span()?, |out| {
+                primitives::scan(&input, &op, seed, &emit, out)
+            })
+        };
+    }
+    let mut items = crate::algorithms::overwrite::collect::collect(&input)?;
+    scan_in_place(&mut items, op, seed, emit)?;
+    Ok(items)
+}
+
+fn scan_in_place<T: Element>(
+    items: &mut DeviceSlice<T>,
+    op: impl Func<(T, T), Output = T>,
+    seed: Option<T>,
+    emit: impl Func<(usize, T, T), Output = T>,
+) -> Result<()> {
+    // SAFETY: the slice is borrowed exclusively, and each position reads only its own element.
+    unsafe { primitives::scan(&Iter::<T>::over(items.region()), &op, seed, &emit, items.region()) }
+}
+
+fn before<T: Element>() -> impl Func<(usize, T, T), Output = T> {
+    func!(|_: usize, before: T, _: T| before)
+}
+
+fn after<T: Element>() -> impl Func<(usize, T, T), Output = T> {
+    func!(|_: usize, _: T, after: T| after)
+}
+
+pub(super) fn inclusive<T: Element>(
+    input: impl Producer<Yield = T>,
+    op: impl Func<(T, T), Output = T>,
+) -> Result<DeviceVec<T>> {
+    scan(input, op, None, after())
+}
+
+pub(super) fn exclusive<T: Element>(
+    input: impl Producer<Yield = T>,
+    init: T,
+    op: impl Func<(T, T), Output = T>,
+) -> Result<DeviceVec<T>> {
+    scan(input, op, Some(init), before())
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// Replaces the elements by their [`inclusive_scan`](crate::DeviceIterator::inclusive_scan).
+    ///
+    /// Needs under 1% extra memory, and does not wait. If `op` fails, the elements are valid but
+    /// unspecified.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
+    /// v.inclusive_scan_in_place(func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(v.to_vec()?, [1, 3, 6]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn inclusive_scan_in_place(&mut self, op: impl Func<(T, T), Output = T>) -> Result<()> {
+        scan_in_place(self, op, None, after())
+    }
+
+    /// Replaces the elements by their [`exclusive_scan`](crate::DeviceIterator::exclusive_scan).
+    ///
+    /// Needs under 1% extra memory, and does not wait. If `op` fails, the elements are valid but
+    /// unspecified.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[1, 2, 3])?;
+    /// v.exclusive_scan_in_place(10, func!(|a: i32, b: i32| a + b))?;
+    /// assert_eq!(v.to_vec()?, [10, 11, 13]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn exclusive_scan_in_place(
+        &mut self,
+        init: T,
+        op: impl Func<(T, T), Output = T>,
+    ) -> Result<()> {
+        scan_in_place(self, op, Some(init), before())
+    }
+}

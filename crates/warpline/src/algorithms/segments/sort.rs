@@ -1,0 +1,227 @@
+//! Sorts many neighbouring slices at once.
+//!
+//! A long segment is sorted by itself, and if all others are tiny, a lane sorts each. Otherwise every
+//! element gets its segment's number, and two sorts of overlapping runs order all of them.
+
+use std::cmp::{Ordering, Reverse};
+
+use super::check_offsets;
+use crate::algorithms::natural;
+use crate::lang::Writer;
+use crate::{
+    DeviceIterator, DeviceSlice, Element, Error, Func, IndexedIterator, Ordered, Result, func,
+};
+
+/// From this length, a segment's own launches cost less than its elements' numbers would.
+const LONG: usize = 1 << 19;
+
+/// So many segments are sorted one by one, whatever their lengths.
+const FEW: usize = 8;
+
+/// One lane sorts a segment of up to this many elements in its registers, if they are small.
+const TINY: usize = 16;
+const TINY_ELEMENT_BYTES: usize = 16;
+
+impl<T: Ordered> DeviceSlice<T> {
+    /// Sorts each segment `offsets[i]..offsets[i + 1]` in ascending order, with floats as `total_cmp`
+    /// has them. Stable. Segments may be empty.
+    ///
+    /// Offsets that do not rise from 0 to the length are `InvalidInput`. Then, or if it cannot get its
+    /// memory, nothing has moved. It needs extra memory for at most 2.1 times as many `(u32, T)`, and
+    /// waits for the check of the offsets.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let mut v = queue.upload(&[3, 1, 9, 2, 0])?;
+    /// v.segmented_sort(&queue.upload(&[0, 2, 5])?)?;
+    /// assert_eq!(v.to_vec()?, [1, 3, 0, 2, 9]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
+        Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort)
+    }
+
+    /// As [`segmented_sort`](Self::segmented_sort), and moves each of `values` with its key.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. It sorts a copy of the pairs, which is extra memory too.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[3, 1, 2, 0])?, queue.upload(b"abcd")?);
+    /// keys.segmented_sort_pairs(&mut values, &queue.upload(&[0, 2, 4])?)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 3, 0, 2], b"badc".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn segmented_sort_pairs<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        offsets: &DeviceSlice<usize>,
+    ) -> Result<()> {
+        self.segmented_sort_pairs_by(values, offsets, natural())
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// As [`segmented_sort`](Self::segmented_sort), in the order that `cmp` gives.
+    ///
+    /// If `cmp` is not a consistent order, or fails, the slice keeps its elements in an unspecified order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let mut v = queue.upload(&[1, 3, 2, 9, 0])?;
+    /// v.segmented_sort_by(&queue.upload(&[0, 2, 5])?, func!(|a: i32, b: i32| b.cmp(&a)))?;
+    /// assert_eq!(v.to_vec()?, [3, 1, 9, 2, 0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn segmented_sort_by(
+        &mut self,
+        offsets: &DeviceSlice<usize>,
+        cmp: impl Func<(T, T), Output = Ordering>,
+    ) -> Result<()> {
+        let sort_one = |segment: &mut Self| segment.sort_runs(&cmp, usize::MAX).map(drop);
+        Segments::new(offsets, self)?.sort(self, &cmp, &sort_one)
+    }
+
+    /// As [`segmented_sort_pairs`](Self::segmented_sort_pairs), in the order that `cmp` gives.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[1, 3, 0, 2])?, queue.upload(b"abcd")?);
+    /// let descending = func!(|a: i32, b: i32| b.cmp(&a));
+    /// keys.segmented_sort_pairs_by(&mut values, &queue.upload(&[0, 2, 4])?, descending)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![3, 1, 2, 0], b"badc".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn segmented_sort_pairs_by<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        offsets: &DeviceSlice<usize>,
+        cmp: impl Func<(T, T), Output = Ordering>,
+    ) -> Result<()> {
+        Error::check_lengths("keys and values", self.len(), values.len())?;
+        let mut pairs = self.iter().zip(values.iter()).collect()?;
+        pairs.segmented_sort_by(offsets, func!(|a: (T, V), b: (T, V)| cmp(a.0, b.0)))?;
+        pairs.iter().map(func!(|pair: (T, V)| pair.1)).collect_into(values)?;
+        pairs.iter().map(func!(|pair: (T, V)| pair.0)).collect_into(self)
+    }
+}
+
+/// Offsets that rise from 0 to the length of their slice.
+struct Segments<'a> {
+    offsets: &'a DeviceSlice<usize>,
+    /// The segments that are sorted one by one, longest first.
+    long: Vec<(usize, usize)>,
+    /// The greatest length among the others.
+    reach: usize,
+}
+
+impl<'a> Segments<'a> {
+    fn new<T: Element>(offsets: &'a DeviceSlice<usize>, data: &DeviceSlice<T>) -> Result<Self> {
+        data.queue().check_device(offsets.queue())?;
+        Self::survey(offsets, data.len())
+    }
+
+    fn survey(offsets: &'a DeviceSlice<usize>, len: usize) -> Result<Self> {
+        check_offsets(offsets, len)?;
+        let least_long = if offsets.len() <= FEW + 1 { 2 } else { LONG };
+        let segments = offsets.iter().with_previous();
+        let lengths = segments.map(func!(|(start, end): (usize, usize)| {
+            if end - start < least_long { (end - start, false) } else { (0, true) }
+        }));
+        let join = func!(|a: (usize, bool), b: (usize, bool)| (a.0.max(b.0), a.1 | b.1));
+        let (reach, has_long) = lengths.reduce(join)?.unwrap_or_default();
+        let is_long = func!(|(start, end): (usize, usize)| end - start >= least_long);
+        let mut long =
+            if has_long { segments.filter(is_long).collect()?.to_vec()? } else { vec![] };
+        long.sort_by_key(|(start, end)| Reverse(end - start));
+        Ok(Self { offsets, long, reach })
+    }
+
+    /// The step that needs most memory comes first, so that nothing has moved if there is too little.
+    fn sort<T: Element>(
+        &self,
+        data: &mut DeviceSlice<T>,
+        cmp: &impl Func<(T, T), Output = Ordering>,
+        sort_one: &dyn Fn(&mut DeviceSlice<T>) -> Result<()>,
+    ) -> Result<()> {
+        let is_tiny =
+            self.reach <= 1 || (self.reach <= TINY && size_of::<T>() <= TINY_ELEMENT_BYTES);
+        if !is_tiny {
+            self.sort_numbered(data, cmp)?;
+        }
+        for &(start, end) in &self.long {
+            sort_one(&mut data.slice_mut(start..end)?)?;
+        }
+        if is_tiny && self.reach > 1 { self.sort_by_lanes(data, cmp) } else { Ok(()) }
+    }
+
+    fn sort_by_lanes<T: Element>(
+        &self,
+        data: &mut DeviceSlice<T>,
+        cmp: &impl Func<(T, T), Output = Ordering>,
+    ) -> Result<()> {
+        // SAFETY: the segments are disjoint and in bounds, and a lane stays within its own. The slice
+        // is borrowed exclusively.
+        let (reach, rows) = (self.reach, unsafe { Writer::<T>::new(data.region()) });
+        self.offsets.iter().with_previous().for_each(func!(|(start, end): (usize, usize)| {
+            let len = end - start;
+            if len > 1 && len <= reach {
+                let mut own = [rows.read(start); TINY];
+                for j in 1..TINY {
+                    if j < len {
+                        own[j] = rows.read(start + j);
+                    }
+                }
+                // Only neighbours are exchanged, which keeps ties in order.
+                for _ in 0..len.div_ceil(2) {
+                    for parity in 0..2 {
+                        for pair in 0..TINY / 2 {
+                            let j = 2 * pair + parity;
+                            if j + 1 < TINY && j + 1 < len && cmp(own[j + 1], own[j]).is_lt() {
+                                let first = own[j];
+                                own[j] = own[j + 1];
+                                own[j + 1] = first;
+                            }
+                        }
+                    }
+                }
+                for j in 0..TINY {
+                    if j < len {
+                        rows.write(start + j, own[j]);
+                    }
+                }
+            }
+        }))
+    }
+
+    fn sort_numbered<T: Element>(
+        &self,
+        data: &mut DeviceSlice<T>,
+        cmp: &impl Func<(T, T), Output = Ordering>,
+    ) -> Result<()> {
+        // An element's number is where its segment starts. Far into a long one, it is its own index.
+        let (ones, reach) = (data.queue().repeat(1u32, data.len()), self.reach as u32);
+        let add = func!(|a: u32, b: u32| a.saturating_add(b));
+        let depths = ones.segmented_exclusive_scan(self.offsets, 0, add)?;
+        let number = func!(|(index, depth): (usize, u32)| {
+            index as u32 - if depth < reach { depth } else { 0 }
+        });
+        let mut numbered = depths.iter().enumerate().map(number).zip(data.iter()).collect()?;
+        drop(depths);
+
+        // Numbers wrap, but those within a run are close.
+        let in_order = func!(|a: (u32, T), b: (u32, T)| {
+            if a.0 == b.0 { cmp(a.1, b.1) } else { ((a.0 - b.0) as i32).cmp(&0) }
+        });
+        // A segment that crosses the end of a run lies within a run of the second sort.
+        let run = numbered.sort_runs(&in_order, 2 * self.reach)?;
+        if run < numbered.len() {
+            numbered.slice_mut(run / 2..)?.sort_runs(&in_order, 2 * self.reach)?;
+        }
+        numbered.iter().map(func!(|row: (u32, T)| row.1)).collect_into(data)
+    }
+}

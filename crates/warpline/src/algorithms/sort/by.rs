@@ -1,0 +1,119 @@
+//! Sorts under a comparison, or by a computed key.
+
+use std::cmp::Ordering;
+
+use super::key_order;
+use crate::algorithms::pick::pick;
+use crate::lang::Unchecked;
+use crate::primitives::{self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
+
+impl<T: Element> DeviceSlice<T> {
+    /// Sorts the elements in the order that `cmp` gives. Stable.
+    ///
+    /// If `cmp` is not a consistent order, or fails, the same elements remain in an unspecified order.
+    /// It needs at most 1.1 times the data in extra memory, changes nothing if it cannot get that, and
+    /// does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[21, 13, 32, 11])?;
+    /// v.sort_by(func!(|a: i32, b: i32| (b % 10).cmp(&(a % 10))))?;
+    /// assert_eq!(v.to_vec()?, [13, 32, 21, 11]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_by(&mut self, cmp: impl Func<(T, T), Output = Ordering>) -> Result<()> {
+        self.sort_runs(&cmp, usize::MAX).map(drop)
+    }
+
+    /// Sorts the elements in ascending order of `key`, with floats as `total_cmp` has them. Stable.
+    ///
+    /// A key that is a number gets the radix sort. That needs extra memory for 1.1 times the data and
+    /// twice the keys, and 16 bytes an element more for elements of over 16 bytes. Other keys, such as
+    /// tuples, cost what [`sort_by`](Self::sort_by) does. It changes nothing if it cannot get its
+    /// memory, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[-3, 2, 3, -1])?;
+    /// v.sort_by_key(func!(|x: i32| x.abs()))?;
+    /// assert_eq!(v.to_vec()?, [-1, 2, -3, 3]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_by_key<K: Ordered>(&mut self, key: impl Func<(T,), Output = K>) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b))));
+        }
+        let (keys, order) = (self.iter().map(key).collect()?, key_order::<K>(false));
+        if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
+            // SAFETY: the order is that of the keys, which are new, and `self` is borrowed exclusively.
+            return unsafe { primitives::sort_pairs::<T>(keys.region(), self.region(), order) };
+        }
+        let indices = self.queue().range(0..self.len()).collect()?;
+        // SAFETY: the order is that of the keys, and both vectors are new.
+        unsafe { primitives::sort_pairs::<usize>(keys.region(), indices.region(), order) }?;
+        // SAFETY: the indices are a permutation of the slice's own.
+        let sorted = unsafe { pick(self, &indices) }?;
+        self.copy_from(&sorted)
+    }
+
+    /// As [`sort_by`](Self::sort_by), and moves each of `values` with its key. Stable.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. The values count as data for the extra memory.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[1, 2, 1])?, queue.upload(b"abc")?);
+    /// keys.sort_pairs_by(&mut values, func!(|a: i32, b: i32| b.cmp(&a)))?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![2, 1, 1], b"bac".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_pairs_by<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        cmp: impl Func<(T, T), Output = Ordering>,
+    ) -> Result<()> {
+        Error::check_lengths("keys and values", self.len(), values.len())?;
+        if const { size_of::<T>() + size_of::<V>() <= MAX_MERGED_BYTES } {
+            let rows = Rows { keys: self.region(), values: values.region() };
+            // SAFETY: the slices are equally long, and borrowed exclusively.
+            return unsafe { primitives::merge_sort::<T, V, _>(rows, &cmp, usize::MAX) }.map(drop);
+        }
+        let (indices, _) = self.sorted_indices(&cmp, usize::MAX)?;
+        // SAFETY: the indices are a permutation of those of both slices.
+        let sorted = unsafe { (pick(self, &indices)?, pick(values, &indices)?) };
+        values.copy_from(&sorted.1)?;
+        self.copy_from(&sorted.0)
+    }
+
+    /// Sorts runs of at least `least_run`, as [`primitives::merge_sort`] does, for elements of any size.
+    pub(in crate::algorithms) fn sort_runs<F>(&mut self, cmp: &F, least_run: usize) -> Result<usize>
+    where
+        F: Func<(T, T), Output = Ordering>,
+    {
+        if const { size_of::<T>() <= MAX_MERGED_BYTES } {
+            let rows = Rows::keys(self.region());
+            // SAFETY: the slice is borrowed exclusively.
+            return unsafe { primitives::merge_sort::<T, (), F>(rows, cmp, least_run) };
+        }
+        let (indices, run) = self.sorted_indices(cmp, least_run)?;
+        // SAFETY: the indices are a permutation of the slice's own.
+        let sorted = unsafe { pick(self, &indices) }?;
+        self.copy_from(&sorted).map(|()| run)
+    }
+
+    fn sorted_indices<F>(&self, cmp: &F, least_run: usize) -> Result<(DeviceVec<usize>, usize)>
+    where
+        F: Func<(T, T), Output = Ordering>,
+    {
+        let indices = self.queue().range(0..self.len()).collect()?;
+        // SAFETY: a sort shows its comparison only the items that it was given.
+        let rows = unsafe { Unchecked::<T>::new(self.region()) };
+        let cmp = func!(|i: usize, j: usize| cmp(rows[i], rows[j]));
+        let keys = Rows::keys(indices.region());
+        // SAFETY: the indices are new.
+        let run = unsafe { primitives::merge_sort::<usize, (), _>(keys, &cmp, least_run) }?;
+        Ok((indices, run))
+    }
+}

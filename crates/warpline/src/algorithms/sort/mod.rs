@@ -1,0 +1,145 @@
+//! Sorts in the elements' own order: numbers by their bits, and the others by comparison.
+
+mod by;
+mod host_slice;
+
+use std::cmp::Ordering;
+
+use crate::algorithms::pick::pick;
+use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
+
+/// The order of the radix sorts, for a `K` that is a scalar.
+pub(super) fn key_order<K: Ordered>(descending: bool) -> KeyOrder {
+    KeyOrder::new(K::AS_SCALAR.expect("only a scalar is a radix key"), descending)
+}
+
+fn directed<K: Ordered>(descending: bool) -> impl Func<(K, K), Output = Ordering> {
+    func!(move |a: K, b: K| if descending { b.total_cmp(&a) } else { a.total_cmp(&b) })
+}
+
+impl<K: Ordered> DeviceSlice<K> {
+    /// Sorts the elements in ascending order, with floats as `total_cmp` has them.
+    ///
+    /// Numbers get a radix sort, and tuples and arrays the slower [`sort_by`](Self::sort_by). Equal
+    /// elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in extra
+    /// memory, changes nothing if it cannot get that, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[2.5f32, -1.0, 0.0])?;
+    /// v.sort()?;
+    /// assert_eq!(v.to_vec()?, [-1.0, 0.0, 2.5]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort(&mut self) -> Result<()> {
+        self.sort_in_order(false)
+    }
+
+    /// As [`sort`](Self::sort), in descending order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let mut v = Queue::global()?.upload(&[-128i8, 127, -1, 0])?;
+    /// v.sort_descending()?;
+    /// assert_eq!(v.to_vec()?, [127, 0, -1, -128]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_descending(&mut self) -> Result<()> {
+        self.sort_in_order(true)
+    }
+
+    /// Sorts the elements in ascending order, and moves each of `values` with its key. Stable.
+    ///
+    /// Unequal lengths are a `LengthMismatch`. It needs about 1.1 times the keys and values in extra
+    /// memory, and up to 16 bytes a pair more for values of over 16 bytes. It changes nothing if it
+    /// cannot get that, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[2, 1, 2])?, queue.upload(b"abc")?);
+    /// keys.sort_pairs(&mut values)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 2, 2], b"bac".to_vec()));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_pairs<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
+        self.sort_pairs_in_order(values, false)
+    }
+
+    /// As [`sort_pairs`](Self::sort_pairs), in descending order. Equal keys still keep their order.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut keys, mut values) = (queue.upload(&[1, 2, 1, 2])?, queue.upload(&[0, 1, 2, 3])?);
+    /// keys.sort_pairs_descending(&mut values)?;
+    /// assert_eq!(values.to_vec()?, [1, 3, 0, 2]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn sort_pairs_descending<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
+        self.sort_pairs_in_order(values, true)
+    }
+
+    /// The indices of the elements in ascending order of value. Stable.
+    ///
+    /// It needs twice the keys and 8 bytes for each in extra memory, and does not wait. An empty slice
+    /// gives an empty vector.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[30, 10, 30, 20])?;
+    /// assert_eq!(v.argsort()?.to_vec()?, [1, 3, 0, 2]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn argsort(&self) -> Result<DeviceVec<usize>> {
+        Ok(self.sorted_with_indices(false)?.1)
+    }
+
+    fn sort_in_order(&mut self, descending: bool) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_by(directed(descending));
+        }
+        // SAFETY: the order is that of `K`, and the slice is borrowed exclusively.
+        unsafe { primitives::sort_keys(self.region(), key_order::<K>(descending)) }
+    }
+
+    fn sort_pairs_in_order<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        descending: bool,
+    ) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_pairs_by(values, directed(descending));
+        }
+        if size_of::<V>() <= MAX_CARRIED_BYTES {
+            // SAFETY: the order is that of `K`, and both slices are borrowed exclusively.
+            return unsafe {
+                primitives::sort_pairs::<V>(
+                    self.region(),
+                    values.region(),
+                    key_order::<K>(descending),
+                )
+            };
+        }
+        Error::check_lengths("keys and values", self.len(), values.len())?;
+        let (keys, indices) = self.sorted_with_indices(descending)?;
+        // SAFETY: the indices are a permutation of the values' own.
+        let rows = unsafe { pick(values, &indices) }?;
+        values.copy_from(&rows)?;
+        self.copy_from(&keys)
+    }
+
+    /// The keys in order, and where each was. Indices move as `u32` if they fit.
+    fn sorted_with_indices(&self, descending: bool) -> Result<(DeviceVec<K>, DeviceVec<usize>)> {
+        let (mut keys, all) = (self.try_clone()?, self.queue().range(0..self.len()));
+        if u32::try_from(self.len()).is_err() {
+            let mut indices = all.collect()?;
+            keys.sort_pairs_in_order(&mut indices, descending)?;
+            return Ok((keys, indices));
+        }
+        let mut indices = all.map(func!(|index: usize| index as u32)).collect()?;
+        keys.sort_pairs_in_order(&mut indices, descending)?;
+        Ok((keys, indices.iter().map(func!(|index: u32| index as usize)).collect()?))
+    }
+}
