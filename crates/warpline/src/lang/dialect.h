@@ -20,7 +20,6 @@ typedef long long i64;
 #define GROUPS gridDim.x
 #define barrier_local() __syncthreads()
 #define barrier_all() __syncthreads()
-#define fence_device() __threadfence()
 #define add_atomic(address, x) atomicAdd(address, x)
 #define or_atomic(address, x) atomicOr(address, x)
 #define max_atomic(address, x) atomicMax(address, x)
@@ -56,12 +55,6 @@ typedef long i64;
 #define GROUPS ((u32)get_num_groups(0))
 #define barrier_local() barrier(CLK_LOCAL_MEM_FENCE)
 #define barrier_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#if NVIDIA
-// NVIDIA's mem_fence orders memory for the group only.
-#define fence_device() asm volatile("membar.gl;" ::: "memory")
-#else
-#define fence_device() mem_fence(CLK_GLOBAL_MEM_FENCE)
-#endif
 #define add_atomic(address, x) atomic_add(address, x)
 #define or_atomic(address, x) atomic_or(address, x)
 #define max_atomic(address, x) atomic_max(address, x)
@@ -134,7 +127,6 @@ typedef struct {
 
 #define FAULT_OUT_OF_BOUNDS 1u
 #define FAULT_DIVISION_BY_ZERO 2u
-#define FAULT_DISORDER 3u
 #define FAULT_DOMAIN 4u
 
 INLINE void record_fault(GLOBAL Signals* signals, u32 code, u64 index, u64 len) {

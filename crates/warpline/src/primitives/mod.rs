@@ -1,5 +1,6 @@
 //! The few operations that have a kernel and a host version of their own. Everything else is
-//! written over them. Each folder has the launcher in `mod.rs`, the kernel file and `host.rs`.
+//! written over them. Each folder has a launcher in `mod.rs` and its kernel files. A host version is
+//! in `host.rs`, in `mod.rs` if it is short, or in `shared` if several primitives use it.
 
 mod compact;
 mod histogram;

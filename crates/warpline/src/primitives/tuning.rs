@@ -3,19 +3,20 @@
 //! The first column was tuned on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The other
 //! two are safe values that were not tuned. Launchers shrink a shape that does not fit a device.
 
-use crate::runtime::{Family, Profile};
+use crate::runtime::{Profile, Tuning};
+use crate::{Error, ErrorKind};
 
-/// One tuning value, for each family of device.
+/// One tuning value, for each kind of device.
 pub(super) struct Knob(&'static str, [usize; 3]);
 
 impl Knob {
     pub(super) fn get(&self, profile: &Profile) -> usize {
         let Self(name, [nvidia, gpu, cpu]) = self;
-        match (profile.overrides.iter().find(|(other, _)| other == name), profile.family) {
+        match (profile.overrides.iter().find(|(other, _)| other == name), profile.traits.tuning) {
             (Some((_, value)), _) => *value,
-            (None, Family::Nvidia) => *nvidia,
-            (None, Family::Gpu) => *gpu,
-            (None, Family::Cpu) => *cpu,
+            (None, Tuning::Nvidia) => *nvidia,
+            (None, Tuning::Gpu) => *gpu,
+            (None, Tuning::Cpu) => *cpu,
         }
     }
 
@@ -30,8 +31,15 @@ impl Knob {
     }
 }
 
+/// The error for an override that names no knob, which would otherwise test or time nothing new.
+pub(super) fn unknown_override(profile: &Profile) -> Option<Error> {
+    let (name, _) = profile.overrides.iter().find(|(name, _)| !NAMES.contains(&name.as_str()))?;
+    Some(Error::new(ErrorKind::InvalidInput, format!("the tuning table has no {name}")))
+}
+
 macro_rules! knobs {
     ($($name:ident $nvidia:literal $gpu:literal $cpu:literal)*) => {
+        const NAMES: &[&str] = &[$(stringify!($name)),*];
         $(pub(super) const $name: Knob = Knob(stringify!($name), [$nvidia, $gpu, $cpu]);)*
     };
 }

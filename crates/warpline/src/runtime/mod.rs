@@ -29,7 +29,7 @@ pub(crate) use fault::Fault;
 #[cfg(feature = "cuda")]
 pub use interop_cuda::ExternalSlice;
 pub use pool::MemoryUsage;
-pub(crate) use profile::{Family, Profile};
+pub(crate) use profile::{Profile, Traits, Tuning};
 pub(crate) use programs::{Blueprint, Entry, Program};
 pub use queue::Queue;
 pub(crate) use session::Session;

@@ -1,20 +1,54 @@
 //! What kernels need to know of a device.
 
-/// The kinds of device that get kernels of different shapes.
+/// A column of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
-    /// Has warps of 32 lanes with shuffles, and a running group may wait for an earlier one.
+pub(crate) enum Tuning {
     Nvidia,
-    /// Any other GPU. Nothing is assumed of it.
     Gpu,
-    /// An OpenCL device that runs each group on one thread.
+    /// For an OpenCL device that runs each group on one thread.
     Cpu,
+}
+
+/// What a kernel may assume of a device, beyond what OpenCL promises.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    /// Lanes that exchange values without a barrier: 1 or 32.
+    pub(crate) warp: usize,
+    /// A group that has started keeps running, so a later one may wait for it.
+    pub(crate) makes_progress: bool,
+    /// There is a `fence_device`, after which a group may read what another of its launch wrote.
+    pub(crate) has_device_fence: bool,
+    /// Scattered stores are faster if they are first gathered in local memory.
+    pub(crate) stages: bool,
+    pub(crate) tuning: Tuning,
+}
+
+impl Traits {
+    pub(crate) const NVIDIA: Self = Self {
+        warp: 32,
+        makes_progress: true,
+        has_device_fence: true,
+        stages: true,
+        tuning: Tuning::Nvidia,
+    };
+
+    /// Any other GPU. Nothing is assumed of it.
+    pub(crate) const GPU: Self = Self {
+        warp: 1,
+        makes_progress: false,
+        has_device_fence: false,
+        stages: false,
+        tuning: Tuning::Gpu,
+    };
+
+    pub(crate) const CPU: Self = Self { tuning: Tuning::Cpu, ..Self::GPU };
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
-    pub(crate) family: Family,
-    /// NVIDIA's compute capability, as 90 for 9.0, and 0 elsewhere.
+    pub(crate) traits: Traits,
+    /// NVIDIA's compute capability, as 90 for 9.0, and 0 elsewhere. It chooses among instructions
+    /// and workarounds, and never among methods.
     pub(crate) capability: u32,
     /// Multiprocessors or cores.
     pub(crate) units: usize,
@@ -30,8 +64,17 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    /// Lanes that exchange values without a barrier.
     pub(crate) fn warp(&self) -> usize {
-        if self.family == Family::Nvidia { 32 } else { 1 }
+        self.traits.warp
+    }
+
+    /// Whether each group runs on one thread.
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.traits.tuning == Tuning::Cpu
+    }
+
+    /// Whether a tile may wait for the totals of earlier ones, which a warp reads together.
+    pub(crate) fn looks_back(&self) -> bool {
+        self.traits.makes_progress && self.warp() == 32
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
-use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Family, Profile, Queue};
+use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Profile, Queue, Traits};
 use crate::{Error, ErrorKind, Result};
 
 const IMITATED_WARPS: &str = include_str!("imitated_warps.h");
@@ -68,7 +68,7 @@ pub(super) fn save_for_cuda(draw: &dyn Fn(&Profile) -> Result<Blueprint>) {
     let Some(folder) = std::env::var_os("WARPLINE_TEST_CUDA_SOURCES") else { return };
     let tuning = std::env::var("WARPLINE_TEST_TUNING").unwrap_or_default();
     let profile = Profile {
-        family: Family::Nvidia,
+        traits: Traits::NVIDIA,
         capability: 90,
         units: 132,
         max_lanes: 1024,
@@ -121,10 +121,10 @@ impl Driver for Disguised<Box<dyn Driver>> {
         let real = Profile { overrides: self.1.tuning.clone(), ..self.0.profile() };
         match self.1.max_lanes {
             Some(max_lanes) => {
-                Profile { family: Family::Gpu, max_lanes: max_lanes.min(real.max_lanes), ..real }
+                Profile { traits: Traits::GPU, max_lanes: max_lanes.min(real.max_lanes), ..real }
             }
             None if self.1.imitates_warps => {
-                Profile { family: Family::Nvidia, max_lanes: 1024, ..real }
+                Profile { traits: Traits::NVIDIA, max_lanes: 1024, ..real }
             }
             None => real,
         }

@@ -14,8 +14,9 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// What tells one back end from another.
-const BACK_END_WORDS: &[&str] =
-    &["Backend", "backend", "Family", "cuda", "opencl", "is_gpu", "on_host", "host_ptr", "session"];
+const BACK_END_WORDS: &[&str] = &[
+    "Backend", "backend", "Profile", "cuda", "opencl", "is_gpu", "on_host", "host_ptr", "session",
+];
 
 fn source(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(path)

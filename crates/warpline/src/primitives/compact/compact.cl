@@ -19,7 +19,7 @@ INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, 
   // Find each pack's place in the warp's run, and stage its items there.
   u32 places[ROWS];
   UNROLL for (u32 q = 0; q < CEILING(ROWS, 4); q++) {
-    u32 rows = shuffle(through[q], WARP - 1);
+    u32 rows = warp_read(through[q], WARP - 1);
     UNROLL for (u32 r = q * 4; r < LESSER(q * 4 + 4, ROWS); r++) {
       u32 place = places[r] = count + ((through[q] - counts[q]) >> (r % 4 * 8) & 255);
       count += rows >> (r % 4 * 8) & 255;

@@ -5,7 +5,7 @@ mod host;
 use super::shared::{Chain, Declare, Input, Shape};
 use super::tuning::{COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT};
 use crate::iter::Producer;
-use crate::runtime::{Bindings, Blueprint, Buffer, Entry, Family, Profile, Session, Shared};
+use crate::runtime::{Bindings, Blueprint, Buffer, Entry, Profile, Session, Shared};
 use crate::{DeviceVec, Element, Func, Result, func};
 
 /// Larger items fill sectors by themselves, and skip local memory.
@@ -82,8 +82,7 @@ fn draw(
     let lanes = COMPACT_LANES.lanes(profile);
     let room = profile.large_local_bytes.saturating_sub(counts(ways).local_bytes(profile, lanes));
     let rows_that_fit = room / (lanes * tiling.pack * item_bytes);
-    let stages =
-        profile.family == Family::Nvidia && item_bytes <= MAX_STAGED_BYTES && rows_that_fit > 0;
+    let stages = profile.traits.stages && item_bytes <= MAX_STAGED_BYTES && rows_that_fit > 0;
     if stages {
         tiling.rows = tiling.rows.min(rows_that_fit);
     }

@@ -28,7 +28,7 @@ INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, 
     u32 through = warp_sum_through(own);
     shifts[r] = afresh(packed);
     earlier[r] = counts + through - own;
-    counts += shuffle(through, WARP - 1);
+    counts += warp_read(through, WARP - 1);
   }
 
 #if STAGES

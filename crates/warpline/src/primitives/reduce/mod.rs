@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use super::shared::{Declare, Input, Shape, fit_lanes};
 use super::tuning::{REDUCE_BYTES, REDUCE_LANES, REDUCE_RESIDENT};
 use crate::iter::Producer;
-use crate::runtime::{Bindings, Blueprint, Entry, Family, Profile, Session};
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Session};
 use crate::{Func, Result};
 
 /// What may be assumed of an operator beyond associativity.
@@ -71,7 +71,7 @@ fn draw(
     let lanes = fit_lanes(profile, REDUCE_LANES.lanes(profile), profile.local_bytes, local_bytes)?;
     let mut entries =
         vec![Entry { name: "reduce", lanes, tile: tiling.close(lanes), local_bytes: 0 }];
-    if profile.family != Family::Nvidia {
+    if !profile.traits.has_device_fence {
         entries.push(Entry { name: "reduce_groups", ..entries[0] });
     }
     let mut unit = tiling.unit;

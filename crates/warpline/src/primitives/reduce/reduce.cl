@@ -7,7 +7,7 @@ typedef struct {
   u32 present;
 } Partial;
 
-DECLARE_SHUFFLE(Partial, shuffle_partial_up, shuffle_up)
+DECLARE_SHUFFLE(Partial, shuffle_partial_up, warp_read_back)
 
 INLINE void absorb(Ctx* c, Partial* into, Item value) {
   into->value = into->present ? combine(c, into->value, value) : value;

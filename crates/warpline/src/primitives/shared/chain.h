@@ -19,8 +19,8 @@ INLINE Total combine(Ctx* c, Total a, Total b) {
 typedef Item Total;
 #endif
 
-DECLARE_SHUFFLE(Total, shuffle_total, shuffle)
-DECLARE_SHUFFLE(Total, shuffle_total_up, shuffle_up)
+DECLARE_SHUFFLE(Total, shuffle_total, warp_read)
+DECLARE_SHUFFLE(Total, shuffle_total_up, warp_read_back)
 
 #define CHAIN_PARAMS GLOBAL Total* totals, u64 totals_only,
 

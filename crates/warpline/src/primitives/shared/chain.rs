@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::element::Layout;
 use crate::lang::Unit;
-use crate::runtime::{Bindings, Entry, Family, Profile, Program, Session};
+use crate::runtime::{Bindings, Entry, Profile, Program, Session};
 
 /// Larger totals would take too many words on the board.
 const MAX_POSTED_BYTES: usize = 32;
@@ -34,7 +34,7 @@ impl Chain {
         total: Option<&Layout>,
         kernel: Entry,
     ) -> Vec<Entry> {
-        let looks_back = profile.family == Family::Nvidia && self.total_bytes <= MAX_POSTED_BYTES;
+        let looks_back = profile.looks_back() && self.total_bytes <= MAX_POSTED_BYTES;
         unit.define("LOOKS_BACK", u8::from(looks_back));
         unit.define("SLOT_WORDS", self.slot_words());
         unit.define("COUNTS", if total.is_none() { self.total_bytes / 8 } else { 0 });

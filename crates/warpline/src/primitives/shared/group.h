@@ -17,8 +17,8 @@
 
 #if WARP == 1
 
-INLINE u32 shuffle(u32 x, u32 lane) { return x; }
-INLINE u32 shuffle_up(u32 x, u32 distance) { return x; }
+INLINE u32 warp_read(u32 x, u32 lane) { return x; }
+INLINE u32 warp_read_back(u32 x, u32 distance) { return x; }
 INLINE u32 ballot(bool vote) { return vote; }
 INLINE u32 lanes_agreeing(u32 vote) { return 1; }
 #define barrier_warp()
@@ -28,11 +28,11 @@ INLINE u32 lanes_agreeing(u32 vote) { return 1; }
 #elif NVIDIA
 
 // PTX serves NVIDIA's OpenCL as well as CUDA. For tests without a GPU, imitated_warps.h stands in for it.
-INLINE u32 shuffle(u32 x, u32 lane) {
+INLINE u32 warp_read(u32 x, u32 lane) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
   return x;
 }
-INLINE u32 shuffle_up(u32 x, u32 distance) {
+INLINE u32 warp_read_back(u32 x, u32 distance) {
   asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(x) : "r"(distance));
   return x;
 }
@@ -59,6 +59,16 @@ INLINE u32 afresh(u32 x) {
   return x;
 }
 
+#endif
+
+// Orders a lane's accesses for all groups. OpenCL's mem_fence does so for one group only, and so a
+// kernel that needs this does not build for an unknown device.
+#if !HAS_DEVICE_FENCE
+#define fence_device() this_device_has_no_fence_between_groups
+#elif defined(__CUDACC__)
+#define fence_device() __threadfence()
+#elif NVIDIA
+#define fence_device() asm volatile("membar.gl;" ::: "memory")
 #endif
 
 // Runs a statement that exists twice: once for complete tiles, where the constant `whole` is true.
@@ -88,7 +98,7 @@ INLINE u32 afresh(u32 x) {
 // The sum of x over this lane and the earlier ones of its warp.
 INLINE u32 warp_sum_through(u32 x) {
   UNROLL for (u32 step = 1; step < WARP; step *= 2) {
-    u32 before = shuffle_up(x, step);
+    u32 before = warp_read_back(x, step);
     if (WARP_LANE >= step) x += before;
   }
   return x;
@@ -111,7 +121,7 @@ INLINE u32 group_sum_before(u32 x, LOCAL u32* totals, const u32 lanes) {
 #if NVIDIA >= 80 && defined(__CUDACC__)
   return __reduce_add_sync(~0u, earlier) + through - x;
 #else
-  return shuffle(warp_sum_through(earlier), WARP - 1) + through - x;
+  return warp_read(warp_sum_through(earlier), WARP - 1) + through - x;
 #endif
 #endif
 }

@@ -11,14 +11,16 @@ pub(crate) use key_order::KeyOrder;
 pub(super) use tiled::{Declare, Input, Shape};
 
 use crate::lang::Unit;
-use crate::runtime::{Family, Profile};
+use crate::runtime::Profile;
 use crate::{Error, ErrorKind, Result};
 
 /// Starts a program's text with the warp and group operations.
 pub(super) fn new_unit(profile: &Profile) -> Unit {
     let mut unit = Unit::default();
+    unit.error = super::tuning::unknown_override(profile);
     unit.define("WARP", profile.warp());
-    unit.define("ON_CPU", u8::from(profile.family == Family::Cpu));
+    unit.define("ON_CPU", u8::from(profile.is_cpu()));
+    unit.define("HAS_DEVICE_FENCE", u8::from(profile.traits.has_device_fence));
     unit.append(include_str!("group.h"));
     unit
 }

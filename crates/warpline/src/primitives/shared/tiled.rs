@@ -5,7 +5,7 @@ use std::any::TypeId;
 use crate::element::Layout;
 use crate::iter::{Position, Producer, Reader, Stage};
 use crate::lang::Unit;
-use crate::runtime::{Bindings, Family, Profile};
+use crate::runtime::{Bindings, Profile, Traits};
 use crate::{Element, Result};
 
 /// Writes a closure into a unit, and returns its name.
@@ -51,9 +51,9 @@ impl<'a> Input<'a> {
 
     /// The profile for a kernel that combines items. Large ones are not shuffled between lanes.
     pub fn combining(&self, profile: &Profile) -> Profile {
-        let is_shuffled = profile.family == Family::Nvidia && (self.item)().is_large();
+        let is_shuffled = profile.warp() > 1 && (self.item)().is_large();
         Profile {
-            family: if is_shuffled { Family::Gpu } else { profile.family },
+            traits: if is_shuffled { Traits::GPU } else { profile.traits },
             ..profile.clone()
         }
     }
@@ -72,9 +72,9 @@ impl<'a> Input<'a> {
 
         let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
         let held = reader.leaf_bytes().max(item.register_bytes()).max(widest);
-        let pack = match profile.family {
-            Family::Cpu => 1,
-            _ => (1 << (shape.pack_bytes / widest).max(1).ilog2()).min(shape.max_pack),
+        let pack = match profile.is_cpu() {
+            true => 1,
+            false => (1 << (shape.pack_bytes / widest).max(1).ilog2()).min(shape.max_pack),
         };
         // Narrow items take a register each, and wide ones need no pack to fill a load.
         let pack = pack.min(
@@ -90,9 +90,9 @@ impl<'a> Input<'a> {
 
         let mut rows = shape.lane_bytes / (pack * held);
         // Unrolled rows repeat the closures' text, so that long or looping ones get few.
-        if profile.family != Family::Cpu && unit.is_heavy {
+        if !profile.is_cpu() && unit.is_heavy {
             rows = 1;
-        } else if profile.family != Family::Cpu && unit.code_bytes() - fixed_bytes > 6000 {
+        } else if !profile.is_cpu() && unit.code_bytes() - fixed_bytes > 6000 {
             rows = rows.min(2);
         }
 

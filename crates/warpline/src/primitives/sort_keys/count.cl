@@ -1,5 +1,5 @@
-// Counts the top digit that may vary in each segment, and finds which bits do vary. The last group
-// to count a part of a segment plans that segment.
+// Counts the top digit that may vary in each segment, and finds which bits do vary. Given a fence,
+// the last group to count a part of a segment plans that segment. Otherwise plan_segments does.
 
 #define COUNT_WARPS (COUNT_LANES / WARP)
 #define SAMPLES 256u
@@ -240,6 +240,7 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
       if (shared->bins[d] > 0) add_index_atomic(&sort.counts[run.first_bin + d], (Index)shared->bins[d]);
     }
     if (LANE == 0) OR_INTO(segment->varies, (u64)shared->varies[1] << 32 | shared->varies[0]);
+#if HAS_DEVICE_FENCE
     barrier_all();
     if (LANE == 0) {
       fence_device();
@@ -248,6 +249,23 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
     }
     barrier_all();
     if (shared->is_last) plan(&sort, shared, segment, &run, sample);
+#endif
     barrier_local();
   }
 }
+
+#if !HAS_DEVICE_FENCE
+KERNEL(COUNT_LANES, 1) plan_segments(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE CountLocal count_local;
+  const Sort sort = SORT;
+  const Order order = ORDER;
+  u64 guess = guess_varying_bits(&sort, &count_local, order);
+  u32 count = sort.round == 0 ? 1 : sort.tally->rounds[sort.round].segments;
+  for (u32 index = GROUP; index < count; index += GROUPS) {
+    GLOBAL Segment* segment = sort.round == 0 ? &sort.tally->root : sort.segments + sort.round % 2 * sort.max_segments + index;
+    const Run run = describe(&sort, segment, guess);
+    plan(&sort, &count_local, segment, &run, rank_of(order, (run.in_spare ? sort.spare : sort.keys)[run.start]));
+    barrier_local();
+  }
+}
+#endif

@@ -13,6 +13,8 @@ use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session};
 const COUNT: usize = 0;
 const SPLIT: usize = 1;
 const FINISH: usize = 2;
+/// Only where the device has no fence between groups.
+const PLAN: usize = 3;
 
 /// The sizes of the structs in `segments.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
 const TALLY_BYTES: usize = 4608;
@@ -145,7 +147,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         "typedef char sizes_agree[sizeof(Tally) <= TALLY_BYTES && sizeof(Segment) == {SEGMENT_BYTES} && \
          sizeof(Job) == {JOB_BYTES} && sizeof(SplitLocal) <= {split_bytes} && sizeof(FinishLocal) <= {finish_bytes} ? 1 : -1];"
     ));
-    let entries = vec![
+    let mut entries = vec![
         Entry { name: "count_digits", lanes: COUNT_LANES.lanes(profile), tile: 0, local_bytes: 0 },
         Entry {
             name: "split",
@@ -160,6 +162,9 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
             local_bytes: finish_bytes,
         },
     ];
+    if !profile.traits.has_device_fence {
+        entries.push(Entry { name: "plan_segments", ..entries[COUNT] });
+    }
     unit.into_blueprint(profile, entries)
 }
 
@@ -242,6 +247,9 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
     for round in 0..most.rounds {
         let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
         run(COUNT, &COUNT_THREADS, tiles, round)?;
+        if !profile.traits.has_device_fence {
+            run(PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
+        }
         run(SPLIT, &SPLIT_THREADS, tiles, round)?;
     }
     run(FINISH, &FINISH_THREADS, most.jobs, most.rounds)

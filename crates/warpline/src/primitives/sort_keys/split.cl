@@ -67,10 +67,10 @@ INLINE void group_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
   if (WARP > 1 && whole && (is_ordered || fullest / MAX_BINS > SPLIT_TILE / CROWD)) {
     shift = afresh(shift);
     FOR_OWN_KEYS(j) {
-      u32 d = DIGIT_OF(ranks[j]), likely = is_ordered ? shuffle(d, 0) : fullest % MAX_BINS;
+      u32 d = DIGIT_OF(ranks[j]), likely = is_ordered ? warp_read(d, 0) : fullest % MAX_BINS;
       u32 alike = ballot(d == likely), earlier = d == likely ? popcount32(alike & LANES_BEFORE) : 0, place = 0;
       if (earlier == 0) place = add_atomic(&shared->bins[d], d == likely ? popcount32(alike) : 1u);
-      u32 reserved = shuffle(place, popcount32(~alike & (alike - 1)));
+      u32 reserved = warp_read(place, popcount32(~alike & (alike - 1)));
       shared->tile[d == likely ? reserved + earlier : place] = (Key)ranks[j];
     }
     return;

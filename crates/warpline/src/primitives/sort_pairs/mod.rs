@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::shared::{KeyOrder, fit_lanes, host_radix, new_unit};
 use super::tuning::*;
 use crate::element::{Layout, Scalar};
-use crate::runtime::{Bindings, Blueprint, Entry, Family, Profile, Program, Region, Session};
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Program, Region, Session};
 use crate::{Element, Error, Result};
 
 /// Larger values are better left in place, and gathered once by their sorted indices.
@@ -120,8 +120,7 @@ impl Passes {
             .max_by_key(|&lanes| (lanes * fits(lanes)).min(wanted * most_items))
             .unwrap_or(lanes);
         let items = fits(lanes);
-        let (looks_back, count_lanes) =
-            (profile.family == Family::Nvidia, COUNT_LANES.lanes(profile));
+        let (looks_back, count_lanes) = (profile.looks_back(), COUNT_LANES.lanes(profile));
 
         // Values are only moved, so all types of one size and alignment share a program.
         let word = value_align.min(8);
@@ -172,7 +171,7 @@ impl Passes {
         let digit_bits = PAIRS_DIGIT_BITS.get(profile);
         let (radix, passes) = (1 << digit_bits, 8 * order.bytes / digit_bits);
         let tiles = keys.len.div_ceil(program.entries()[MOVE].tile);
-        let looks_back = profile.family == Family::Nvidia;
+        let looks_back = profile.looks_back();
         let threads = if looks_back { COUNT_THREADS } else { PAIRS_THREADS };
         let resident = threads.groups(profile, program.entries()[COUNT].lanes);
         // A group counts in 32 bits.

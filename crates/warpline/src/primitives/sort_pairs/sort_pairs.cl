@@ -117,7 +117,7 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
     u32 d = DIGIT_OF(ranks[j]), alike = lanes_alike(d), last = 31 - leading_zeros32(alike);
     u32 earlier = popcount32(alike & LANES_BEFORE), place = 0;
     if (WARP_LANE == last) place = WARP == 1 ? own_bins[d]++ : add_atomic(&own_bins[d], earlier + 1);
-    place = shuffle(place, last) + earlier;
+    place = warp_read(place, last) + earlier;
     barrier_warp();
     shared->ranks[place] = (Key)ranks[j];
     if (HAS_VALUES) shared->values[place] = values[j];

@@ -7,7 +7,7 @@ use warpline_opencl::{self as opencl, DeviceKind, FpConfig, Grid};
 use super::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream, has_users_text};
 use crate::runtime::device::Description;
 use crate::runtime::pool::lock;
-use crate::runtime::{Backend, Entry, Family, Profile};
+use crate::runtime::{Backend, Entry, Profile, Traits};
 use crate::{Error, ErrorKind, Result};
 
 impl From<opencl::Error> for Error {
@@ -81,14 +81,14 @@ impl Adapter for opencl::Device {
         // Older cards' drivers lack the PTX that the warp operations are written in.
         let capability =
             if capability >= 50 && self.address_bits()? == 64 { capability } else { 0 };
-        let family = match self.kind()? {
-            _ if capability > 0 => Family::Nvidia,
-            kind if kind.contains(DeviceKind::GPU) => Family::Gpu,
-            _ => Family::Cpu,
+        let traits = match self.kind()? {
+            _ if capability > 0 => Traits::NVIDIA,
+            kind if kind.contains(DeviceKind::GPU) => Traits::GPU,
+            _ => Traits::CPU,
         };
         let local_bytes = self.local_memory_size()? as usize;
         let profile = Profile {
-            family,
+            traits,
             capability,
             units: (self.compute_units()? as usize).max(1),
             max_lanes: self
@@ -108,7 +108,7 @@ impl Adapter for opencl::Device {
         let platform = self.platform()?;
         // PoCL 3.1 drops or misroutes branches near a conditional barrier once the front end has
         // optimised them. The option avoids that, and makes its kernels slow.
-        if family == Family::Cpu && platform.name()? == "Portable Computing Language" {
+        if profile.is_cpu() && platform.name()? == "Portable Computing Language" {
             options.push("-cl-opt-disable");
         }
         let identity = [

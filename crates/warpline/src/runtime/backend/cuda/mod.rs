@@ -11,7 +11,7 @@ use super::{
     Adapter, Arg, Binary, Driver, Kernel, MAX_ARGS, Memory, Place, Stream, has_users_text,
 };
 use crate::runtime::device::Description;
-use crate::runtime::{Backend, Entry, Family, Profile};
+use crate::runtime::{Backend, Entry, Profile, Traits};
 use crate::{Error, ErrorKind, Result};
 use staging::Staging;
 
@@ -70,7 +70,7 @@ impl Adapter for cuda::Device {
         let (nvrtc, capability) = (Nvrtc::load()?, self.capability()?);
         let target = nvrtc.target_for(capability)?;
         let profile = Profile {
-            family: Family::Nvidia,
+            traits: Traits::NVIDIA,
             capability: capability.major * 10 + capability.minor,
             units: self.attribute(Attribute::MULTIPROCESSOR_COUNT)? as usize,
             max_lanes: self.attribute(Attribute::MAX_THREADS_PER_BLOCK)? as usize,
