@@ -6,6 +6,7 @@
 //! | `WARPLINE_TEST_SCALE` | `small` shortens the inputs, for simulators and checkers. |
 //! | `WARPLINE_TEST_EXACT_MEMORY` | If set, pools neither pad nor reuse blocks, for memory checkers. |
 //! | `WARPLINE_TEST_WARPS` | If set, the OpenCL device, which must be Intel's CPU, runs the kernels of NVIDIA's. |
+//! | `WARPLINE_TEST_PORTABLE` | If set, the OpenCL device runs the kernels of an unknown GPU. |
 //!
 //! OpenCL's best device is used, so a GPU if there is one.
 
@@ -71,9 +72,13 @@ fn is_required(name: &str) -> bool {
 
 fn find(backend: &str) -> warpline::Result<Device> {
     let device = Device::find(backend)?;
-    let imitates_warps = backend == "opencl" && std::env::var_os("WARPLINE_TEST_WARPS").is_some();
-    let warps = Disguise { imitates_warps, ..Disguise::default() };
-    Ok(if imitates_warps { disguise(&device, warps) } else { device })
+    let asks = |name: &str| backend == "opencl" && std::env::var_os(name).is_some();
+    let imitates_warps = asks("WARPLINE_TEST_WARPS");
+    let max_lanes = asks("WARPLINE_TEST_PORTABLE").then_some(usize::MAX);
+    if !imitates_warps && max_lanes.is_none() {
+        return Ok(device);
+    }
+    Ok(disguise(&device, Disguise { imitates_warps, max_lanes, ..Disguise::default() }))
 }
 
 pub fn run(modules: &[&'static [Case]]) -> ExitCode {

@@ -11,7 +11,8 @@ use crate::sorts;
 crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels,
     keys_by_rounds_and_by_passes: Kernels,
     mapped_floats: Kernels,
-    long_tiles_of_pairs: Kernels,];
+    long_tiles_of_pairs: Kernels,
+    unknown_tuning_is_refused: Kernels,];
 
 /// A queue whose device is an unknown GPU with groups of at most `lanes`.
 pub fn limited(queue: &Queue, lanes: usize) -> warpline::Result<Queue> {
@@ -105,4 +106,10 @@ fn mapped_floats(queue: &Queue) -> Outcome {
 /// NVIDIA's devices use them only for millions of pairs, unless told otherwise.
 fn long_tiles_of_pairs(queue: &Queue) -> Outcome {
     sorts::pairs_are_stable(&tuned(queue, "PAIRS_LONG_FROM=0")?)
+}
+
+fn unknown_tuning_is_refused(queue: &Queue) -> Outcome {
+    let error = tuned(queue, "MAP_LANES=32,MAP_LAMES=32")?.range(0..9).collect().unwrap_err();
+    assert!(error.to_string().contains("no MAP_LAMES"), "{error}");
+    Ok(())
 }

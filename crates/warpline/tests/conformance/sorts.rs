@@ -20,6 +20,7 @@ crate::cases![
     padding_is_no_key,
     values_of_any_size,
     slices_at_every_offset,
+    large_sorts_many_times: HugeGpu,
 ];
 
 /// Sorts keys alone and with their indices, in both directions, and compares the bits.
@@ -200,6 +201,30 @@ fn slices_at_every_offset(queue: &Queue) -> Outcome {
         assert_holds(&alone, &[&x[..a], &sorted, &x[a + len..]].concat());
         assert_holds(&keys, &alone.to_vec()?);
         assert_holds(&values, &[&x[..b], &moved, &x[b + len..]].concat());
+    }
+    Ok(())
+}
+
+/// A group that trusts another's writes without a fence is wrong only now and then, and only when
+/// the device is full.
+fn large_sorts_many_times(queue: &Queue) -> Outcome {
+    for (len, repeats) in [(1 << 24, 60), (1 << 21, 200)] {
+        for keys in [random(1, len, |bits| bits as u32), random(2, len, |x| (x & x >> 32) as u32)] {
+            let original = queue.upload(&keys)?;
+            let fingerprint = func!(|x: u32| (x as u64 + 1) * (x.rotate_left(13) as u64));
+            let expected = original.iter().map(fingerprint).sum()?;
+            for repeat in 0..repeats {
+                let (mut v, mut paired) = (original.try_clone()?, original.try_clone()?);
+                v.sort()?;
+                assert!(v.is_sorted()?, "sort {repeat} of {len} keys");
+                assert_eq!(v.iter().map(fingerprint).sum()?, expected);
+                if repeat % 4 == 0 {
+                    let mut values = original.try_clone()?;
+                    paired.sort_pairs(&mut values)?;
+                    assert!(v.iter().eq(paired.iter())? && v.iter().eq(values.iter())?);
+                }
+            }
+        }
     }
     Ok(())
 }
