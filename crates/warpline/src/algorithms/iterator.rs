@@ -144,7 +144,8 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         fold::fold(self, init, f)
     }
 
-    /// The sum of the items, which wraps for integers. Zero if there are none.
+    /// The sum of the items, which wraps for integers. Zero if there are none. Half-precision floats
+    /// are added as `f32`, and rounded once.
     ///
     /// Needs a few kilobytes, and waits.
     ///

@@ -5,9 +5,9 @@ use std::fmt::Debug;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use super::host_fault::raise;
-use crate::Element;
 use crate::element::Scalar;
 use crate::runtime::Fault;
+use crate::{Element, Func, func};
 
 /// An element whose `==` compares its scalars. It cannot be named outside, which seals the rest.
 #[diagnostic::on_unimplemented(
@@ -47,6 +47,16 @@ pub trait Arithmetic: Equatable {
     /// What adding leaves every value as it is: `-0.0` for floats, since `0.0 + -0.0` is `0.0`.
     #[doc(hidden)]
     const SUM_IDENTITY: Self;
+
+    /// What `sum` adds in. It is no larger than `Self` unless that would round too much.
+    #[doc(hidden)]
+    type Accumulator: Arithmetic;
+
+    #[doc(hidden)]
+    fn to_accumulator() -> impl Func<(Self,), Output = Self::Accumulator> + Copy;
+
+    #[doc(hidden)]
+    fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy;
 
     #[doc(hidden)]
     fn operate(operator: Operator, a: Self, b: Self) -> Self;
@@ -197,11 +207,27 @@ macro_rules! number {
     };
 }
 
+/// The items of [`Arithmetic`] for a number whose sums are kept in `$accumulator`.
+macro_rules! accumulates_in {
+    ($type:ty => $accumulator:ty) => {
+        type Accumulator = $accumulator;
+
+        fn to_accumulator() -> impl Func<(Self,), Output = $accumulator> + Copy {
+            func!(|x: $type| x as $accumulator)
+        }
+
+        fn from_accumulator() -> impl Func<($accumulator,), Output = Self> + Copy {
+            func!(|x: $accumulator| x as $type)
+        }
+    };
+}
+
 macro_rules! integers {
     ($kind:ident: $($type:ty => $unsigned:ty),*) => {$(
         impl Arithmetic for $type {
             const ZERO: Self = 0;
             const SUM_IDENTITY: Self = 0;
+            accumulates_in!($type => $type);
 
             #[inline(always)]
             fn operate(operator: Operator, a: Self, b: Self) -> Self {
@@ -235,10 +261,11 @@ integers!(Unsigned: u8 => u8, u16 => u16, u32 => u32, u64 => u64, usize => usize
 integers!(Signed: i8 => u8, i16 => u16, i32 => u32, i64 => u64, isize => usize);
 
 macro_rules! float {
-    ($type:ty: $bits:ty, $zero:expr, $negative_zero:expr) => {
+    ($type:ty: $bits:ty, $accumulator:ty, $zero:expr, $negative_zero:expr) => {
         impl Arithmetic for $type {
             const ZERO: Self = $zero;
             const SUM_IDENTITY: Self = $negative_zero;
+            accumulates_in!($type => $accumulator);
 
             #[inline(always)]
             fn operate(operator: Operator, a: Self, b: Self) -> Self {
@@ -274,8 +301,8 @@ macro_rules! float {
     };
 }
 
-float!(f32: u32, 0.0, -0.0);
-float!(f64: u64, 0.0, -0.0);
+float!(f32: u32, f32, 0.0, -0.0);
+float!(f64: u64, f64, 0.0, -0.0);
 number!(Float, f32);
 number!(Float, f64);
 
@@ -285,7 +312,7 @@ mod half_precision {
 
     use super::*;
 
-    float!(f16: u16, f16::ZERO, f16::NEG_ZERO);
+    float!(f16: u16, f32, f16::ZERO, f16::NEG_ZERO);
 
     impl Equatable for f16 {}
 
@@ -331,6 +358,17 @@ mod complex {
     impl<T: Float> Arithmetic for Complex<T> {
         const ZERO: Self = Self::new(T::ZERO, T::ZERO);
         const SUM_IDENTITY: Self = Self::new(T::SUM_IDENTITY, T::SUM_IDENTITY);
+        type Accumulator = [T::Accumulator; 2];
+
+        fn to_accumulator() -> impl Func<(Self,), Output = Self::Accumulator> + Copy {
+            let part = T::to_accumulator();
+            func!(move |z: Complex<T>| [part(z.re), part(z.im)])
+        }
+
+        fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy {
+            let part = T::from_accumulator();
+            func!(move |z: [T::Accumulator; 2]| Complex { re: part(z[0]), im: part(z[1]) })
+        }
 
         #[inline(always)]
         fn operate(operator: Operator, a: Self, b: Self) -> Self {
@@ -358,9 +396,30 @@ impl<T: Ordered, const N: usize> Ordered for [T; N] {
     }
 }
 
+fn each_lane<T: Element, U: Element, const N: usize>(
+    f: impl Func<(T,), Output = U> + Copy,
+) -> impl Func<([T; N],), Output = [U; N]> + Copy {
+    func!(move |from: [T; N]| {
+        let mut to = [f(from[0]); N];
+        for lane in 1..N {
+            to[lane] = f(from[lane]);
+        }
+        to
+    })
+}
+
 impl<T: Arithmetic, const N: usize> Arithmetic for [T; N] {
     const ZERO: Self = [T::ZERO; N];
     const SUM_IDENTITY: Self = [T::SUM_IDENTITY; N];
+    type Accumulator = [T::Accumulator; N];
+
+    fn to_accumulator() -> impl Func<(Self,), Output = Self::Accumulator> + Copy {
+        each_lane(T::to_accumulator())
+    }
+
+    fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy {
+        each_lane(T::from_accumulator())
+    }
 
     #[inline(always)]
     fn operate(operator: Operator, a: Self, b: Self) -> Self {

@@ -6,11 +6,21 @@ use std::cmp::Ordering;
 
 use crate::algorithms::overwrite::collect::collect;
 use crate::iter::{Enumerate, Producer};
+use crate::lang::Callable;
 use crate::primitives::{Law, reduce};
 use crate::{Arithmetic, DeviceIterator, Element, Func, Ordered, Result, func};
 
 pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
-    Ok(reduce(&input, &func!(|a: T, b: T| a + b), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY))
+    if const { size_of::<T::Accumulator>() == size_of::<T>() } {
+        return Ok(reduce(&input, &add(), Law::Commutes)?.unwrap_or(T::SUM_IDENTITY));
+    }
+    let total = reduce(&input.map(T::to_accumulator()), &add(), Law::Commutes)?;
+    // SAFETY: the closure captures no memory.
+    Ok(total.map_or(T::SUM_IDENTITY, |total| unsafe { T::from_accumulator().call((total,)) }))
+}
+
+fn add<T: Arithmetic>() -> impl Func<(T, T), Output = T> {
+    func!(|a: T, b: T| a + b)
 }
 
 pub(super) fn count<T: Element>(input: impl Producer<Yield = T>) -> Result<usize> {
