@@ -144,6 +144,28 @@ fn opencl_kernels_show_their_resources() {
     assert!(row.split_whitespace().nth(3).unwrap().parse::<u32>().unwrap() >= 512, "{row}");
 }
 
+/// The header in the current folder is not the file's, and must not hide that one or one from `-I`.
+fn takes_the_nearest_header(file: &str, options: &[&str]) {
+    let folder = Folder::with(&[
+        (file, b"#include \"h.h\"\n # include <i.h>\n"),
+        ("sub/h.h", b"#ifdef LOUD\n#error right\n#endif\n"),
+        ("more/i.h", b""),
+        ("h.h", b"#error wrong\n"),
+        ("i.h", b"#error wrong\n"),
+    ]);
+    let args = [&["build", file, "-I", "more"], options].concat();
+    folder.expect(&args, 0, &["compiled"]);
+    folder.expect(&[&args[..], &["-DLOUD"]].concat(), 1, &["--> sub/h.h:2:", "#error right"]);
+}
+
+fn cuda_takes_the_nearest_header() {
+    takes_the_nearest_header("sub/k.cu", &["--arch", "sm_80"]);
+}
+
+fn opencl_takes_the_nearest_header() {
+    takes_the_nearest_header("sub/k.cl", &[]);
+}
+
 fn main() -> ExitCode {
     let required = std::env::var("WARPLINE_REQUIRE").unwrap_or_default();
     let requires = |name| required.split(',').any(|item| item.trim() == name);
@@ -161,6 +183,8 @@ fn main() -> ExitCode {
         build_names_bad_input if true,
         cuda_errors_show_their_line if nvrtc,
         cuda_kernels_show_their_resources if nvrtc,
+        cuda_takes_the_nearest_header if nvrtc,
+        opencl_takes_the_nearest_header if opencl,
         opencl_errors_show_their_line if opencl,
         opencl_kernels_show_their_resources if opencl,
     ];

@@ -2,11 +2,13 @@
 
 use std::ffi::c_void;
 use std::pin::Pin;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
 
 use crate::callback::{self, lock};
+use crate::exit::USER_EVENTS;
 use crate::handle::{self, Handle};
 use crate::{Context, Error, Queue, Result, Status, sys};
 
@@ -291,6 +293,7 @@ impl UserEvent {
     pub fn new(context: &Context) -> Result<Self> {
         // SAFETY: the context is live, and the new event comes with one reference.
         let handle = unsafe { Handle::new(sys::clCreateUserEvent(context.as_raw())?) }?;
+        USER_EVENTS.fetch_add(1, SeqCst);
         Ok(Self(Event::wrap(handle, context.clone(), None)))
     }
 
@@ -314,7 +317,8 @@ impl UserEvent {
 
     fn end(&self, status: Status) -> Result<()> {
         // SAFETY: this is a live user event.
-        unsafe { sys::clSetUserEventStatus(self.0.as_raw(), status.code()) }
+        let end = || unsafe { sys::clSetUserEventStatus(self.0.as_raw(), status.code()) };
+        if status.code() < 0 { crate::queue::failing(end) } else { end() }
     }
 }
 
@@ -323,5 +327,6 @@ impl Drop for UserEvent {
         if !self.0.has_ended() {
             let _ = self.end(Status::INVALID_EVENT);
         }
+        USER_EVENTS.fetch_sub(1, SeqCst);
     }
 }

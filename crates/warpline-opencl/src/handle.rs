@@ -66,6 +66,12 @@ impl<K: Kind> Handle<K> {
         unsafe { K::RETAIN(raw).and_then(|()| Self::new(raw)) }
     }
 
+    /// Keeps the object for good.
+    pub fn leak(&self) {
+        // SAFETY: the object is live.
+        let _ = unsafe { K::RETAIN(self.raw()) };
+    }
+
     pub fn raw(&self) -> *mut c_void {
         self.0.as_ptr()
     }

@@ -36,6 +36,7 @@ mod context;
 mod device;
 mod error;
 mod event;
+mod exit;
 mod handle;
 mod image;
 mod info;

@@ -13,7 +13,6 @@ static DISCOVERY: Mutex<()> = Mutex::new(());
 fn discover(
     ask: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
 ) -> Result<Vec<*mut c_void>> {
-    crate::queue::guard_main_thread();
     let _alone = lock(&DISCOVERY);
     match info::list(ask) {
         Err(error) if error.kind() == ErrorKind::NoDevice => Ok(Vec::new()),

@@ -205,7 +205,9 @@ impl Program {
         given: &[impl AsRef<str>],
         step: impl FnOnce(*mut c_void, &[*mut c_void], *const c_char) -> Result<()>,
     ) -> Result<Self> {
-        match step(self.as_raw(), &Device::raw_list(self.devices()), options.line.as_ptr()) {
+        let outcome = step(self.as_raw(), &Device::raw_list(self.devices()), options.line.as_ptr());
+        crate::exit::add_handler();
+        match outcome {
             Ok(()) => Ok(self),
             Err(error) => {
                 let logs = self.logs().unwrap_or_default();

@@ -138,6 +138,42 @@ impl Source {
         })
     }
 
+    /// Drivers are given text and no file, so they look in the current folder before any other. Where
+    /// that would hide a named file's own header, this gives the header's full path. Returns the text,
+    /// and each full path with the one to show for it.
+    fn pin_includes(&self, text: &str) -> (String, Vec<(String, String)>) {
+        let previous = std::iter::once("").chain(self.options.iter().map(String::as_str));
+        let folders: Vec<_> = previous
+            .zip(&self.options)
+            .filter_map(|(previous, option)| match previous {
+                "-I" => Some(option.as_str()),
+                _ => option.strip_prefix("-I").map(str::trim_start).filter(|rest| !rest.is_empty()),
+            })
+            .collect();
+        let mut aliases = Vec::new();
+        let mut pinned = |line: &str| {
+            let operand =
+                line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+            let operand = operand.trim_start();
+            let (name, rest) = match operand.strip_prefix('"') {
+                Some(quoted) => quoted.split_once('"')?,
+                None => operand.strip_prefix('<')?.split_once('>')?,
+            };
+            let is_in_memory = self.headers.iter().any(|(header, _)| header == name);
+            if self.name == MARKER || is_in_memory || !Path::new(name).is_file() {
+                return None;
+            }
+            let mut paths = folders.iter().map(|folder| Path::new(folder).join(name));
+            let own = paths.find(|path| path.is_file())?;
+            let full = std::path::absolute(&own).ok()?.into_os_string().into_string().ok();
+            let full = full.filter(|full| !full.contains(['"', '\n', '\r']))?;
+            aliases.push((full.clone(), own.display().to_string()));
+            Some(format!("#include \"{full}\"{rest}"))
+        };
+        let lines = text.split_inclusive('\n');
+        (lines.map(|line| pinned(line).unwrap_or_else(|| line.into())).collect(), aliases)
+    }
+
     fn load(&self, context: &Context) -> Result<(Program, Options)> {
         let devices = if self.devices.is_empty() { context.devices() } else { &self.devices };
         devices.iter().try_for_each(|device| context.has_device(device))?;
@@ -145,6 +181,9 @@ impl Source {
         let options = Options::new(context, &self.options)?;
         // A compiler skips a byte order mark only at the very start, where the directives now are.
         let text = self.text.trim_start_matches('\u{feff}');
+        let (text, mut aliases) = self.pin_includes(text);
+        aliases.extend(options.aliases.iter().cloned());
+        aliases.push((MARKER.to_owned(), self.name.clone()));
         let shared = Shared {
             handle: unbuilt(
                 context,
@@ -153,7 +192,7 @@ impl Source {
             context: context.clone(),
             devices: devices.to_vec(),
             source: Some(self.clone()),
-            aliases: [&options.aliases[..], &[(MARKER.to_owned(), self.name.clone())]].concat(),
+            aliases,
             prelude_lines: options.prelude.lines().count() + 1,
             unit: None,
         };

@@ -2,11 +2,11 @@
 
 use std::ptr::null_mut;
 
-use super::Links;
+use super::{Links, Pace};
 use crate::{Buffer, Memory, Queue, Result, sys};
 
 /// The `_bytes` calls and [`launch_raw`](Self::launch_raw) are for libraries that keep their own
-/// books. They make no event and do not flush; follow one with [`marker`](Self::marker) for both.
+/// books. They return no event and do not flush; follow one with [`marker`](Self::marker) for both.
 /// A length of 0 does nothing.
 ///
 /// Each requires that its buffers are of the queue's context, that its ranges lie within them, and
@@ -25,7 +25,7 @@ impl Queue {
         blocking: bool,
     ) -> Result<()> {
         // SAFETY: the contract is the same.
-        self.link(null_mut(), |l| unsafe {
+        self.link(Pace::MayBlock, null_mut(), |l| unsafe {
             self.read_command(buffer.memory(), offset, host, len, blocking, l)
         })
     }
@@ -44,7 +44,7 @@ impl Queue {
         blocking: bool,
     ) -> Result<()> {
         // SAFETY: the contract is the same.
-        self.link(null_mut(), |l| unsafe {
+        self.link(Pace::MayBlock, null_mut(), |l| unsafe {
             self.write_command(buffer.memory(), offset, host, len, blocking, l)
         })
     }
@@ -62,7 +62,7 @@ impl Queue {
         len: usize,
     ) -> Result<()> {
         let (source, target) = ((source.memory(), source_offset), (target.memory(), target_offset));
-        self.link(null_mut(), |l| self.copy_command(source, target, len, l))
+        self.link(Pace::MayBlock, null_mut(), |l| self.copy_command(source, target, len, l))
     }
 
     /// Repeats `pattern` over `len` bytes at `offset`. Its length must be a power of two up to 128
@@ -77,7 +77,9 @@ impl Queue {
         pattern: &[u8],
         len: usize,
     ) -> Result<()> {
-        self.link(null_mut(), |l| self.fill_command(buffer.memory(), offset, pattern, len, l))
+        self.link(Pace::MayBlock, null_mut(), |l| {
+            self.fill_command(buffer.memory(), offset, pattern, len, l)
+        })
     }
 
     /// # Safety

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-use super::Links;
+use super::{Links, Pace};
 use crate::callback::shield;
 use crate::{Error, Event, ExecutionCapabilities, Kernel, KernelArg, Queue, Result, sys};
 
@@ -93,18 +93,19 @@ impl Queue {
         }
         let memories: Vec<_> = args.iter().filter_map(|arg| arg.usage()).collect();
         // SAFETY: the caller vouches for the kernel.
-        self.submit(&memories, |l| unsafe { self.launch_command(kernel, &grid, l) })
+        self.submit_as(Pace::Prompt, &memories, |l| unsafe {
+            self.launch_command(kernel, &grid, l)
+        })
     }
 
-    /// Runs a kernel with the arguments that it has. Allocates nothing, makes no event and does not
-    /// flush.
+    /// Runs a kernel with the arguments that it has. Returns no event and does not flush.
     ///
     /// # Safety
     /// As for [`launch`](Self::launch). The kernel must be of the queue's context, and the memory
     /// in its arguments must be alive now, and not mapped until the kernel has ended.
     pub unsafe fn launch_raw<const N: usize>(&self, kernel: &Kernel, grid: Grid<N>) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        self.link(null_mut(), |l| unsafe { self.launch_command(kernel, &grid, l) })
+        self.link(Pace::Prompt, null_mut(), |l| unsafe { self.launch_command(kernel, &grid, l) })
     }
 
     /// # Safety

@@ -2,22 +2,23 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::handle::{self, Handle};
 use crate::info::list_ptr;
 use crate::memory::Usage;
-use crate::{Context, Device, Event, Result, sys};
+use crate::{Context, Device, Event, Result, exit, sys};
 
 mod bytes;
-mod exit;
 mod launch;
+mod ledger;
 mod on_device;
 mod rect;
 mod transfer;
 
-pub(crate) use exit::guard_main_thread;
 pub use launch::Grid;
+use ledger::Ledger;
+pub(crate) use ledger::failing;
 pub use on_device::DeviceQueue;
 pub(crate) use transfer::{host_zeros, pattern};
 
@@ -44,16 +45,16 @@ pub struct Queue {
 
 #[derive(Debug)]
 struct Shared {
-    handle: Handle<handle::Queue>,
+    handle: Arc<Handle<handle::Queue>>,
     context: Context,
     device: Device,
+    /// Set if the queue is strict, or PoCL's.
+    ledger: OnceLock<Ledger>,
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        if self.context.is_pocl() {
-            exit::mark_tail(self);
-        }
+        exit::mark_tail(&self.handle, self.ledger.get().map(Ledger::take_open).unwrap_or_default());
     }
 }
 
@@ -65,6 +66,14 @@ pub(crate) struct Links {
     pub count: u32,
     pub list: *const *mut c_void,
     pub event: *mut *mut c_void,
+}
+
+/// Whether the call that queues a command may wait for earlier ones.
+#[derive(Clone, Copy, PartialEq)]
+enum Pace {
+    /// It does not, so user events can be kept from failing between the check and the call.
+    Prompt,
+    MayBlock,
 }
 
 impl Queue {
@@ -88,11 +97,26 @@ impl Queue {
     }
 
     fn wrap(handle: Handle<handle::Queue>, context: Context, device: Device) -> Self {
-        let shared = Arc::new(Shared { handle, context, device });
-        if shared.context.is_pocl() {
-            exit::watch(&shared);
+        let (handle, ledger) = (Arc::new(handle), OnceLock::new());
+        if context.is_pocl() {
+            ledger.get_or_init(Ledger::default);
         }
-        Self { shared, after: Vec::new() }
+        exit::watch(&handle);
+        Self { shared: Arc::new(Shared { handle, context, device, ledger }), after: Vec::new() }
+    }
+
+    /// Makes a failure stick, for this queue and its clones, from the next command on.
+    ///
+    /// OpenCL reports a terminated command only through its event, and may run later commands on the
+    /// memory that it left unwritten. A strict queue watches all of its commands. Once one has failed,
+    /// [`finish`](Self::finish), [`check`](Self::check) and each new command return that error.
+    pub fn make_strict(&self) {
+        self.shared.ledger.get_or_init(Ledger::default).make_strict();
+    }
+
+    /// The error of a [strict](Self::make_strict) queue's first failed command. Does not wait.
+    pub fn check(&self) -> Result<()> {
+        self.shared.ledger.get().map_or(Ok(()), Ledger::check)
     }
 
     /// A handle to the same queue, whose commands also wait for `events`.
@@ -122,22 +146,23 @@ impl Queue {
         unsafe { sys::clFlush(self.as_raw()) }
     }
 
-    /// Waits for all queued commands.
+    /// Waits for all queued commands. Only a [strict](Self::make_strict) queue is sure to report one
+    /// that failed.
     pub fn finish(&self) -> Result<()> {
         // SAFETY: the queue is live.
-        unsafe { sys::clFinish(self.as_raw()) }
+        unsafe { sys::clFinish(self.as_raw()) }.and(self.check())
     }
 
     /// An event that completes with the events given to [`after`](Self::after), or with all earlier
     /// commands if there are none.
     pub fn marker(&self) -> Result<Event> {
-        self.submit(&[], |links| self.mark(links))
+        self.submit_as(Pace::Prompt, &[], |links| self.mark(links))
     }
 
     /// A [`marker`](Self::marker) that also holds back all later commands.
     pub fn barrier(&self) -> Result<Event> {
         // SAFETY: the queue and the links are live.
-        self.submit(&[], |l| unsafe {
+        self.submit_as(Pace::Prompt, &[], |l| unsafe {
             sys::clEnqueueBarrierWithWaitList(self.as_raw(), l.count, l.list, l.event)
         })
     }
@@ -154,10 +179,11 @@ impl Queue {
     /// Queues a command, with its event stored at `event` unless that is null.
     fn link(
         &self,
+        pace: Pace,
         event: *mut *mut c_void,
         command: impl FnOnce(Links) -> Result<()>,
     ) -> Result<()> {
-        guard_main_thread();
+        let failures = ledger::failures();
         let mut list = Vec::new();
         for earlier in &self.after {
             self.context().owns(earlier.context().as_raw(), "event")?;
@@ -165,12 +191,37 @@ impl Queue {
             earlier.stage()?;
             list.push(earlier.as_raw());
         }
-        command(Links { count: list.len() as u32, list: list_ptr(&list), event })
+        let links = Links { count: list.len() as u32, list: list_ptr(&list), event };
+        let (count, ledger) = (*failures, self.shared.ledger.get());
+        let _held = (pace == Pace::Prompt).then_some(failures);
+        let Some(ledger) = ledger else { return command(links) };
+        ledger.admit(count)?;
+        let mut raw = null_mut();
+        command(Links { event: &mut raw, ..links })?;
+        // SAFETY: the command stored a new event, with one reference. The caller's is a second one.
+        unsafe {
+            if !event.is_null() {
+                // The command is queued, so the caller must get its event. Retaining cannot fail.
+                let _ = sys::clRetainEvent(raw);
+                event.write(raw);
+            }
+            ledger.add(Handle::new(raw)?, count);
+        }
+        Ok(())
     }
 
     /// Queues a command that uses `memories`, and flushes.
     pub(crate) fn submit(
         &self,
+        memories: &[&Usage],
+        command: impl FnOnce(Links) -> Result<()>,
+    ) -> Result<Event> {
+        self.submit_as(Pace::MayBlock, memories, command)
+    }
+
+    fn submit_as(
+        &self,
+        pace: Pace,
         memories: &[&Usage],
         command: impl FnOnce(Links) -> Result<()>,
     ) -> Result<Event> {
@@ -180,7 +231,7 @@ impl Queue {
             claims.push(usage.claim()?);
         }
         let mut raw = null_mut();
-        self.link(&mut raw, command)?;
+        self.link(pace, &mut raw, command)?;
         // SAFETY: the command stored a new event, with one reference.
         let handle = unsafe { Handle::new(raw) }?;
         let event = Event::wrap(handle, self.context().clone(), Some(self.plain()));

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use libloading::Library;
 
+use crate::exit::Call;
 use crate::{Error, ErrorKind, Result, Status};
 
 mod types;
@@ -48,6 +49,7 @@ macro_rules! functions {
         }
 
         $(pub(crate) unsafe fn $s($($sa: $st),*) -> Result<()> {
+            let _call = Call::begin();
             let api = api()?;
             let function = api.table.$s.ok_or_else(|| api.lacks(stringify!($s), $sv))?;
             // SAFETY: the caller keeps the C function's contract.
@@ -55,6 +57,7 @@ macro_rules! functions {
         })*
 
         $(pub(crate) unsafe fn $c($($ca: $ct),*) -> Result<$cr> {
+            let _call = Call::begin();
             let api = api()?;
             let function = api.table.$c.ok_or_else(|| api.lacks(stringify!($c), $cv))?;
             let mut status = 0;
@@ -64,6 +67,7 @@ macro_rules! functions {
         })*
 
         $(pub(crate) unsafe fn $p($($pa: $pt),*) -> Result<$pr> {
+            let _call = Call::begin();
             let api = api()?;
             let function = api.table.$p.ok_or_else(|| api.lacks(stringify!($p), $pv))?;
             if api.trace {

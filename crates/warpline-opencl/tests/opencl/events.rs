@@ -13,6 +13,7 @@ cases! {
     futures_wake_their_latest_waker,
     failure_reaches_waits_callbacks_and_futures,
     a_dropped_user_event_fails_its_commands,
+    a_strict_queue_keeps_its_failure,
     profiles_are_in_order,
     out_of_order_queues_obey_barriers if |d| Ok(d.queue_properties()?.contains(QueueProperties::OUT_OF_ORDER)),
     host_functions_run_in_order if |d| Ok(d.execution_capabilities()?.contains(ExecutionCapabilities::NATIVE_KERNEL)),
@@ -169,5 +170,24 @@ fn host_functions_run_in_order(queue: &Queue) -> Result<()> {
     gate.complete()?;
     queue.finish()?;
     assert_eq!(calls.try_iter().collect::<Vec<_>>(), [0, 1, 2]);
+    Ok(())
+}
+
+fn a_strict_queue_keeps_its_failure(shared: &Queue) -> Result<()> {
+    let context = Context::new(shared.device())?;
+    let queue = Queue::new(&context, shared.device())?;
+    queue.clone().make_strict();
+    let mut x = Buffer::<u32>::zeros(&queue, 4)?;
+    // These outnumber what the queue keeps unchecked.
+    (0..1000).try_for_each(|value| queue.fill(&mut x, .., value).map(drop))?;
+    assert_eq!(queue.to_vec(&x)?, [999; 4]);
+    let gate = UserEvent::new(&context)?;
+    queue.after([gate.event()]).barrier()?;
+    queue.fill(&mut x, .., 1)?;
+    queue.check()?;
+    drop(gate);
+    for outcome in [queue.finish(), queue.check(), queue.to_vec(&x).map(drop), queue.finish()] {
+        assert!(outcome.is_err_and(|error| error.kind() == ErrorKind::Driver));
+    }
     Ok(())
 }

@@ -22,6 +22,7 @@ pub static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
 
 cases! {
     work_may_be_pending_at_exit,
+    threads_may_be_building_at_exit,
     the_compiler_unloads_and_calls_are_traced,
 }
 
@@ -83,6 +84,14 @@ fn work_may_be_pending_at_exit(queue: &Queue) -> Result<()> {
     // The delays spread the exit over the time in which a driver may be compiling the kernel.
     for (home, delay) in [("static", 1), ("static", 6), ("thread-local", 3), ("dropped", 2)] {
         spawn(&format!("exit {} {home} {delay}", index_of(queue)?), &[])?;
+    }
+    Ok(())
+}
+
+/// The exit finds the other thread in a build, a launch or a release. Its own thread has made no call.
+fn threads_may_be_building_at_exit(queue: &Queue) -> Result<()> {
+    for (leaver, delay) in [("main", 2), ("main", 40), ("other", 10)] {
+        spawn(&format!("build {} {leaver} {delay}", index_of(queue)?), &[])?;
     }
     Ok(())
 }
@@ -168,6 +177,31 @@ pub fn child(scenario: &str) -> Result<()> {
                 _ => drop((queue, x)),
             }
             std::thread::sleep(Duration::from_millis(delay.parse().unwrap()));
+        }
+        ["build", index, leaver, delay] => {
+            let (index, (started, start)) = (index.to_owned(), std::sync::mpsc::channel());
+            std::thread::spawn(move || -> Result<()> {
+                let queue = open(&index)?;
+                let x = Buffer::<u32>::zeros(&queue, 1 << 10)?;
+                for round in 0.. {
+                    let source = "kernel void k(global uint *x) { x[get_global_id(0)] = NEW; }";
+                    let new = format!("-DNEW={}+{round}", std::process::id());
+                    unsafe {
+                        queue.launch(
+                            &mut kernel(&queue, source, &[&new])?,
+                            Grid::new([x.len()]),
+                            &[&x],
+                        )
+                    }?;
+                    let _ = started.send(());
+                }
+                Ok(())
+            });
+            start.recv().unwrap();
+            std::thread::sleep(Duration::from_millis(delay.parse().unwrap()));
+            if leaver == "other" {
+                let _ = std::thread::spawn(|| std::process::exit(0)).join();
+            }
         }
         _ => panic!("there is no scenario {scenario:?}"),
     }
