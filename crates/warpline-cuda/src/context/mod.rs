@@ -179,14 +179,20 @@ impl Context {
         let current = answer(|out| unsafe { api.cuCtxGetCurrent(out) })?;
         if current == self.as_raw() {
             Ok(None)
-        } else if current.is_null() && self.0.origin == Origin::Primary {
+        } else if current.is_null() && self.is_default() {
             // SAFETY: the context is live. A primary context's handle is never freed, so it can
-            // stay current on a thread that had none, which makes the next call cheap.
+            // stay current, which makes the next call cheap.
             unsafe { api.cuCtxSetCurrent(self.as_raw()) }.map(|()| None)
         } else {
             // SAFETY: the context is live, and `Pushed` takes it off again.
             unsafe { api.cuCtxPushCurrent_v2(self.as_raw()) }.map(|()| Some(Pushed(api)))
         }
+    }
+
+    /// Whether CUDA's runtime takes this context on a thread that has none. Leaving any other one
+    /// current would move the runtime's work to its GPU.
+    fn is_default(&self) -> bool {
+        self.0.origin == Origin::Primary && self.0.device.ordinal() == 0
     }
 
     /// Refuses `what` unless its context, `other`, is this one.

@@ -53,8 +53,11 @@ impl Nvrtc {
             }
         }
         too_new.ok_or_else(|| {
-            let advice = "install the CUDA toolkit or the Python package nvidia-cuda-nvrtc, \
-                          and if need be set WARPLINE_NVRTC to the library's path";
+            let suffix = if driver < 13 { "-cu12" } else { "" };
+            let advice = format!(
+                "install the CUDA toolkit or the Python package nvidia-cuda-nvrtc{suffix}, \
+                 and if need be set WARPLINE_NVRTC to the library's path"
+            );
             Error::new(
                 ErrorKind::NoLibrary,
                 format!("NVRTC was not found: {advice}. Tried:{tried}"),

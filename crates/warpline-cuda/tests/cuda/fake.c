@@ -1,4 +1,4 @@
-/* A stand-in for the driver, with one device of capability 99.0 whose memory is the host's.
+/* A stand-in for the driver, with devices of capability 99.0 whose memory is the host's.
    It runs no kernels: it only counts calls and live objects, and fails when told to. */
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +41,7 @@ int cuCtxPopCurrent_v2(void **out) { return *out = current, current = below, 0; 
 int cuCtxSynchronize(void) { return sticky; }
 int cuDevicePrimaryCtxRelease_v2(int device) { return live--, 0; }
 
-ANYWHERE(cuDeviceGetCount, (int *count), *count = 1)
+ANYWHERE(cuDeviceGetCount, (int *count), *count = 2)
 ANYWHERE(cuDeviceGet, (int *device, int ordinal), *device = ordinal)
 ANYWHERE(cuDeviceGetName, (char *name), strcpy(name, "Fake"))
 ANYWHERE(cuDeviceGetAttribute, (int *value, int which), *value = which == 75 ? 99 : 0)

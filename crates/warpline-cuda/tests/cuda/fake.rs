@@ -13,6 +13,7 @@ cases! {
     Fake: a_missing_required_symbol_is_named, a_missing_optional_symbol_fails_only_its_call,
         no_device_is_an_error, unknown_codes_are_kept, a_fault_is_remembered,
         each_call_can_fail_without_a_leak, a_foreign_context_is_put_back,
+        only_the_first_gpu_stays_current,
         callbacks_cannot_call_or_unwind, futures_are_woken, bad_sizes_never_reach_the_driver,
         a_bad_nvrtc_variable_has_no_fallback;
 }
@@ -146,6 +147,18 @@ fn a_foreign_context_is_put_back() -> Outcome {
     );
     fake("cuCtxGetCurrent", &raw mut current as usize, 0);
     assert_eq!(current, 0xF0);
+    Ok(())
+}
+
+/// CUDA's runtime works on the GPU of the thread's context, and on the first one if there is none.
+fn only_the_first_gpu_stays_current() -> Outcome {
+    for (ordinal, stays) in [(1, false), (0, true)] {
+        let (stream, mut current) =
+            (Stream::new(&Context::primary(&Device::get(ordinal)?)?)?, 1usize);
+        assert_eq!(stream.download(&stream.upload(&[7u8])?)?, [7]);
+        fake("cuCtxGetCurrent", &raw mut current as usize, 0);
+        assert_eq!(current != 0, stays, "on GPU {ordinal}");
+    }
     Ok(())
 }
 
