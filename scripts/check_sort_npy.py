@@ -82,6 +82,12 @@ def saved(values: np.ndarray) -> bytes:
     return file.getvalue()
 
 
+def with_shape(shape: str) -> bytes:
+    """A file of the values 2 and 1, with this text for its shape."""
+    good = saved(np.array([2, 1], "i4"))
+    return good.replace(b"(2,), }".ljust(40), f"{shape}, }}".encode().ljust(40))
+
+
 def check_forms(sorter: Sorter) -> None:
     for dtype in [">i2", ">f2", ">u4", ">f8"]:
         sorter.sorts(random_bits(dtype, 1000))
@@ -89,6 +95,15 @@ def check_forms(sorter: Sorter) -> None:
     sorter.sorts(random_bits("f4", 1), version=3)
     sorter.sorts(np.array([-np.nan, np.nan, -np.nan], "f4"), output="a b é.npy")
     sorter.sorts(random_bits("i4", 1000), output="in.npy")
+    link, old = sorter.folder / "link.npy", sorter.folder / "python2.npy"
+    link.symlink_to("middle.npy")
+    (sorter.folder / "middle.npy").symlink_to("linked.npy")
+    for length in [10, 20]:
+        sorter.sorts(random_bits("i4", length), output=link.name)
+        assert link.is_symlink() and len(np.load(sorter.folder / "linked.npy")) == length
+    old.write_bytes(with_shape("(2L,)"))
+    status, said = sorter.run(old, old)
+    assert status == 0 and np.load(old).tolist() == [1, 2], said
 
 
 def check_refusals(sorter: Sorter) -> None:
@@ -102,6 +117,11 @@ def check_refusals(sorter: Sorter) -> None:
         (good + good, "data after its array"),
         (good[:6] + b"\x09" + good[7:], "unsupported version"),
         (saved(np.zeros((2, 3))), "shape [2, 3]"),
+        (with_shape("(4294967296, 4294967296)"), "shape [4294967296, 4294967296]"),
+        (with_shape("[0, 4294967296L, 4294967296L]"), "shape [0, 4294967296, 4294967296]"),
+        (with_shape("(18446744073709551615,)"), "truncated"),
+        (with_shape("(18446744073709551616,)"), "not a NumPy file"),
+        (with_shape("(-1,)"), "not a NumPy file"),
         (saved(np.array(5)), "shape []"),
         (saved(np.zeros(3, "c8")), "c8"),
         (saved(np.array(["a"])), "U1"),
@@ -113,7 +133,9 @@ def check_refusals(sorter: Sorter) -> None:
     Sorter(sorter.binary, "abacus", sorter.folder).refuses(good, "no device matches")
     Sorter(sorter.binary, "host", sorter.folder).refuses(good, "cannot write", full_disk=True)
     source = sorter.folder / "in.npy"
+    (sorter.folder / "loop.npy").symlink_to("loop.npy")
     for paths, cause in [
+        ((source, sorter.folder / "loop.npy"), "form a loop"),
         ((sorter.folder / "absent.npy", source), "No such file"),
         ((source, sorter.folder / "absent" / "out.npy"), "cannot write"),
         ((source, sorter.folder), "not a regular file"),

@@ -4,11 +4,13 @@
 
 use std::fs;
 use std::io::{BufWriter, ErrorKind};
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use npyz::{DType, NpyFile, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
+use py_literal::Value;
 use warpline::half::f16;
 use warpline::prelude::*;
 
@@ -30,7 +32,8 @@ fn main() -> ExitCode {
 }
 
 fn sort_file(input: &Path, output: &Path) -> Outcome {
-    let bytes = fs::read(input)?;
+    let mut bytes = fs::read(input)?;
+    header_text(&mut bytes).map_or(Ok(()), vet_header)?;
     let mut data = &bytes[..];
     let header = NpyHeader::from_reader(&mut data).map_err(|error| match error.kind() {
         ErrorKind::UnexpectedEof => "it is truncated inside its header".into(),
@@ -64,6 +67,39 @@ fn sort_file(input: &Path, output: &Path) -> Outcome {
     sort(NpyFile::with_header(header, data), output)
 }
 
+/// The dictionary that follows the magic string, the version and its own length.
+fn header_text(bytes: &mut [u8]) -> Option<&mut [u8]> {
+    let (start, len) = match *bytes.strip_prefix(b"\x93NUMPY")? {
+        [1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
+        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d])),
+        _ => return None,
+    };
+    bytes[start..].get_mut(..len as usize)
+}
+
+/// Deals with the headers that npyz cannot: it refuses Python 2's `2L`, and overflows on a huge shape.
+fn vet_header(text: &mut [u8]) -> Outcome {
+    for at in 1..text.len() {
+        if text[at] == b'L' && text[at - 1].is_ascii_digit() {
+            text[at] = b' ';
+        }
+    }
+    let Ok(Value::Dict(entries)) = String::from_utf8_lossy(text).trim().parse() else {
+        return Ok(());
+    };
+    for (key, value) in entries {
+        if let (Value::String(key), Value::Tuple(sizes) | Value::List(sizes)) = (key, value)
+            && key == "shape"
+            && sizes.len() > 1
+        {
+            return Err(
+                format!("it has the shape {}, not one dimension", Value::List(sizes)).into()
+            );
+        }
+    }
+    Ok(())
+}
+
 fn sort<T>(file: NpyFile<&[u8]>, output: &Path) -> Outcome
 where
     T: Ordered + npyz::Deserialize + npyz::Serialize,
@@ -89,8 +125,11 @@ where
 
 /// Writes a file beside `path` and renames it, so that a failure leaves `path` as it was.
 fn save<T: npyz::Serialize + Copy>(values: &[T], dtype: DType, path: &Path) -> Outcome {
-    // A link keeps pointing to the result.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    // A link keeps pointing to the result, also where that is a new file.
+    let targets = successors(Some(std::path::absolute(path)?), |link| {
+        Some(link.parent()?.join(link.read_link().ok()?))
+    });
+    let path = targets.take(64).find(|path| !path.is_symlink()).ok_or("its links form a loop")?;
     let existing = path.metadata().ok();
     if existing.as_ref().is_some_and(|old| !old.is_file()) {
         return Err("it is not a regular file".into());
