@@ -206,6 +206,10 @@ fn check_opencl() -> Health {
             health = broken(error, reinstall);
             Vec::new()
         });
+        if devices.is_empty() && name == "Portable Computing Language" {
+            let fix = "set POCL_CACHE_DIR to a folder that you can write";
+            health = broken("PoCL lists no device, as it does when it cannot write its cache", fix);
+        }
         for device in devices {
             let id = format!("opencl:{count}");
             say("found", format_args!("{id} ({})", device.name().unwrap_or_default()));

@@ -81,6 +81,7 @@ pub use runtime::testing;
 pub use runtime::{
     Backend, Device, DeviceSlice, DeviceVec, MemoryUsage, Queue, SliceMut, SliceRef,
 };
+pub use runtime::{Completion, CompletionFuture, PinnedVec};
 #[cfg(feature = "cuda")]
 pub use warpline_cuda as cuda;
 pub use warpline_macros::{Element, c_func, device_fn, func};

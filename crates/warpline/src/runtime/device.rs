@@ -39,7 +39,9 @@ pub(super) struct Description {
     pub(super) backend: Backend,
     pub(super) name: String,
     pub(super) is_gpu: bool,
-    /// Ranks the devices of one back end: higher is faster.
+    /// Whether it has memory of its own.
+    pub(super) is_discrete: bool,
+    /// Ranks the devices of one back end and kind: higher is faster.
     pub(super) power: u64,
     pub(super) max_allocation: usize,
     /// `None` for the host.
@@ -52,7 +54,15 @@ impl Description {
     pub(super) fn broken(backend: Backend, error: Error) -> Self {
         let name = "a device that does not answer".into();
         let adapter = Some(Arc::new(error) as _);
-        Self { backend, name, is_gpu: false, power: 0, max_allocation: 0, adapter }
+        Self {
+            backend,
+            name,
+            is_gpu: false,
+            is_discrete: false,
+            power: 0,
+            max_allocation: 0,
+            adapter,
+        }
     }
 }
 
@@ -78,6 +88,7 @@ static HOST: LazyLock<Device> = LazyLock::new(|| {
         backend: Backend::Host,
         name: format!("CPU, {} threads", rayon::current_num_threads()),
         is_gpu: false,
+        is_discrete: false,
         power: 0,
         max_allocation: host_capacity(),
         adapter: None,

@@ -2,13 +2,17 @@
 
 use std::any::Any;
 
+use super::backend::opencl::OpenClStream;
 use super::{DeviceSlice, Queue};
 use crate::{Element, opencl};
 
 impl Queue {
     /// The in-order command queue that runs this queue's work, or `None` on another back end.
+    ///
+    /// It is [strict](opencl::Queue::make_strict): once a command on it has failed, yours or the
+    /// library's, each call that needs this queue returns a `Driver` error. Make a new queue then.
     pub fn opencl_queue(&self) -> Option<&opencl::Queue> {
-        (self.stream()? as &dyn Any).downcast_ref()
+        (self.stream()? as &dyn Any).downcast_ref().map(|stream: &OpenClStream| &stream.queue)
     }
 }
 

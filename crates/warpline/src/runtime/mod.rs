@@ -3,6 +3,7 @@
 mod backend;
 mod bindings;
 mod buffer;
+mod completion;
 mod device;
 mod disk_cache;
 mod fault;
@@ -10,6 +11,7 @@ mod fault;
 mod interop_cuda;
 #[cfg(feature = "opencl")]
 mod interop_opencl;
+mod pinned;
 mod pool;
 mod profile;
 mod programs;
@@ -24,10 +26,12 @@ mod vec;
 
 pub use bindings::Bindings;
 pub(crate) use buffer::{Buffer, Region};
+pub use completion::{Completion, CompletionFuture};
 pub use device::{Backend, Device};
 pub(crate) use fault::Fault;
 #[cfg(feature = "cuda")]
 pub use interop_cuda::ExternalSlice;
+pub use pinned::PinnedVec;
 pub use pool::MemoryUsage;
 pub(crate) use profile::{Profile, Traits, Tuning};
 pub(crate) use programs::{Blueprint, Entry, Program};

@@ -1,14 +1,13 @@
 //! An ordered line of work on one device.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 
 use super::backend::Stream;
 use super::pool::{Pool, lock, reclaiming};
 use super::programs::Compiler;
 use super::session::{Session, Workspace};
-use super::{Bindings, Device, DeviceVec, MemoryUsage};
+use super::{Device, DeviceVec, MemoryUsage};
 use crate::{Element, Error, ErrorKind, Result};
 
 /// Runs work on one device, in the order of the calls, and owns the memory for it.
@@ -18,8 +17,8 @@ use crate::{Element, Error, ErrorKind, Result};
 /// or dividing, so that the error goes to the caller who caused it. The host back end does each
 /// call's work before it returns.
 ///
-/// A call may read vectors of another queue on the same device, and then waits for both queues.
-/// Vectors of another device are a `WrongDevice` error.
+/// A call may read vectors of another queue on the same device, and the two then wait for each other
+/// there, while the host goes on. Vectors of another device are a `WrongDevice` error.
 #[derive(Clone)]
 pub struct Queue(Arc<Inner>);
 
@@ -130,29 +129,6 @@ impl Queue {
     /// Reserves the queue for one primitive's launches. `None` means that this is the host.
     pub(crate) fn session(&self) -> Option<Session<'_>> {
         self.0.accelerator.as_ref().map(|accelerator| Session::new(self, accelerator))
-    }
-
-    /// Runs `work`, which reads the buffers of `inputs` on this queue. Buffers of another queue are
-    /// complete before it starts, and no longer in use when this returns.
-    pub(crate) fn with_inputs<R>(
-        &self,
-        inputs: &Bindings<'_>,
-        work: impl FnOnce() -> Result<R>,
-    ) -> Result<R> {
-        let mut borrows = false;
-        for owner in inputs.buffers().map(|buffer| buffer.queue()).filter(|&owner| owner != self) {
-            self.check_device(owner)?;
-            owner.wait()?;
-            borrows = true;
-        }
-        if !borrows {
-            return work();
-        }
-        // After a panic too, the other queues are free to reuse their memory.
-        let result = catch_unwind(AssertUnwindSafe(work));
-        let waited = self.wait();
-        let value = result.unwrap_or_else(|panic| resume_unwind(panic))?;
-        waited.map(|()| value)
     }
 
     pub(crate) fn check_device(&self, other: &Self) -> Result<()> {

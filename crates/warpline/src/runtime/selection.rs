@@ -9,7 +9,10 @@ use crate::{Error, ErrorKind, Result};
 /// A back end's devices, best first.
 fn ranked(backend: Backend) -> Vec<&'static Device> {
     let mut devices: Vec<_> = backend.devices().unwrap_or_default().iter().collect();
-    devices.sort_by_key(|device| Reverse((device.is_gpu(), device.description().power)));
+    devices.sort_by_key(|device| {
+        let facts = device.description();
+        Reverse((facts.is_gpu, facts.is_discrete, facts.power))
+    });
     devices
 }
 
@@ -54,6 +57,9 @@ fn not_found(selector: &str) -> Error {
         let _ = match backend.devices() {
             Ok([]) => write!(message, "\n{backend} has no devices"),
             Ok(_) => continue,
+            Err(why) if why.to_string().starts_with(&format!("{backend} ")) => {
+                write!(message, "\n{why}")
+            }
             Err(why) => write!(message, "\n{backend} is absent: {why}"),
         };
     }

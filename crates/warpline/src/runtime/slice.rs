@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
 
 use super::{DeviceVec, Queue, Region};
 use crate::{Element, Error, ErrorKind, Result};
@@ -58,6 +58,25 @@ pub struct DeviceSlice<T> {
     tail: [()],
 }
 
+/// The ends of `range`, if it lies within `len` elements.
+pub(super) fn bounds(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len {
+        let message = format!("range {start}..{end} is out of bounds for a length of {len}");
+        return Err(Error::new(ErrorKind::OutOfBounds, message));
+    }
+    Ok(start..end)
+}
+
 impl<T: Element> DeviceSlice<T> {
     /// # Safety
     ///
@@ -104,21 +123,7 @@ impl<T: Element> DeviceSlice<T> {
     }
 
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Region<'_>> {
-        let len = self.len();
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&start) => start.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&end) => end.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => len,
-        };
-        if start > end || end > len {
-            let message = format!("range {start}..{end} is out of bounds for a length of {len}");
-            return Err(Error::new(ErrorKind::OutOfBounds, message));
-        }
+        let Range { start, end } = bounds(range, self.len())?;
         let offset = self.region.offset + start * size_of::<T>();
         Ok(Region { offset, len: end - start, ..self.region })
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream};
+use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Mark, Memory, Pinned, Place, Stream};
 use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Profile, Queue, Traits};
 use crate::{Error, ErrorKind, Result};
 
@@ -62,12 +62,12 @@ pub(super) fn wants_exact_memory() -> bool {
     *EXACT
 }
 
-/// If `WARPLINE_TEST_CUDA_SOURCES` names a folder, writes there each program as an H100 would get it,
-/// so that a machine with no GPU can compile it.
+/// If `WARPLINE_TEST_CUDA_SOURCES` names a folder, writes there each program as an H100 and an unknown
+/// GPU would get it, so that a machine with no GPU can compile it.
 pub(super) fn save_for_cuda(draw: &dyn Fn(&Profile) -> Result<Blueprint>) {
     let Some(folder) = std::env::var_os("WARPLINE_TEST_CUDA_SOURCES") else { return };
     let tuning = std::env::var("WARPLINE_TEST_TUNING").unwrap_or_default();
-    let profile = Profile {
+    let h100 = Profile {
         traits: Traits::NVIDIA,
         capability: 90,
         units: 132,
@@ -77,9 +77,22 @@ pub(super) fn save_for_cuda(draw: &dyn Fn(&Profile) -> Result<Blueprint>) {
         has_f64: true,
         overrides: parse_tuning(&tuning).expect("WARPLINE_TEST_TUNING is NAME=VALUE,..."),
     };
-    if let Ok(Blueprint { source, entries, .. }) = draw(&profile) {
-        let name =
-            format!("{}-{:032x}.cu", entries[0].name, super::disk_cache::digest("", &source));
+    let (local_bytes, large_local_bytes) = (32 << 10, 32 << 10);
+    let unknown = Profile {
+        traits: Traits::GPU,
+        capability: 0,
+        max_lanes: 256,
+        local_bytes,
+        large_local_bytes,
+        ..h100.clone()
+    };
+    for (profile, extension) in [(h100, "cu"), (unknown, "cl")] {
+        let Ok(Blueprint { source, entries, .. }) = draw(&profile) else { continue };
+        let name = format!(
+            "{}-{:032x}.{extension}",
+            entries[0].name,
+            super::disk_cache::digest("", &source)
+        );
         std::fs::write(std::path::Path::new(&folder).join(name), source)
             .expect("the folder can be written");
     }
@@ -172,6 +185,32 @@ impl Stream for Disguised<Arc<dyn Stream>> {
     unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.real("download")?.download(from, to, bytes) }
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn Pinned>> {
+        self.real("allocate_pinned")?.allocate_pinned(bytes)
+    }
+
+    unsafe fn start_upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("start_upload")?.start_upload(from, to, bytes) }
+    }
+
+    unsafe fn start_download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.real("start_download")?.start_download(from, to, bytes) }
+    }
+
+    fn mark(&self) -> Result<Arc<dyn Mark>> {
+        self.real("mark")?.mark()
+    }
+
+    fn wait_until(&self, mark: &dyn Mark) -> Result<()> {
+        self.0.wait_until(mark).and(self.real("wait").map(drop))
+    }
+
+    fn follow(&self, mark: &dyn Mark) -> Result<()> {
+        self.real("follow")?.follow(mark)
     }
 
     unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {

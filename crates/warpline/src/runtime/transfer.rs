@@ -2,12 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::backend::Place;
-use super::{Bindings, Queue, Region};
-use crate::Result;
+use super::backend::{HostBlock, Pinned, Place};
+use super::{Bindings, DeviceSlice, DeviceVec, Queue, Region};
+use crate::{Element, Result};
 
 /// The bytes that one host thread copies or clears at a time.
 const HOST_CHUNK_BYTES: usize = 1 << 20;
+
+/// The bytes that go from one device to another at a time, by way of the host.
+const RELAY_BYTES: usize = 64 << 20;
 
 /// Calls `work` with the offset and length of each chunk of `bytes`, on all cores.
 fn for_host_chunks(bytes: usize, work: impl Fn(usize, usize) + Sync) {
@@ -45,7 +48,7 @@ unsafe fn copy_on_host(from: *const u8, to: *mut u8, bytes: usize) {
 }
 
 impl<'a> Region<'a> {
-    fn place(self) -> Place<'a> {
+    pub(super) fn place(self) -> Place<'a> {
         Place { memory: self.buffer.memory(), offset: self.offset }
     }
 
@@ -121,6 +124,49 @@ impl<'a> Region<'a> {
             match self.queue().stream() {
                 Some(stream) if bytes > 0 => stream.fill(self.place(), byte, bytes)?,
                 _ => for_host_chunks(bytes, |at, len| start.at(at).write_bytes(byte, len)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// A copy that belongs to `queue`, on any device.
+    ///
+    /// On the same device it does not wait: the copy follows the earlier work of both queues. To another
+    /// device it waits, and goes by way of up to 64 MiB of the host's memory.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[1u32, 2])?;
+    /// let on_host = v.copy_to(&Queue::new(&Device::find("host")?)?)?;
+    /// assert_eq!(on_host.to_vec()?, [1, 2]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn copy_to(&self, queue: &Queue) -> Result<DeviceVec<T>> {
+        // SAFETY: the new region is as long as this one, and is filled from it.
+        unsafe { DeviceVec::build(queue, self.len(), |to| to.fetch(self.region(), size_of::<T>())) }
+    }
+}
+
+impl Region<'_> {
+    /// As [`copy_from`](Self::copy_from), with its promises, but from any device.
+    unsafe fn fetch(self, source: Region<'_>, size: usize) -> Result<()> {
+        // SAFETY: the caller's promise. Each piece lies in both regions, and fits the relay.
+        unsafe {
+            if self.queue().device() == source.queue().device() {
+                return self.copy_from(source, size);
+            } else if source.queue().stream().is_none() {
+                return self.upload(source.host_ptr(), size);
+            } else if self.queue().stream().is_none() {
+                return source.download(self.host_ptr(), size);
+            }
+            let bytes = self.len * size;
+            let relay = HostBlock::new(bytes.min(RELAY_BYTES))?;
+            for at in (0..bytes).step_by(RELAY_BYTES) {
+                let len = RELAY_BYTES.min(bytes - at);
+                Region { offset: source.offset + at, len, ..source }.download(relay.start(), 1)?;
+                Region { offset: self.offset + at, len, ..self }.upload(relay.start(), 1)?;
             }
         }
         Ok(())

@@ -31,6 +31,8 @@ pub enum Needs {
     Kernels,
     /// CUDA.
     Cuda,
+    /// OpenCL.
+    OpenCl,
     /// A GPU, and `huge` in `WARPLINE_REQUIRE`. No other case runs meanwhile.
     HugeGpu,
     /// The same, through CUDA.
@@ -96,6 +98,7 @@ pub fn run(modules: &[&'static [Case]]) -> ExitCode {
                 Needs::Nothing => true,
                 Needs::Host => backend == "host",
                 Needs::Kernels | Needs::HugeGpu => backend != "host",
+                Needs::OpenCl => backend == "opencl",
                 Needs::Cuda | Needs::HugeCuda => backend == "cuda",
             };
             if !applies {

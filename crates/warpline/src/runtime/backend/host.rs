@@ -3,6 +3,7 @@
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
+use super::Pinned;
 use crate::{Error, ErrorKind, Result};
 
 /// Enough for any element, and a whole number of cache lines.
@@ -42,8 +43,19 @@ impl HostBlock {
         })
     }
 
+    pub(in crate::runtime) fn zeros(bytes: usize) -> Result<Self> {
+        // SAFETY: the block is new, and holds `bytes`.
+        Self::new(bytes).inspect(|block| unsafe { block.as_ptr().write_bytes(0, bytes) })
+    }
+
     pub(super) fn as_ptr(&self) -> *mut u8 {
         self.start.as_ptr()
+    }
+}
+
+impl Pinned for HostBlock {
+    fn start(&self) -> *mut u8 {
+        self.as_ptr()
     }
 }
 

@@ -7,6 +7,7 @@ mod host;
 pub(super) mod opencl;
 
 use std::any::Any;
+use std::pin::Pin;
 use std::sync::Arc;
 
 pub(super) use host::{HostBlock, host_capacity};
@@ -16,6 +17,10 @@ use crate::{Error, Result};
 
 /// The most arguments that a kernel may take.
 pub(super) const MAX_ARGS: usize = 120;
+
+/// An upload of up to this much is set aside, so that it never waits for the stream.
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+const SMALL_UPLOAD_BYTES: usize = 64 << 10;
 
 /// Whether a program holds hand-written C, which is marked with its place. Only then are the
 /// compiler's warnings of use to anyone.
@@ -76,6 +81,21 @@ pub(super) struct Binary {
 /// A loaded kernel, of a type that the back end's [`Stream`] knows.
 pub(super) type Kernel = Box<dyn Any + Send + Sync>;
 
+/// Host memory that a device can copy to and from by itself. It starts as zeros.
+pub(super) trait Pinned: Send + Sync {
+    fn start(&self) -> *mut u8;
+}
+
+pub(super) type Arrival = Pin<Box<dyn Future<Output = Result<()>> + Send + Sync>>;
+
+/// A point in a [`Stream`], which is reached when all earlier work has ended well.
+pub(super) trait Mark: Any + Send + Sync {
+    /// Does not wait.
+    fn is_reached(&self) -> Result<bool>;
+
+    fn arrival(&self) -> Arrival;
+}
+
 /// A device that was found, and may not work.
 pub(super) trait Adapter: Send + Sync {
     fn open(&self) -> Result<Box<dyn Driver>>;
@@ -119,11 +139,28 @@ pub(super) trait Stream: Any + Send + Sync {
 
     fn wait(&self) -> Result<()>;
 
-    /// Has read all of `from` when it returns, even with an error.
+    /// Has read all of `from` when it returns, even with an error. Up to 64 KiB, it does not wait.
     unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()>;
 
     /// Waits, and never writes to `to` after it returns.
     unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()>;
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn Pinned>>;
+
+    /// Does not wait, so the host's memory too must stay until the work has ended.
+    unsafe fn start_upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()>;
+
+    /// As `start_upload`. The bytes mean something only once a later mark is reached.
+    unsafe fn start_download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()>;
+
+    /// The present end of the stream.
+    fn mark(&self) -> Result<Arc<dyn Mark>>;
+
+    /// Waits for one of this stream's marks. Even with an error, the work before it is over.
+    fn wait_until(&self, mark: &dyn Mark) -> Result<()>;
+
+    /// Holds later work back until a mark of any of this device's streams. Does not wait.
+    fn follow(&self, mark: &dyn Mark) -> Result<()>;
 
     unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()>;
 

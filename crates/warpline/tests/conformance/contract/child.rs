@@ -13,6 +13,9 @@ use crate::harness::Outcome;
 
 const SCENARIO: &str = "WARPLINE_TEST_SCENARIO";
 
+/// If set, a thread other than the main one plays. With `exiting`, it also ends the process.
+pub const WORKER: &str = "WARPLINE_TEST_WORKER";
+
 /// Long enough for a slow compiler on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -39,7 +42,18 @@ pub fn serve_as_child() {
     let Ok(wanted) = env::var(SCENARIO) else { return };
     let found = super::SCENARIOS.iter().copied().flatten().find(|(name, _)| *name == wanted);
     let (_, play) = found.unwrap_or_else(|| panic!("there is no scenario {wanted}"));
-    play(&Queue::new(&Device::best().unwrap()).unwrap()).unwrap();
+    let play = || play(&Queue::new(&Device::best().unwrap()).unwrap()).unwrap();
+    match env::var(WORKER).as_deref() {
+        Ok("exiting") => {
+            let worker = thread::spawn(move || {
+                play();
+                process::exit(0)
+            });
+            worker.join().unwrap()
+        }
+        Ok(_) => thread::spawn(play).join().unwrap(),
+        Err(_) => play(),
+    }
     process::exit(0);
 }
 

@@ -7,7 +7,7 @@ use std::thread;
 use warpline::ErrorKind::WrongDevice;
 use warpline::prelude::*;
 
-use super::child::play;
+use super::child::{WORKER, play};
 use super::{keys, plus, serial_plus, sorted};
 use crate::data::*;
 use crate::harness::Outcome;
@@ -19,9 +19,10 @@ crate::cases![
     halves_of_a_vector_cross_threads,
     devices_do_not_mix: Kernels,
     work_may_be_pending_at_exit,
+    another_thread_may_leave_work_at_exit: Kernels,
 ];
 
-super::child::scenarios![exit_with_work_pending];
+super::child::scenarios![exit_with_work_pending, leave_a_new_kernel];
 
 /// Queues enough work that the next call starts before it has ended.
 fn occupy(x: &DeviceSlice<u32>) -> warpline::Result<()> {
@@ -127,5 +128,25 @@ fn exit_with_work_pending(queue: &Queue) -> Outcome {
     thread::spawn(move || LOCAL.set(Some(busy(first)))).join().unwrap();
     LOCAL.set(Some(busy(second)));
     STATIC.get_or_init(|| busy(Queue::global().unwrap()));
+    Ok(())
+}
+
+/// The main thread never calls the library, and the driver has no kernel in its cache.
+fn another_thread_may_leave_work_at_exit(queue: &Queue) -> Outcome {
+    for how in ["joined", "exiting"] {
+        let cache = tempfile::tempdir()?;
+        let variables = [
+            (WORKER, Some(how.as_ref())),
+            ("POCL_CACHE_DIR", Some(cache.path().as_os_str())),
+            ("WARPLINE_CACHE_DIR", Some("".as_ref())),
+        ];
+        play(queue, "leave_a_new_kernel", &variables)?;
+    }
+    Ok(())
+}
+
+fn leave_a_new_kernel(queue: &Queue) -> Outcome {
+    std::mem::forget(plus(&queue.zeros(large(queue))?, 1)?);
+    thread::sleep(std::time::Duration::from_millis(5));
     Ok(())
 }

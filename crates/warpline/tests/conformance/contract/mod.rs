@@ -13,6 +13,8 @@ mod lifetimes;
 mod load;
 mod memory;
 mod selectors;
+mod terminated;
+mod transfers;
 
 use warpline::prelude::*;
 
@@ -30,6 +32,8 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     load::CASES,
     memory::CASES,
     selectors::CASES,
+    terminated::CASES,
+    transfers::CASES,
 ];
 
 const SCENARIOS: &[&[child::Scenario]] = &[
@@ -42,6 +46,8 @@ const SCENARIOS: &[&[child::Scenario]] = &[
     load::SCENARIOS,
     memory::SCENARIOS,
     selectors::SCENARIOS,
+    terminated::SCENARIOS,
+    transfers::SCENARIOS,
 ];
 
 // These cases share a few kernels, since each one costs a compilation in every child process.

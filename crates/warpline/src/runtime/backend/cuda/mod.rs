@@ -2,13 +2,15 @@
 
 mod staging;
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target};
+use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target, Version};
 
 use super::{
-    Adapter, Arg, Binary, Driver, Kernel, MAX_ARGS, Memory, Place, Stream, has_users_text,
+    Adapter, Arg, Arrival, Binary, Driver, Kernel, MAX_ARGS, Mark, Memory, Pinned, Place, Stream,
+    has_users_text,
 };
 use crate::runtime::device::Description;
 use crate::runtime::{Backend, Entry, Profile, Traits};
@@ -48,6 +50,7 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
             backend: Backend::Cuda,
             name: device.name()?,
             is_gpu: true,
+            is_discrete: device.attribute(Attribute::INTEGRATED)? == 0,
             power: device.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64
                 * device.attribute(Attribute::CLOCK_RATE)? as u64,
             max_allocation: device.total_memory()?,
@@ -65,10 +68,29 @@ fn compile(nvrtc: &Nvrtc, source: &str, target: Target) -> Result<Binary> {
     Ok(Binary { code: compiled.image().into(), log: compiled.log().into() })
 }
 
+/// Refuses a compiler whose output the driver cannot load: one of a later generation, or any later one
+/// if the driver has to assemble its PTX.
+fn check_versions(nvrtc: Version, driver: Version, target: Target) -> Result<()> {
+    let newest = match target {
+        Target::Ptx(_) => driver,
+        _ => Version::new(driver.major, u32::MAX),
+    };
+    if nvrtc <= newest {
+        return Ok(());
+    }
+    let suffix = if driver.major < 13 { "-cu12" } else { "" };
+    let message = format!(
+        "NVRTC {nvrtc} is too new for a driver for CUDA {driver}. Update the driver, or install the \
+         Python package nvidia-cuda-nvrtc{suffix}=={driver}.* and set WARPLINE_NVRTC to its library"
+    );
+    Err(Error::new(ErrorKind::Unsupported, message))
+}
+
 impl Adapter for cuda::Device {
     fn open(&self) -> Result<Box<dyn Driver>> {
         let (nvrtc, capability) = (Nvrtc::load()?, self.capability()?);
         let target = nvrtc.target_for(capability)?;
+        check_versions(nvrtc.version(), cuda::driver_version()?, target)?;
         let profile = Profile {
             traits: Traits::NVIDIA,
             capability: capability.major * 10 + capability.minor,
@@ -156,6 +178,27 @@ fn at(place: Place<'_>) -> u64 {
     address(place.memory).expect("a CUDA stream is given only CUDA memory") + place.offset as u64
 }
 
+impl Pinned for cuda::PinnedBuffer<u8> {
+    fn start(&self) -> *mut u8 {
+        self.as_ptr()
+    }
+}
+
+impl Mark for cuda::Event {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(self.is_complete()?)
+    }
+
+    fn arrival(&self) -> Arrival {
+        let event = self.clone();
+        Box::pin(async { Ok(event.await?) })
+    }
+}
+
+fn event(mark: &dyn Mark) -> &cuda::Event {
+    (mark as &dyn Any).downcast_ref().expect("a CUDA stream is given only CUDA marks")
+}
+
 pub(in crate::runtime) struct CudaStream {
     pub stream: cuda::Stream,
     staging: Arc<Staging>,
@@ -193,6 +236,32 @@ impl Stream for CudaStream {
         Ok(())
     }
 
+    fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn Pinned>> {
+        Ok(Box::new(cuda::PinnedBuffer::<u8>::zeros(self.stream.context(), bytes)?))
+    }
+
+    unsafe fn start_upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.stream.write_raw(at(to), from.cast(), bytes) }?)
+    }
+
+    unsafe fn start_download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.stream.read_raw(to.cast(), at(from), bytes) }?)
+    }
+
+    fn mark(&self) -> Result<Arc<dyn Mark>> {
+        Ok(Arc::new(self.stream.record()?))
+    }
+
+    fn wait_until(&self, mark: &dyn Mark) -> Result<()> {
+        Ok(event(mark).wait()?)
+    }
+
+    fn follow(&self, mark: &dyn Mark) -> Result<()> {
+        Ok(self.stream.wait_for(event(mark))?)
+    }
+
     unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         Ok(unsafe { self.stream.copy_raw(at(to), at(from), bytes) }?)
@@ -226,5 +295,23 @@ impl Stream for CudaStream {
             .shared_memory(entry.local_bytes as u32);
         // SAFETY: the caller's promise, and each pointer is to its argument's value.
         Ok(unsafe { self.stream.launch_raw(function, config, &pointers[..args.len()]) }?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compiler_must_suit_the_driver() {
+        let (gpu, driver) = (cuda::Capability::new(9, 0), Version::new(12, 2));
+        let suits = |major, minor| {
+            [Target::Cubin(gpu), Target::Ptx(gpu)]
+                .map(|target| check_versions(Version::new(major, minor), driver, target).is_ok())
+        };
+        assert_eq!(
+            [suits(12, 2), suits(12, 9), suits(13, 0)],
+            [[true; 2], [true, false], [false; 2]]
+        );
     }
 }

@@ -1,14 +1,21 @@
 //! The OpenCL back end, with one context for each device.
 
+mod discovery;
+mod transfers;
+
+use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use warpline_opencl::{self as opencl, DeviceKind, FpConfig, Grid};
 
-use super::{Adapter, Arg, Binary, Driver, Kernel, Memory, Place, Stream, has_users_text};
-use crate::runtime::device::Description;
+use super::{
+    Adapter, Arg, Binary, Driver, Kernel, Mark, Memory, Pinned, Place, Stream, has_users_text,
+};
 use crate::runtime::pool::lock;
-use crate::runtime::{Backend, Entry, Profile, Traits};
+use crate::runtime::{Entry, Profile, Traits};
 use crate::{Error, ErrorKind, Result};
+pub(in crate::runtime) use discovery::discover;
+use transfers::Sources;
 
 impl From<opencl::Error> for Error {
     fn from(error: opencl::Error) -> Self {
@@ -47,26 +54,6 @@ fn follow_line_directives(log: &str, source: &str) -> String {
         ))
     };
     log.split_inclusive('\n').map(|line| moved(line).unwrap_or_else(|| line.into())).collect()
-}
-
-pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
-    let describe = |device: opencl::Device| {
-        Result::<_>::Ok(Description {
-            backend: Backend::OpenCl,
-            name: device.name()?,
-            is_gpu: device.kind()?.contains(DeviceKind::GPU),
-            power: u64::from(device.compute_units()?) * u64::from(device.max_clock_mhz()?),
-            max_allocation: usize::try_from(device.max_allocation_size()?).unwrap_or(usize::MAX),
-            adapter: Some(Arc::new(device)),
-        })
-    };
-    // One broken driver must not hide the devices of the others.
-    let devices = opencl::Platform::all()?.into_iter().flat_map(|platform| {
-        let listed = platform.devices();
-        listed.inspect_err(|error| tracing::warn!(%error, "skipped a platform")).unwrap_or_default()
-    });
-    let broken = |error| Description::broken(Backend::OpenCl, error);
-    Ok(devices.map(|device| describe(device).unwrap_or_else(broken)).collect())
 }
 
 impl Adapter for opencl::Device {
@@ -155,7 +142,7 @@ impl Driver for OpenClDriver {
     }
 
     fn new_stream(&self) -> Result<Arc<dyn Stream>> {
-        Ok(Arc::new(opencl::Queue::new(&self.context, &self.device)?))
+        Ok(Arc::new(OpenClStream::new(opencl::Queue::new(&self.context, &self.device)?)))
     }
 
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
@@ -178,18 +165,35 @@ impl Driver for OpenClDriver {
     }
 }
 
+fn event(mark: &dyn Mark) -> &opencl::Event {
+    (mark as &dyn Any).downcast_ref().expect("an OpenCL queue is given only OpenCL marks")
+}
+
 fn buffer(memory: &Memory) -> &opencl::Buffer<u8> {
     memory.downcast().expect("an OpenCL queue is given only OpenCL memory")
 }
 
-impl Stream for opencl::Queue {
+pub(in crate::runtime) struct OpenClStream {
+    /// It is strict, so a terminated command fails the next wait and all that follows.
+    pub queue: opencl::Queue,
+    sources: Sources,
+}
+
+impl OpenClStream {
+    fn new(queue: opencl::Queue) -> Self {
+        queue.make_strict();
+        Self { queue, sources: Sources::default() }
+    }
+}
+
+impl Stream for OpenClStream {
     fn allocate(&self, bytes: usize) -> Result<Memory> {
         // SAFETY: the runtime writes memory before it reads it.
-        let buffer = unsafe { opencl::Buffer::<u8>::uninit(self.context(), bytes) }?;
+        let buffer = unsafe { opencl::Buffer::<u8>::uninit(self.queue.context(), bytes) }?;
         // Drivers allocate at first use. Using the buffer now makes them report a lack of memory here,
         // and not in the middle of a sort.
         // SAFETY: the buffer is new, and not empty.
-        unsafe { self.fill_bytes(&buffer, 0, &[0], 1) }?;
+        unsafe { self.queue.fill_bytes(&buffer, 0, &[0], 1) }?;
         Ok(Memory::Device(Box::new(buffer)))
     }
 
@@ -198,23 +202,59 @@ impl Stream for opencl::Queue {
     }
 
     fn wait(&self) -> Result<()> {
-        Ok(self.finish()?)
+        Ok(self.queue.finish()?)
     }
 
     unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise, and the call blocks until it has read the source.
-        Ok(unsafe { self.write_bytes(buffer(to.memory), to.offset, from, bytes, true) }?)
+        // SAFETY: the caller's promise.
+        unsafe { self.sources.upload(&self.queue, from, to, bytes) }
     }
 
     unsafe fn download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise, and the call blocks until it has written the destination.
-        Ok(unsafe { self.read_bytes(buffer(from.memory), from.offset, to, bytes, true) }?)
+        // SAFETY: the caller's promise.
+        unsafe { transfers::download(&self.queue, from, to, bytes) }
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn Pinned>> {
+        // Mapping and unmapping wait for their queue, so they get an idle one.
+        let idle = opencl::Queue::new(self.queue.context(), self.queue.device())?;
+        Ok(Box::new(opencl::PinnedBuffer::<u8>::zeros(&idle, bytes)?))
+    }
+
+    unsafe fn start_upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.queue.write_bytes(buffer(to.memory), to.offset, from, bytes, false) }?)
+    }
+
+    unsafe fn start_download(&self, from: Place<'_>, to: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.queue.read_bytes(buffer(from.memory), from.offset, to, bytes, false) }?)
+    }
+
+    fn mark(&self) -> Result<Arc<dyn Mark>> {
+        Ok(Arc::new(self.queue.marker()?))
+    }
+
+    fn wait_until(&self, mark: &dyn Mark) -> Result<()> {
+        // A marker may fail while earlier commands still run, and only `finish` waits for those.
+        let waited = event(mark).wait().inspect_err(|_| _ = self.queue.finish());
+        Ok(self.queue.check().and(waited)?)
+    }
+
+    fn follow(&self, mark: &dyn Mark) -> Result<()> {
+        Ok(self.queue.after([event(mark)]).barrier().map(drop)?)
     }
 
     unsafe fn copy(&self, from: Place<'_>, to: Place<'_>, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         Ok(unsafe {
-            self.copy_bytes(buffer(from.memory), from.offset, buffer(to.memory), to.offset, bytes)
+            self.queue.copy_bytes(
+                buffer(from.memory),
+                from.offset,
+                buffer(to.memory),
+                to.offset,
+                bytes,
+            )
         }?)
     }
 
@@ -222,7 +262,7 @@ impl Stream for opencl::Queue {
         // Drivers fill one pattern at a time, so a longer one is faster.
         let pattern = &[byte; 16][..1 << (to.offset | bytes | 16).trailing_zeros()];
         // SAFETY: the caller's promise, and the pattern's length divides the offset and the length.
-        Ok(unsafe { self.fill_bytes(buffer(to.memory), to.offset, pattern, bytes) }?)
+        Ok(unsafe { self.queue.fill_bytes(buffer(to.memory), to.offset, pattern, bytes) }?)
     }
 
     unsafe fn launch(
@@ -243,10 +283,11 @@ impl Stream for opencl::Queue {
                     Arg::Memory(memory) => kernel.set_arg(index, buffer(memory))?,
                 }
             }
-            self.launch_raw(&kernel, Grid::new([groups * entry.lanes]).group([entry.lanes]))?;
+            self.queue
+                .launch_raw(&kernel, Grid::new([groups * entry.lanes]).group([entry.lanes]))?;
         }
         // Without this a driver may hold the kernel back until the next wait.
-        Ok(self.flush()?)
+        Ok(self.queue.flush()?)
     }
 }
 
