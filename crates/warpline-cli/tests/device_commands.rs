@@ -203,6 +203,147 @@ fn a_broken_device_keeps_its_id() {
     });
 }
 
+/// GPUs that can be described and not opened. `GPUS` has a row for each: its vendor, compute units,
+/// clock, and whether it shares the host's memory.
+const DESCRIBED_GPUS: &str = r#"
+#include <string.h>
+static unsigned gpus[][4] = { GPUS };
+int clGetPlatformIDs(unsigned room, void **out, unsigned *count) {
+    return out ? (*out = gpus, 0) : (*count = 1, 0);
+}
+int clGetDeviceIDs(void *of, unsigned long kind, unsigned room, void **out, unsigned *count) {
+    return out ? (out[0] = gpus[0], out[1] = gpus[1], 0) : (*count = 2, 0);
+}
+static int answer(const void *value, size_t length, void *out, size_t *size) {
+    if (out) memcpy(out, value, length);
+    if (size) *size = length;
+    return 0;
+}
+int clGetPlatformInfo() { return -5; }
+int clGetDeviceInfo(unsigned *gpu, unsigned key, size_t room, void *out, size_t *size) {
+    unsigned keys[] = { 0x1001, 0x1002, 0x100C, 0x1035 };
+    for (int i = 0; i < 4; i++) if (key == keys[i]) return answer(gpu + i, 4, out, size);
+    if (key == 0x1000 || key == 0x1010) return answer(&(unsigned long){4}, 8, out, size);
+    return key == 0x102B ? answer("GPU", 4, out, size) : -5;
+}
+"#;
+
+fn the_strongest_discrete_gpu_is_preferred() {
+    // Intel's integrated GPU, then its discrete one, each against a faster card with fewer units.
+    for gpus in [
+        "{0x8086, 128, 2250, 1}, {0x1002, 8, 1200, 0}",
+        "{0x8086, 512, 2400, 0}, {0x10DE, 128, 2520, 0}",
+    ] {
+        let options = [&format!("-DGPUS={gpus}"), "-Wl,--no-as-needed", "-l:libOpenCL.so.1"];
+        with_library(DESCRIBED_GPUS, &options, |variables| {
+            let variables = [variables[0], ("WARPLINE_DEVICE", "opencl")];
+            expect("doctor --in-process", &variables, 12, &["found opencl:1 (GPU)"]);
+        });
+    }
+}
+
+fn pocl_without_a_cache_is_explained() {
+    let nowhere = [("POCL_CACHE_DIR", "/dev/null/cache"), ("WARPLINE_DEVICE", "opencl:99")];
+    expect("doctor opencl", &nowhere, 1, &["fix set POCL_CACHE_DIR"]);
+    // The library's own error lists the reasons only where no platform has a device.
+    let platforms = &devices(&nowhere)["opencl"]["platforms"];
+    if items(platforms).iter().all(|platform| items(&platform["devices"]).is_empty()) {
+        let phrase =
+            "opencl has no devices: PoCL lists none unless it can write its cache: set POCL_";
+        expect("doctor --in-process", &nowhere, 12, &[phrase]);
+    }
+}
+
+/// Runs `check` with the binding crate's fake driver, which is for CUDA 12.2 and has GPUs.
+fn with_cuda_driver(check: impl FnOnce(&[(&str, &str)])) {
+    let folder = tempfile::tempdir().unwrap();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../warpline-cuda/tests/cuda/fake.c");
+    let mut command = compiler();
+    command.args(["-shared", "-fPIC", source, "-o"]).arg(folder.path().join("libcuda.so.1"));
+    assert!(command.status().unwrap().success());
+    check(&[("LD_LIBRARY_PATH", folder.path().to_str().unwrap()), ("WARPLINE_OPENCL", "/none")]);
+}
+
+fn a_compiler_too_new_for_the_driver_is_named() {
+    with_cuda_driver(|variables| {
+        let phrases = ["too new for a driver for CUDA 12.2", "nvidia-cuda-nvrtc-cu12==12.2.*"];
+        expect("doctor cuda", variables, 1, &phrases);
+        expect("doctor --in-process", variables, 11, &["trial host gave the right answer"]);
+    });
+}
+
+/// The fields of 0.1.0, which programs may read.
+fn json_keeps_its_fields() {
+    with_cuda_driver(|variables| {
+        let all = devices(&variables[..1]);
+        for line in include_str!("released_fields.txt").lines() {
+            let (pointer, kind) = line.split_once(' ').unwrap();
+            let value = all.pointer(pointer).unwrap_or_else(|| panic!("{pointer} is gone"));
+            let is_of_kind = match value {
+                Value::Null => true,
+                Value::Bool(_) => kind == "boolean",
+                Value::Number(_) => kind == "number",
+                Value::String(_) => kind == "string",
+                Value::Array(_) => kind == "array",
+                Value::Object(_) => kind == "object",
+            };
+            assert!(is_of_kind, "{pointer} is {value}, and no {kind}");
+        }
+    });
+}
+
+/// The command lines of 0.1.0. `--help` ends each one, once the rest has been accepted.
+fn flags_are_kept() {
+    for line in [
+        "devices --json",
+        "doctor cuda",
+        "doctor OpenCL",
+        "doctor host",
+        "explain -11",
+        "build k.cu --arch sm_90 -I a -I b -D X -D Y=1",
+        "build k.cl --device 0",
+        "occupancy --capability 9.0 --threads 1024 --registers 64 --shared 0",
+        "bench 4 40 --csv --case a,b --case c --runs 65535 --listing peers",
+        "bench --listing keys",
+        "bench --listing algorithms",
+        "bench --listing overheads",
+    ] {
+        expect(&format!("{line} --help"), &[], 0, &["Usage: warpline"]);
+    }
+    expect("bench --listing none --help", &[], 2, &[]);
+    expect("devices --none --help", &[], 2, &[]);
+    expect("--version", &[], 0, &["warpline "]);
+}
+
+/// With `WARPLINE_OPENCL` and `WARPLINE_DEVICE` above, these are all that the manual of 0.1.0 lists.
+fn variables_are_kept() {
+    let run = |line: &str, variables: &[(&str, &str)]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_warpline"));
+        let output =
+            command.args(line.split(' ')).envs(variables.iter().copied()).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    assert_eq!(devices(&[("RAYON_NUM_THREADS", "3")])["host"]["name"], "CPU, 3 threads");
+    assert!(run("doctor cuda", &[("WARPLINE_NVRTC", "/no/nvrtc")]).contains("/no/nvrtc"));
+    assert!(
+        run("devices", &[("WARPLINE_OPENCL_TRACE", "")]).contains("clGetPlatformIDs: CL_SUCCESS")
+    );
+
+    let (home, chosen) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let entries = |folder: &tempfile::TempDir, name| {
+        folder.path().join(name).read_dir().map_or(0, Iterator::count)
+    };
+    for (folder, counts) in [("", [0, 0]), (chosen.path().to_str().unwrap(), [0, 1])] {
+        let variables = [
+            ("WARPLINE_DEVICE", "opencl"),
+            ("WARPLINE_CACHE_DIR", folder),
+            ("XDG_CACHE_HOME", home.path().to_str().unwrap()),
+        ];
+        expect("doctor --in-process", &variables, 11, &["trial opencl:"]);
+        assert_eq!([entries(&home, "warpline"), entries(&chosen, "").min(1)], counts);
+    }
+}
+
 fn compiler() -> Command {
     Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
 }
@@ -214,7 +355,26 @@ fn main() -> ExitCode {
     let gpu = warpline_cuda::Device::get(0).is_ok() && warpline_cuda::Nvrtc::load().is_ok();
     let clinfo = has("clinfo", opencl && Command::new("clinfo").arg("-v").output().is_ok());
     let (linux, cc) = (cfg!(target_os = "linux"), compiler().arg("--version").output().is_ok());
-    let tests: [(_, fn(), _); 8] = [
+    let nvrtc = warpline_cuda::Nvrtc::load().map(|nvrtc| nvrtc.version());
+    let is_pocl = |platform: &warpline_opencl::Platform| {
+        platform.name().is_ok_and(|name| name == "Portable Computing Language")
+    };
+    let pocl = warpline_opencl::Platform::all().is_ok_and(|all| all.iter().any(is_pocl));
+    let tests: [(_, fn(), _); 14] = [
+        ("flags_are_kept", flags_are_kept, true),
+        ("variables_are_kept", variables_are_kept, opencl),
+        ("json_keeps_its_fields", json_keeps_its_fields, opencl && linux && cc),
+        ("pocl_without_a_cache_is_explained", pocl_without_a_cache_is_explained, pocl && linux),
+        (
+            "the_strongest_discrete_gpu_is_preferred",
+            the_strongest_discrete_gpu_is_preferred,
+            opencl && linux && cc,
+        ),
+        (
+            "a_compiler_too_new_for_the_driver_is_named",
+            a_compiler_too_new_for_the_driver_is_named,
+            linux && cc && nvrtc.is_ok_and(|version| version.major >= 13),
+        ),
         ("absence_is_listed_with_its_reason", absence_is_listed_with_its_reason, true),
         ("cuda_devices_are_listed_and_tried", cuda_devices_are_listed_and_tried, has("cuda", gpu)),
         ("devices_agree_with_clinfo", devices_agree_with_clinfo, clinfo),
