@@ -29,6 +29,7 @@
 //! | own, grow and shrink an array | [`DeviceVec`] |
 //! | sort, search, merge, select, count and rearrange | [`DeviceSlice`] |
 //! | map, filter, reduce and scan | [`DeviceIterator`], [`IndexedIterator`] |
+//! | run many calls with one wait | [`Queue::batch`], [`DeviceScalar`], [`BoundedVec`] |
 //! | write device code | [`func!`], [`device_fn`], [`Element`], [`Atomics`], [`math`] |
 //! | write generic device code | [`Func`], [`Number`], [`Ordered`] |
 //! | use sets, maps, bits and `a * 2.0 + b` | [`containers`] |
@@ -39,7 +40,8 @@
 //! # Conventions
 //!
 //! - Each algorithm states its extra memory, and whether it waits for the device. One that "does not
-//!   wait" still does if a closure indexes a slice or divides by a variable, to report a failure.
+//!   wait" still does if a closure indexes a slice or divides by a variable, to report a failure,
+//!   unless it is in a [batch](Queue::batch).
 //! - One that is described "as" another has that one's stability, edge cases and costs.
 //! - An algorithm that works in place leaves an empty slice as it is, unless it names an error.
 //! - A name that ends in `_by` takes a closure, last. For an order, that closure always returns an
@@ -79,7 +81,8 @@ pub use runtime::ExternalSlice;
 #[doc(hidden)]
 pub use runtime::testing;
 pub use runtime::{
-    Backend, Device, DeviceSlice, DeviceVec, MemoryUsage, Queue, SliceMut, SliceRef,
+    Backend, BoundedVec, Device, DeviceScalar, DeviceSlice, DeviceVec, MemoryUsage, Queue,
+    SliceMut, SliceRef,
 };
 pub use runtime::{Completion, CompletionFuture, PinnedVec};
 #[cfg(feature = "cuda")]
@@ -92,6 +95,7 @@ pub use warpline_opencl as opencl;
 pub mod prelude {
     pub use crate::{Action, Backend, Device, DeviceSlice, DeviceVec, Element, Func, Queue};
     pub use crate::{Arithmetic, Float, Integer, Number, Ordered, device_fn, func};
+    pub use crate::{BoundedVec, DeviceScalar};
     pub use crate::{DeviceIterator, IndexedIterator, containers::Elementwise};
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::adaptors::adaptors;
+use super::destinations::destinations;
 use super::keep::partition;
 use super::overwrite::collect;
 use super::reduce::fold;
@@ -11,7 +12,10 @@ use crate::iter::{
     AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip,
 };
 use crate::primitives::{self, Law};
-use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, Result};
+use crate::{
+    Action, Arithmetic, BoundedVec, DeviceScalar, DeviceSlice, DeviceVec, Element, Func, Ordered,
+    Result,
+};
 
 /// A lazy sequence on a device.
 ///
@@ -20,7 +24,7 @@ use crate::{Action, Arithmetic, DeviceSlice, DeviceVec, Element, Func, Ordered, 
 /// chain in one kernel, with no array in between.
 ///
 /// A consumer that "does not wait" still waits if a closure indexes a slice or divides by a variable,
-/// in order to report a failure. Operators need only be associative: order is kept. Floats may be
+/// in order to report a failure, unless it is in a [batch](crate::Queue::batch). Operators need only be associative: order is kept. Floats may be
 /// regrouped, but give the same bits on every run on one device.
 ///
 /// An iterator with no filter in it is an [`IndexedIterator`], which has more methods. A consumer takes
@@ -30,10 +34,12 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     type Item: Element;
 
     adaptors!();
+    destinations!();
 
     /// Stores the items in a new vector, in order. No items give an empty vector.
     ///
-    /// Waits only after a filter, which needs room for all of its input while it runs.
+    /// Waits only after a filter, which takes room for all of its input while it runs. If there is
+    /// not so much, it counts the items first.
     ///
     /// ```
     /// # use warpline::prelude::*;

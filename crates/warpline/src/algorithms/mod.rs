@@ -6,6 +6,7 @@ mod adaptors;
 mod bins;
 mod bisect;
 mod compare;
+mod destinations;
 mod indexed;
 mod iterator;
 mod keep;
@@ -26,6 +27,7 @@ use std::cmp::Ordering;
 pub(crate) use bisect::{LOWER, UPPER};
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
+pub(crate) use overwrite::collect::kept;
 
 use crate::{Func, Ordered, func};
 

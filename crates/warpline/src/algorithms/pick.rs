@@ -13,7 +13,7 @@ pub(super) const MAX_WHOLE_BYTES: usize = 32;
 /// A piece of an element, which may be padding.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct Word<U: Copy>(MaybeUninit<U>);
+pub(super) struct Word<U: Copy>(MaybeUninit<U>);
 
 // SAFETY: it is laid out as `U`, and any bytes are a value of it.
 unsafe impl<U: Element> Element for Word<U> {

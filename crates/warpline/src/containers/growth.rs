@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeBounds};
 
+use crate::algorithms::kept;
 use crate::runtime::{Buffer, Region};
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Queue, Result, primitives,
@@ -76,8 +77,10 @@ impl<T: Element> DeviceVec<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn shrink_to_fit(&mut self) -> Result<()> {
-        let tight = Self::with_capacity(self.queue(), self.len())?;
-        if tight.capacity() < self.capacity() { self.move_into(tight) } else { Ok(()) }
+        if !self.region().buffer.exceeds(self.len() * size_of::<T>()) {
+            return Ok(());
+        }
+        self.move_into(Self::with_capacity(self.queue(), self.len())?)
     }
 
     /// Drops all elements, and keeps the memory. Does not wait.
@@ -196,7 +199,7 @@ impl<T: Element> DeviceVec<T> {
                 self.replace(range, items.span()?, &|gap| primitives::map(&items, gap))
             };
         }
-        let kept = primitives::compact(&items)?;
+        let kept = kept(&items)?;
         // SAFETY: the copy fills the gap from another vector of its length.
         unsafe {
             self.replace(range, kept.len(), &|gap| gap.copy_from(kept.region(), size_of::<T>()))

@@ -3,6 +3,7 @@
 //! A program rarely names them. Their methods are those of [`DeviceIterator`](crate::DeviceIterator).
 
 mod adaptors;
+mod bounded;
 mod pairs;
 mod producer;
 mod reader;
@@ -10,6 +11,7 @@ mod reindex;
 mod sources;
 
 pub use adaptors::{Enumerate, Filter, Map, Zip};
+pub use bounded::Bounded;
 pub use pairs::AdjacentPairs;
 pub(crate) use producer::{Dense, Producer, Stage};
 pub(crate) use reader::{Position, Reader};

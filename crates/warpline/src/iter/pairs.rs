@@ -24,13 +24,11 @@ impl<I: Dense> Stage for AdjacentPairs<I> {
 
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         self.0.bind(bindings);
-        self.0.bind(bindings);
     }
 
     fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
-        let item = self.0.declare(reader, at);
-        // The next items are not loaded in packs, since those could never be aligned as well.
-        let next = self.0.declare(reader, &Position::Any(format!("({} + 1)", at.index())));
+        let inner = reader.function(&I::Yield::layout(), |reader, at| self.0.declare(reader, at));
+        let [item, next] = [0, 1].map(|step| format!("{inner}(c, {} + {step})", at.index()));
         reader.tuple(&<(I::Yield, I::Yield)>::layout(), [&item, &next])
     }
 }
@@ -38,7 +36,8 @@ impl<I: Dense> Stage for AdjacentPairs<I> {
 impl<I: Dense> Producer for AdjacentPairs<I> {
     type Yield = (I::Yield, I::Yield);
 
-    #[inline(always)]
+    // Always inlined, a debug build would double its code with each of these in a chain.
+    #[inline]
     unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
         // SAFETY: the span is one less than the inner span.
         unsafe { Some((self.0.produce(position)?, self.0.produce(position + 1)?)) }

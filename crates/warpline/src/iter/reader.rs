@@ -64,11 +64,51 @@ pub struct Reader<'u> {
     pub(crate) unit: &'u mut Unit,
     leaves: Vec<Leaf>,
     body: String,
+    /// The sizes of the sources' elements that are not loaded in packs.
+    unpacked: Vec<usize>,
+    /// The same for those that would be, if they were not read inside a [`function`](Self::function).
+    shared: Vec<usize>,
+    /// How many calls of [`function`](Self::function) are open.
+    depth: usize,
+    /// An expression for the position from which there are no items, if the device knows one.
+    extent: Option<String>,
 }
 
 impl<'u> Reader<'u> {
     pub(crate) fn new(unit: &'u mut Unit) -> Self {
-        Self { unit, leaves: Vec::new(), body: String::new() }
+        let (leaves, body, unpacked, shared) = Default::default();
+        Self { unit, leaves, body, unpacked, shared, depth: 0, extent: None }
+    }
+
+    /// Writes what `declare` does as a function of the position, and returns its name. Its parameters
+    /// are declared once, however often it is called.
+    pub(super) fn function(
+        &mut self,
+        layout: &Layout,
+        declare: impl FnOnce(&mut Self, &Position) -> String,
+    ) -> String {
+        let (outer, first) = (std::mem::take(&mut self.body), self.unpacked.len());
+        self.depth += 1;
+        let item = declare(self, &Position::Any("i".into()));
+        self.depth -= 1;
+        self.shared.extend(self.unpacked.drain(first..));
+        let body = std::mem::replace(&mut self.body, outer);
+        let (c_type, name) = (self.unit.type_name(layout), self.unit.fresh("at"));
+        // Each level that is inlined doubles the code.
+        let linkage = if self.depth % 7 == 6 { "OUTLINE" } else { "INLINE" };
+        self.unit.is_heavy |= self.depth > 2;
+        self.unit.append(&format!(
+            "{linkage} {c_type} {name}(Ctx* c, u64 i) {{\n{body}  return {item};\n}}"
+        ));
+        name
+    }
+
+    /// Drops the positions whose element `at` is not below `len`.
+    pub(super) fn end_at(&mut self, len: &str, at: &Position) {
+        self.statement(&format!("if ({} >= {len}) return false;", at.index()));
+        if let Position::Run { origin, backwards: false } = at {
+            self.extent = Some(format!("({len} - LESSER({len}, {origin}))"));
+        }
     }
 
     pub(super) fn statement(&mut self, statement: &str) {
@@ -78,6 +118,7 @@ impl<'u> Reader<'u> {
     /// Declares a variable, and returns its name.
     pub(super) fn variable(&mut self, layout: &Layout, value: Option<&str>) -> String {
         let (c_type, name) = (self.unit.type_name(layout), self.unit.fresh("x"));
+        self.unit.hold(layout.size(), 1);
         self.statement(&match value {
             Some(value) => format!("{c_type} {name} = {value};"),
             None => format!("{c_type} {name};"),
@@ -108,26 +149,39 @@ impl<'u> Reader<'u> {
         with_previous: bool,
     ) -> [String; 2] {
         let (RegionNames { start, .. }, index) = (self.unit.region(&layout), at.index());
+        self.unit.hold(layout.size(), 1 + usize::from(with_previous));
         let leaf = self.leaves.len();
         let (backwards, item) = match at {
             Position::Run { backwards: false, .. } => (false, format!("raw->l{leaf}.e[k]")),
             Position::Run { .. } if !with_previous => {
                 (true, format!("raw->l{leaf}.e[PACK - 1 - k]"))
             }
-            _ => return [format!("{start}[{index}]"), format!("{start}[{index} - ({index} > 0)]")],
+            _ => {
+                self.unpacked.push(layout.size());
+                return [format!("{start}[{index}]"), format!("{start}[{index} - ({index} > 0)]")];
+            }
         };
         self.leaves.push(Leaf { layout, start, index, backwards, with_previous });
         [item, format!("(k == 0 ? raw->p{leaf} : raw->l{leaf}.e[k - (k > 0)])")]
     }
 
-    /// The size of the largest element that is loaded in packs.
-    pub(crate) fn widest_leaf(&self) -> usize {
-        self.leaves.iter().map(|leaf| leaf.layout.size()).max().unwrap_or(1)
+    /// Whether the closures so far capture slices.
+    pub(crate) fn has_tables(&self) -> bool {
+        self.unit.regions() > self.leaves.len() + self.unpacked.len() + self.shared.len()
     }
 
-    /// The bytes that are loaded in packs for one position.
+    fn sizes_in_step(&self) -> impl Iterator<Item = usize> {
+        self.leaves.iter().map(|leaf| leaf.layout.size()).chain(self.shared.iter().copied())
+    }
+
+    /// The size of the largest element that is loaded in step with the position.
+    pub(crate) fn widest_leaf(&self) -> usize {
+        self.sizes_in_step().max().unwrap_or(1)
+    }
+
+    /// The bytes that are loaded in that way for one position.
     pub(crate) fn leaf_bytes(&self) -> usize {
-        self.leaves.iter().map(|leaf| leaf.layout.size()).sum()
+        self.sizes_in_step().sum()
     }
 
     /// Declares `name`, a union of `pack` elements `e` and of the widest words `w` that tile them.
@@ -144,8 +198,11 @@ impl<'u> Reader<'u> {
     }
 
     /// Writes `Item`, `Raw`, `inputs_aligned`, `load_pack`, `prefetch_pack`, `load_one` and `produce`.
+    /// `EXTENT(n)` is how many of `n` positions can have items.
     pub(crate) fn finish(self, layout: &Layout, item: &str, pack: usize) {
-        let Self { unit, leaves, body } = self;
+        let Self { unit, leaves, body, extent, .. } = self;
+        unit.define("IS_BOUNDED", u8::from(extent.is_some()));
+        unit.define("EXTENT(n)", extent.map_or("(n)".into(), |end| format!("LESSER(n, {end})")));
         let [mut members, mut aligned, mut whole, mut ahead, mut single] =
             [const { String::new() }; 5];
         for (n, Leaf { layout, start, index, backwards, with_previous }) in

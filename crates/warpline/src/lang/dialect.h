@@ -5,6 +5,7 @@
 typedef unsigned long long u64;
 typedef long long i64;
 #define INLINE static __device__ __forceinline__
+#define OUTLINE static __device__ __noinline__
 #define KERNEL(lanes, resident) extern "C" __global__ void __launch_bounds__(lanes, resident)
 #define ALIGNED(bytes) __align__(bytes)
 #define ZEROS {}
@@ -41,6 +42,7 @@ typedef long i64;
 #ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
 #endif
+#define OUTLINE static __attribute__((noinline))
 #define KERNEL(lanes, resident) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define ZEROS {0}
@@ -117,7 +119,7 @@ INLINE u32 UNNARROWED(u32 x) {
 #define REGION(name) GLOBAL u8* name##_buffer, u64 name##_offset, u64 name##_len
 #define REGION_START(type, name) ((GLOBAL type*)(name##_buffer + name##_offset))
 
-// The queue's workspace (see session.rs), which ends every kernel's parameters.
+// The queue's workspace (see workspace.rs), which ends every kernel's parameters.
 typedef struct {
   u32 fault, unused;
   u64 fault_index, fault_len;
@@ -128,6 +130,8 @@ typedef struct {
 #define FAULT_OUT_OF_BOUNDS 1u
 #define FAULT_DIVISION_BY_ZERO 2u
 #define FAULT_DOMAIN 4u
+#define FAULT_OVERFLOW 5u
+#define FAULT_OFFSETS 6u
 
 INLINE void record_fault(GLOBAL Signals* signals, u32 code, u64 index, u64 len) {
   if (compare_swap_atomic(&signals->fault, 0u, code) == 0) {

@@ -1,11 +1,27 @@
 //! Collects the generated part of a program: types, kernel parameters and functions.
 
+use std::alloc;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::element::{Layout, Scalar};
-use crate::runtime::{Bindings, Blueprint, Entry, Profile};
+use crate::runtime::{Blueprint, Entry, Packing, Profile};
 use crate::{Element, Error, ErrorKind, Result};
+
+/// The most that a lane may hold on a device, as [`Unit::hold`] counts it.
+const MAX_HELD_BYTES: usize = 2 << 20;
+
+/// From this much in a lane, a CPU's functions are not inlined, so that they take turns with its stack.
+const OUTLINED_BYTES: usize = 64 << 10;
+
+/// A kernel's parameter, or its share of the parcel.
+#[derive(Debug)]
+struct Capture {
+    name: String,
+    c_type: String,
+    /// `None` for a buffer.
+    layout: Option<alloc::Layout>,
+}
 
 /// The C expressions for a region's first element and for its length.
 #[derive(Clone, Debug)]
@@ -20,16 +36,22 @@ pub(crate) struct RegionNames {
 pub struct Unit {
     types: String,
     type_names: HashMap<Layout, String>,
-    /// The text of the kernel's parameters, of `Ctx`'s members, and of their initial values.
-    params: String,
+    captures: Vec<Capture>,
+    /// The text of `Ctx`'s members, and of their initial values.
     members: String,
     initial: String,
     functions: String,
     helpers: HashSet<String>,
     names: usize,
+    /// How many of the captured buffers hold one value.
+    scalars: usize,
     has_f64: bool,
     /// The bytes in large variables.
-    private_bytes: usize,
+    large_bytes: usize,
+    /// What a lane is known to hold outside its registers.
+    held_bytes: usize,
+    /// The size of the largest type, of which a function's argument may be a copy.
+    largest_type: usize,
     /// Whether some code calls `fault`, so that the launcher must wait and look.
     pub(crate) can_fault: bool,
     /// Whether some code loops or is otherwise too costly to repeat many times in a kernel's text.
@@ -64,6 +86,7 @@ impl Unit {
         if let Layout::Scalar(scalar) = layout {
             return self.scalar_name(*scalar);
         }
+        self.largest_type = self.largest_type.max(layout.size());
         let name = self.fresh("t");
         let body = match layout {
             Layout::Array(element, len) if layout.is_large() && *len > 1 => {
@@ -104,31 +127,40 @@ impl Unit {
         let _ = write!(self.initial, " c->{name} = {initial};");
     }
 
-    /// Declares the parameter that [`Bindings::value`] binds, and returns its C expression.
+    fn capture(&mut self, name: &str, c_type: &str, layout: Option<&Layout>) {
+        let layout = layout.map(|layout| {
+            alloc::Layout::from_size_align(layout.size(), layout.align()).expect("a type has it")
+        });
+        self.captures.push(Capture { name: name.into(), c_type: c_type.into(), layout });
+    }
+
+    /// Declares the parameter that `Bindings::value` binds, and returns its C expression.
     pub(crate) fn value(&mut self, layout: &Layout) -> String {
         let (c_type, name) = (self.type_name(layout), self.fresh("a"));
+        if layout.size() > Packing::MAX_VALUE_BYTES {
+            self.capture(&name, &c_type, Some(layout));
+            self.member(&format!("GLOBAL const {c_type}*"), &name, &name);
+            return format!("(*c->{name})");
+        }
         // PoCL 3.1 misplaces the parameters after one that is aligned more strictly than its stack.
-        if layout.align() > 8 && layout.size() <= Bindings::MAX_VALUE_BYTES {
+        if layout.align() > 8 {
             let words = self.type_name(&Layout::Array(Box::new(u64::layout()), layout.size() / 8));
-            let _ = write!(self.params, "{words} {name}, ");
+            self.capture(&name, &words, Some(layout));
             let _ = write!(self.members, " union {{ {c_type} value; {words} words; }} {name};");
             let _ = write!(self.initial, " c->{name}.words = {name};");
             return format!("c->{name}.value");
         }
-        let (c_type, expression) = if layout.size() > Bindings::MAX_VALUE_BYTES {
-            (format!("GLOBAL const {c_type}*"), format!("(*c->{name})"))
-        } else {
-            (c_type, format!("c->{name}"))
-        };
-        let _ = write!(self.params, "{c_type} {name}, ");
+        self.capture(&name, &c_type, Some(layout));
         self.member(&c_type, &name, &name);
-        expression
+        format!("c->{name}")
     }
 
-    /// Declares the parameters that [`Bindings::region`] binds.
+    /// Declares the parameters that `Bindings::region` binds.
     pub(crate) fn region(&mut self, element: &Layout) -> RegionNames {
         let (c_type, name) = (self.type_name(element), self.fresh("a"));
-        let _ = write!(self.params, "REGION({name}), ");
+        self.capture(&format!("{name}_buffer"), "GLOBAL u8*", None);
+        self.capture(&format!("{name}_offset"), "u64", Some(&u64::layout()));
+        self.capture(&format!("{name}_len"), "u64", Some(&u64::layout()));
         self.member(
             &format!("GLOBAL {c_type}*"),
             &name,
@@ -138,16 +170,42 @@ impl Unit {
         RegionNames { start: format!("c->{name}"), len: format!("c->{name}_len") }
     }
 
-    /// Counts a variable. OpenCL on a CPU keeps it on a stack, whose end nothing guards.
+    /// As [`region`](Self::region), for one element that the kernel does not write. Returns its C
+    /// expression. A lane loads a small one once, when it starts.
+    pub(crate) fn scalar(&mut self, layout: &Layout) -> String {
+        self.scalars += 1;
+        let element = format!("(*{})", self.region(layout).start);
+        if layout.size() > Packing::MAX_VALUE_BYTES {
+            return element;
+        }
+        let (c_type, name) = (self.type_name(layout), self.fresh("a"));
+        self.member(&c_type, &name, &element);
+        format!("c->{name}")
+    }
+
+    /// How many slices have been declared.
+    pub(crate) fn regions(&self) -> usize {
+        self.captures.iter().filter(|capture| capture.layout.is_none()).count() - self.scalars
+    }
+
+    /// Counts a closure's variable.
     pub(super) fn reserve_private(&mut self, bytes: usize) {
+        self.hold(bytes, 1);
         if bytes > 16 << 10 {
-            self.private_bytes = self.private_bytes.saturating_add(bytes);
+            self.large_bytes = self.large_bytes.saturating_add(bytes);
         }
-        if self.private_bytes > 256 << 10 {
-            let message = "a closure's large arrays and their copies take over 256 KiB in each lane: \
-                           keep the data in a `DeviceVec`, and capture that";
-            self.error = Some(Error::new(ErrorKind::Unsupported, message));
+    }
+
+    /// Counts so many copies of a value that a lane holds.
+    pub(crate) fn hold(&mut self, bytes: usize, copies: usize) {
+        if bytes > Packing::MAX_VALUE_BYTES {
+            self.held_bytes = self.held_bytes.saturating_add(bytes.saturating_mul(copies));
         }
+    }
+
+    /// What a lane is known to hold, and an estimate that includes the arguments of functions.
+    pub(crate) fn private_bytes(&self) -> (usize, usize) {
+        (self.held_bytes, self.held_bytes.saturating_add(self.largest_type.saturating_mul(4)))
     }
 
     /// Appends text that may use `Ctx` and all that was appended before.
@@ -189,27 +247,81 @@ impl Unit {
         profile: &Profile,
         entries: Vec<Entry>,
     ) -> Result<Blueprint> {
-        if let Some(error) = self.error {
-            return Err(error);
-        }
-        if self.has_f64 && !profile.has_f64 {
-            let message =
-                "this device has no f64 (OpenCL's cl_khr_fp64): use f32 or another device";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-        let Self { types, params, members, initial, functions, can_fault, .. } = self;
+        self.check(profile)?;
+        let (_, private_bytes) = self.private_bytes();
+        let packing = Packing::new(&Vec::from_iter(self.captures.iter().map(|c| c.layout)));
+        let (params, unpacked) = parameters(&self.captures, &packing);
+        let inline = match profile.is_cpu() && private_bytes > OUTLINED_BYTES {
+            true => "#undef INLINE\n#define INLINE OUTLINE\n",
+            false => "",
+        };
+        let Self { types, members, initial, functions, can_fault, .. } = self;
         let source = resume_line_numbers(format!(
-            "#define NVIDIA {}\n#define LARGE_ITEMS {}\n{}\n{types}\
+            "#define NVIDIA {}\n#define LARGE_ITEMS {}\n{}\n{inline}{types}\
              typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
              #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
-             #define KERNEL_CONTEXT Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{initial}\n\
+             #define KERNEL_CONTEXT Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{unpacked}{initial}\n\
              {functions}",
             profile.capability,
             u8::from(self.has_large_items),
             include_str!("dialect.h"),
         ));
-        Ok(Blueprint { source, entries, can_fault })
+        Ok(Blueprint { source, entries, can_fault, packing, private_bytes })
     }
+
+    pub(crate) fn too_much_held(bytes: usize, limit: usize) -> Error {
+        let message = format!(
+            "the items, the closures' arrays and their copies take {} KiB at each position, and may \
+             take {}: work on indices or on smaller pieces, and capture the vector",
+            bytes >> 10,
+            limit >> 10
+        );
+        Error::new(ErrorKind::Unsupported, message)
+    }
+
+    fn check(&self, profile: &Profile) -> Result<()> {
+        let message = if let Some(error) = &self.error {
+            return Err(error.clone());
+        } else if self.has_f64 && !profile.has_f64 {
+            "this device has no f64 (OpenCL's cl_khr_fp64): use f32 or another device"
+        } else if self.large_bytes > 256 << 10 {
+            "a closure's large arrays and their copies take over 256 KiB in each lane: keep the data \
+             in a `DeviceVec`, and capture that"
+        } else if self.held_bytes > MAX_HELD_BYTES {
+            return Err(Self::too_much_held(self.held_bytes, MAX_HELD_BYTES));
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+}
+
+/// The text of a kernel's parameters, and of the variables for those captures that are in the parcel.
+fn parameters(captures: &[Capture], packing: &Packing) -> (String, String) {
+    let (mut params, mut unpacked) = (String::new(), String::new());
+    if packing.buffers > 0 {
+        let list = String::from_iter((0..packing.buffers).map(|n| format!("buffer{n}, ")));
+        let _ = write!(unpacked, " GLOBAL u8* const buffers[] = {{{list}}};");
+        params.extend((0..packing.buffers).map(|n| format!("GLOBAL u8* buffer{n}, ")));
+    }
+    for (Capture { name, c_type, layout }, offset) in captures.iter().zip(&packing.offsets) {
+        let _ = match (layout, offset) {
+            (_, None) => write!(params, "{c_type} {name}, "),
+            (None, Some(at)) => {
+                write!(unpacked, " {c_type} {name} = buffers[*(GLOBAL u32*)(parcel + {at})];")
+            }
+            (Some(layout), Some(at)) if layout.size() > Packing::MAX_VALUE_BYTES => {
+                write!(unpacked, " GLOBAL {c_type}* {name} = (GLOBAL {c_type}*)(parcel + {at});")
+            }
+            (_, Some(at)) => {
+                write!(unpacked, " {c_type} {name} = *(GLOBAL {c_type}*)(parcel + {at});")
+            }
+        };
+    }
+    if packing.parcel_bytes > 0 {
+        params += "GLOBAL u8* parcel, ";
+    }
+    (params, unpacked)
 }
 
 fn resume_line_numbers(source: String) -> String {

@@ -13,11 +13,11 @@ mod sort_keys;
 mod sort_pairs;
 mod tuning;
 
-pub(crate) use compact::{compact, share_out};
+pub(crate) use compact::{compact, compact_bounded, share_out};
 pub(crate) use histogram::histogram;
 pub(crate) use map::{for_each, map};
 pub(crate) use merge::{MAX_MERGED_BYTES, Rows, merge, merge_sort};
-pub(crate) use reduce::{Law, reduce};
+pub(crate) use reduce::{Law, reduce, reduce_into, reduce_with};
 pub(crate) use scan::{scan, scan_each};
 pub(crate) use shared::KeyOrder;
 pub(crate) use sort_keys::sort_keys;

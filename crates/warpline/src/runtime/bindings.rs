@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::backend::Arg;
 use super::{Buffer, Region};
 use crate::Element;
 
@@ -18,10 +19,17 @@ pub(super) enum Binding<'a> {
     Buffer(&'a Buffer),
 }
 
-impl<'a> Bindings<'a> {
-    /// A larger value travels in device memory: OpenCL promises only 1 KiB for all arguments.
-    pub(crate) const MAX_VALUE_BYTES: usize = 64;
+impl Binding<'_> {
+    pub(super) fn arg(&self) -> Arg<'_> {
+        match self {
+            &Self::Value { start, size, .. } => Arg::Value { start, size },
+            Self::Word(word) => Arg::Value { start: std::ptr::from_ref(word).cast(), size: 8 },
+            Self::Buffer(buffer) => Arg::Memory(buffer.memory()),
+        }
+    }
+}
 
+impl<'a> Bindings<'a> {
     pub(crate) fn new() -> Self {
         Self { args: Vec::with_capacity(16) }
     }

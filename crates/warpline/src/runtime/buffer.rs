@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 
 use super::Queue;
 use super::backend::Memory;
-use super::pool::Block;
+use super::pool::{Block, size_class};
 use crate::Result;
 
 /// A block of a queue's pool. Dropping it is safe with work in flight: whoever gets the block next
@@ -35,6 +35,11 @@ impl Buffer {
     /// The size in bytes, which may exceed what was asked for.
     pub(crate) fn capacity(&self) -> usize {
         self.block.bytes
+    }
+
+    /// Whether a new buffer for `bytes` would be smaller.
+    pub(crate) fn exceeds(&self, bytes: usize) -> bool {
+        size_class(bytes).is_some_and(|bytes| bytes < self.capacity())
     }
 
     /// The first `len` elements.

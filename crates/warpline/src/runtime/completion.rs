@@ -86,7 +86,7 @@ impl Completion {
     /// Waits until the work has ended, and reports a failure of any of it. Work that was queued later
     /// goes on.
     pub fn wait(&self) -> Result<()> {
-        self.outlast()
+        self.queue.settle_part("a completion").and(self.outlast())
     }
 
     pub(super) fn outlast(&self) -> Result<()> {

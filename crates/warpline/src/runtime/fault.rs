@@ -14,6 +14,16 @@ pub(crate) enum Fault {
     Disorder,
     /// An argument that makes the same call panic in `std`, such as `clamp(2, 1)`.
     Domain,
+    /// A bounded vector was given more items than it has room for.
+    Overflow {
+        items: u64,
+        capacity: u64,
+    },
+    /// The offset at `index` does not rise from 0 to the length.
+    Offsets {
+        index: u64,
+        offset: u64,
+    },
 }
 
 impl Fault {
@@ -24,6 +34,8 @@ impl Fault {
             1 => Some(Self::OutOfBounds { index, len }),
             2 => Some(Self::DivisionByZero),
             3 => Some(Self::Disorder),
+            5 => Some(Self::Overflow { items: index, capacity: len }),
+            6 => Some(Self::Offsets { index, offset: len }),
             _ => Some(Self::Domain),
         }
     }
@@ -42,6 +54,14 @@ impl From<Fault> for Error {
             Fault::Disorder => Self::new(
                 ErrorKind::InvalidInput,
                 "the comparison is not a consistent order, or an input that must be sorted is not",
+            ),
+            Fault::Overflow { items, capacity } => Self::new(
+                ErrorKind::OutOfBounds,
+                format!("{items} items do not fit a bounded vector's capacity of {capacity}"),
+            ),
+            Fault::Offsets { index, offset } => Self::new(
+                ErrorKind::InvalidInput,
+                format!("offsets must rise from 0 to the length, but offset {index} is {offset}"),
             ),
             Fault::Domain => Self::new(
                 ErrorKind::InvalidInput,

@@ -1,7 +1,9 @@
 //! Devices, queues, memory and compiled kernels. Nothing here knows of closures or algorithms.
 
 mod backend;
+mod batch;
 mod bindings;
+mod bounded;
 mod buffer;
 mod completion;
 mod device;
@@ -11,11 +13,13 @@ mod fault;
 mod interop_cuda;
 #[cfg(feature = "opencl")]
 mod interop_opencl;
+mod packing;
 mod pinned;
 mod pool;
 mod profile;
 mod programs;
 mod queue;
+mod scalar;
 mod selection;
 mod session;
 mod slice;
@@ -23,20 +27,24 @@ mod slice;
 pub mod testing;
 mod transfer;
 mod vec;
+mod workspace;
 
 pub use bindings::Bindings;
+pub use bounded::BoundedVec;
 pub(crate) use buffer::{Buffer, Region};
 pub use completion::{Completion, CompletionFuture};
 pub use device::{Backend, Device};
 pub(crate) use fault::Fault;
 #[cfg(feature = "cuda")]
 pub use interop_cuda::ExternalSlice;
+pub(crate) use packing::Packing;
 pub use pinned::PinnedVec;
 pub use pool::MemoryUsage;
 pub(crate) use profile::{Profile, Traits, Tuning};
 pub(crate) use programs::{Blueprint, Entry, Program};
 pub use queue::Queue;
-pub(crate) use session::Session;
+pub use scalar::DeviceScalar;
+pub(crate) use session::{Destination, Session};
 pub use slice::{DeviceSlice, SliceMut, SliceRef};
 pub(crate) use transfer::Shared;
 pub use vec::DeviceVec;

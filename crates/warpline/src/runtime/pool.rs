@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::Device;
 use super::backend::{HostBlock, Memory, Stream};
+use super::batch::report_wait;
 #[cfg(feature = "_testing")]
 use super::testing::wants_exact_memory;
 use crate::{Error, ErrorKind, Result};
@@ -59,7 +60,7 @@ fn wants_exact_memory() -> bool {
 }
 
 /// Rounds a size up to one of 32 steps between powers of two, which wastes at most 3%.
-fn size_class(bytes: usize) -> Option<usize> {
+pub(super) fn size_class(bytes: usize) -> Option<usize> {
     let bytes = bytes.max(1);
     if wants_exact_memory() {
         return Some(bytes);
@@ -148,6 +149,11 @@ impl Pool {
             state.usage.cached += block.bytes;
             state.free.entry(block.bytes).or_default().push(block.memory);
         }
+        // Only a block from before the limit was lowered can pass it.
+        if state.limit.is_some_and(|limit| state.usage.in_use + state.usage.cached > limit) {
+            drop(state);
+            self.release();
+        }
     }
 
     /// Frees every cached block, once the work that may still use them has ended.
@@ -162,6 +168,7 @@ impl Pool {
         if let Some(stream) = self.stream.as_ref().filter(|_| !blocks.is_empty()) {
             // If this fails, the next call on the queue reports why. Both binding crates keep
             // memory that queued work still uses.
+            report_wait("memory to free");
             let _ = stream.wait();
         }
     }

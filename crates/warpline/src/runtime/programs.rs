@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Instant;
 
-use super::Profile;
 use super::backend::{Driver, Kernel, has_users_text};
 use super::disk_cache::{self, DiskCache};
 use super::pool::{lock, reclaiming};
-use crate::Result;
+use super::{Packing, Profile};
+use crate::{Error, ErrorKind, Result};
+
+/// OpenCL on a CPU keeps what all lanes of a group hold on one stack, whose end nothing guards. This
+/// leaves room for the copies that inlining makes.
+const GROUP_STACK_BYTES: usize = 256 << 10;
 
 /// One kernel of a program, and the shape of its groups.
 #[derive(Clone, Debug)]
@@ -28,6 +32,9 @@ pub(crate) struct Blueprint {
     pub(crate) source: String,
     pub(crate) entries: Vec<Entry>,
     pub(crate) can_fault: bool,
+    pub(crate) packing: Packing,
+    /// An estimate of the memory that a lane holds outside its registers.
+    pub(crate) private_bytes: usize,
 }
 
 /// A loaded program.
@@ -35,6 +42,9 @@ pub(crate) struct Program {
     entries: Vec<Entry>,
     kernels: Vec<Kernel>,
     can_fault: bool,
+    packing: Packing,
+    /// Set if a kernel takes fewer lanes than it was drawn for, to the most that it takes.
+    lane_limit: Option<usize>,
 }
 
 impl Program {
@@ -44,6 +54,10 @@ impl Program {
 
     pub(crate) fn can_fault(&self) -> bool {
         self.can_fault
+    }
+
+    pub(super) fn packing(&self) -> &Packing {
+        &self.packing
     }
 
     pub(super) fn kernel(&self, entry: usize) -> (&Kernel, &Entry) {
@@ -93,22 +107,50 @@ impl Compiler {
         {
             return Ok(program.clone());
         }
-        let blueprint = draw(&self.profile)?;
-        let digest = disk_cache::digest(self.driver.compiler_identity(), &blueprint.source);
-        let slot = lock(&self.by_text).entry(digest).or_default().clone();
-        let mut slot = lock(&slot);
-        let program = match &*slot {
-            Some(program) => program.clone(),
-            None => {
-                let kernels = self.load_or_build(digest, &blueprint)?;
-                let Blueprint { entries, can_fault, .. } = blueprint;
-                slot.insert(Arc::new(Program { entries, kernels, can_fault })).clone()
+        let mut profile = self.profile.clone();
+        let program = loop {
+            let blueprint = draw(&profile)?;
+            let lanes = blueprint.entries.iter().map(|entry| entry.lanes).max().unwrap_or(1);
+            let mut limit = match profile.is_cpu() {
+                true => (GROUP_STACK_BYTES / blueprint.private_bytes.max(1)).max(1),
+                false => lanes,
+            };
+            if lanes <= limit {
+                let program = self.build_once(blueprint)?;
+                let Some(kernels_limit) = program.lane_limit else { break program };
+                limit = kernels_limit;
             }
+            if limit < profile.warp() || limit >= profile.max_lanes {
+                let message =
+                    format!("the device gives this kernel {limit} lanes, and not {lanes}");
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            profile.max_lanes = 1 << limit.ilog2();
         };
         #[cfg(feature = "_testing")]
         super::testing::save_for_cuda(draw);
         self.by_type.write().unwrap_or_else(PoisonError::into_inner).insert(key, program.clone());
         Ok(program)
+    }
+
+    fn build_once(&self, blueprint: Blueprint) -> Result<Arc<Program>> {
+        let digest = disk_cache::digest(self.driver.compiler_identity(), &blueprint.source);
+        let slot = lock(&self.by_text).entry(digest).or_default().clone();
+        let mut slot = lock(&slot);
+        if let Some(program) = &*slot {
+            return Ok(program.clone());
+        }
+        let kernels = self.load_or_build(digest, &blueprint)?;
+        let Blueprint { entries, can_fault, packing, .. } = blueprint;
+        let mut lane_limit = None;
+        for (kernel, entry) in kernels.iter().zip(&entries) {
+            let most = self.driver.max_lanes(kernel)?;
+            if most < entry.lanes.min(lane_limit.unwrap_or(usize::MAX)) {
+                lane_limit = Some(most);
+            }
+        }
+        let program = Program { entries, kernels, can_fault, packing, lane_limit };
+        Ok(slot.insert(Arc::new(program)).clone())
     }
 
     fn load_or_build(&self, digest: u128, blueprint: &Blueprint) -> Result<Vec<Kernel>> {

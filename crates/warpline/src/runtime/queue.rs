@@ -1,12 +1,14 @@
 //! An ordered line of work on one device.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::backend::Stream;
 use super::pool::{Pool, lock, reclaiming};
 use super::programs::Compiler;
-use super::session::{Session, Workspace};
+use super::session::Session;
+use super::workspace::Workspace;
 use super::{Device, DeviceVec, MemoryUsage};
 use crate::{Element, Error, ErrorKind, Result};
 
@@ -14,8 +16,8 @@ use crate::{Element, Error, ErrorKind, Result};
 ///
 /// Clones are the same queue, and any thread may use one. On a GPU most calls only queue their work.
 /// A call waits when it returns a value to the host, and also when its closure can fail by indexing
-/// or dividing, so that the error goes to the caller who caused it. The host back end does each
-/// call's work before it returns.
+/// or dividing, so that the error goes to the caller who caused it. A [`batch`](Self::batch) makes one
+/// wait of those. The host back end does each call's work before it returns.
 ///
 /// A call may read vectors of another queue on the same device, and the two then wait for each other
 /// there, while the host goes on. Vectors of another device are a `WrongDevice` error.
@@ -33,6 +35,7 @@ pub(super) struct Accelerator {
     pub(super) compiler: Arc<Compiler>,
     pub(super) stream: Arc<dyn Stream>,
     pub(super) workspace: Mutex<Workspace>,
+    pub(super) times_kernels: AtomicBool,
 }
 
 impl Queue {
@@ -49,7 +52,8 @@ impl Queue {
         stream: Arc<dyn Stream>,
     ) -> Result<Self> {
         let workspace = Mutex::new(reclaiming(|| Workspace::new(&stream))?);
-        Ok(Self::assemble(device, Some(Accelerator { compiler, stream, workspace })))
+        let times_kernels = AtomicBool::new(false);
+        Ok(Self::assemble(device, Some(Accelerator { compiler, stream, workspace, times_kernels })))
     }
 
     fn assemble(device: &Device, accelerator: Option<Accelerator>) -> Self {
@@ -74,7 +78,20 @@ impl Queue {
 
     /// Waits until all queued work has ended.
     pub fn wait(&self) -> Result<()> {
-        self.stream().map_or(Ok(()), Stream::wait)
+        self.wait_because("a call of wait")
+    }
+
+    pub(super) fn wait_because(&self, cause: &'static str) -> Result<()> {
+        let settled = self.settle(cause);
+        settled.and(self.stream().map_or(Ok(()), Stream::wait))
+    }
+
+    /// Has each later kernel report its time, as a `tracing` event of the target `warpline::kernel`,
+    /// or stops that. Each launch then waits. The host back end has no kernels.
+    pub fn time_kernels(&self, enabled: bool) {
+        if let Some(accelerator) = self.accelerator() {
+            accelerator.times_kernels.store(enabled, Ordering::Relaxed);
+        }
     }
 
     /// Copies `host` into a new vector. Returns once `host` has been read, which can mean waiting
@@ -105,7 +122,8 @@ impl Queue {
     }
 
     /// Limits the pool's memory, in use and cached together, to `bytes`. `None` lifts the limit.
-    /// A call that would pass it returns `OutOfMemory`. Waits if it has to free cached memory.
+    /// A call that would pass it returns `OutOfMemory`. Waits if it has to free cached memory, as does
+    /// dropping a vector while more than the limit is in use.
     pub fn set_memory_limit(&self, bytes: Option<usize>) {
         self.0.pool.set_limit(bytes);
     }
@@ -122,11 +140,15 @@ impl Queue {
         &self.0.pool
     }
 
+    pub(super) fn accelerator(&self) -> Option<&Accelerator> {
+        self.0.accelerator.as_ref()
+    }
+
     pub(super) fn stream(&self) -> Option<&dyn Stream> {
         self.0.accelerator.as_ref().map(|accelerator| &*accelerator.stream)
     }
 
-    /// Reserves the queue for one primitive's launches. `None` means that this is the host.
+    /// Starts one primitive's launches. `None` means that this is the host.
     pub(crate) fn session(&self) -> Option<Session<'_>> {
         self.0.accelerator.as_ref().map(|accelerator| Session::new(self, accelerator))
     }

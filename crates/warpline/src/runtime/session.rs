@@ -1,22 +1,19 @@
-//! Launches kernels on a queue, with the small buffers that all launches share.
+//! Launches one primitive's kernels on a queue, and reads their result.
 
 use std::any::TypeId;
-use std::mem::MaybeUninit;
+use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, MutexGuard};
 use std::thread;
 
-use super::backend::{Arg, MAX_ARGS, Memory, Place, Stream};
+use super::backend::{Arg, MAX_ARGS};
+use super::batch::{Batch, report_wait};
 use super::bindings::Binding;
-use super::pool::{Block, Pool, lock};
+use super::pool::{Block, lock};
 use super::queue::Accelerator;
-use super::{Bindings, Blueprint, Buffer, Fault, Profile, Program, Queue};
+use super::workspace::{Signals, Workspace, start};
+use super::{Bindings, Blueprint, Buffer, Profile, Program, Queue};
 use crate::{Error, ErrorKind, Result};
-
-/// The `Signals` of `dialect.h`: a fault's three words, then counters that kernels leave at zero.
-const SIGNAL_BYTES: usize = 64;
-
-/// Epochs fit the tag of a status word on the board (see `chain.h`).
-const EPOCHS: u64 = 1 << 23;
 
 /// CUDA's limit. Kernels number their groups in 32 bits on OpenCL too.
 const MAX_GROUPS: usize = i32::MAX as usize;
@@ -24,57 +21,38 @@ const MAX_GROUPS: usize = i32::MAX as usize;
 /// The arguments of [`Session::program`].
 type Drawing<'a> = (TypeId, &'a (dyn Fn(&Profile) -> Result<Blueprint> + Sync));
 
-/// A queue's own device memory, which every kernel is given.
-pub(super) struct Workspace {
-    stream: Arc<dyn Stream>,
-    signals: Memory,
-    /// Where a kernel leaves a result for the host.
-    mailbox: Block,
-    /// Where groups publish to later groups. Words of an earlier epoch count as unwritten, so it
-    /// needs no clearing between launches.
-    board: Option<Block>,
-    epoch: u64,
-    /// Whether `signals` may hold something other than zeros.
-    dirty: bool,
+/// Where a primitive's small result goes. Its kernels write it to their `mailbox`.
+#[derive(Clone, Copy)]
+pub(crate) enum Destination<'a> {
+    /// To this address, after a wait.
+    Host(*mut u8),
+    /// To the start of this buffer.
+    Device(&'a Buffer),
 }
 
-impl Workspace {
-    pub(super) fn new(stream: &Arc<dyn Stream>) -> Result<Self> {
-        let signals = stream.allocate(SIGNAL_BYTES)?;
-        let mailbox = Block { memory: stream.allocate_mailbox(256)?, bytes: 256 };
-        Ok(Self { stream: stream.clone(), signals, mailbox, board: None, epoch: 0, dirty: true })
-    }
-
-    pub(super) fn release_board(&mut self, pool: &Pool) {
-        if let Some(board) = self.board.take() {
-            pool.give_back(board);
-        }
-    }
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        // Queued kernels still use this memory. A failure means that their context is gone.
-        let _ = self.stream.wait();
-    }
-}
-
-fn start(memory: &Memory) -> Place<'_> {
-    Place { memory, offset: 0 }
-}
-
-/// Exclusive use of a queue's workspace. A thread must not open two at once.
+/// One primitive's use of a queue. A thread must not open two at once.
+///
+/// From its first launch or reservation it has the queue's workspace to itself. Get the programs
+/// before that, so that other threads go on while they compile.
 pub(crate) struct Session<'q> {
     queue: &'q Queue,
     accelerator: &'q Accelerator,
-    workspace: MutexGuard<'q, Workspace>,
-    /// Whether a kernel that can fault has been launched since the last check.
-    unchecked: bool,
+    workspace: Option<MutexGuard<'q, Workspace>>,
+    batch: Option<Rc<Batch>>,
+    /// With its size in bytes.
+    result: Option<(Destination<'q>, usize)>,
+    /// Whether the workspace's signals may hold a fault of this session.
+    is_unchecked: bool,
 }
 
 impl<'q> Session<'q> {
     pub(super) fn new(queue: &'q Queue, accelerator: &'q Accelerator) -> Self {
-        Self { queue, accelerator, workspace: lock(&accelerator.workspace), unchecked: false }
+        let batch = Batch::of(queue);
+        Self { queue, accelerator, workspace: None, batch, result: None, is_unchecked: false }
+    }
+
+    fn workspace(&mut self) -> &mut Workspace {
+        self.workspace.get_or_insert_with(|| lock(&self.accelerator.workspace))
     }
 
     pub(crate) fn profile(&self) -> &'q Profile {
@@ -125,28 +103,34 @@ impl<'q> Session<'q> {
 
     /// Makes the board at least `bytes` long. Call it before launches that use the board.
     pub(crate) fn reserve_board(&mut self, bytes: usize) -> Result<()> {
-        let workspace = &mut *self.workspace;
-        if workspace.board.as_ref().is_some_and(|board| board.bytes >= bytes) {
-            return Ok(());
-        }
-        workspace.release_board(self.queue.pool());
-        workspace.board = Some(self.queue.pool().take(bytes, 1)?);
-        workspace.epoch = EPOCHS;
-        Ok(())
+        let pool = self.queue.pool();
+        self.workspace().reserve_board(pool, bytes)
     }
 
-    /// Makes the mailbox at least `bytes` long. Call it before launches that write to it.
-    pub(crate) fn reserve_mailbox(&mut self, bytes: usize) -> Result<()> {
-        let workspace = &mut *self.workspace;
-        if workspace.mailbox.bytes < bytes {
+    /// Has [`finish`](Self::finish) leave a result of `bytes` at `destination`. Call it before
+    /// launches that write to the mailbox.
+    ///
+    /// # Safety
+    ///
+    /// The destination has room for the result and is this session's alone, and a kernel of this
+    /// session writes the result.
+    pub(crate) unsafe fn deliver(
+        &mut self,
+        destination: Destination<'q>,
+        bytes: usize,
+    ) -> Result<()> {
+        let workspace = self.workspace();
+        if matches!(destination, Destination::Host(_)) && workspace.mailbox.bytes < bytes {
+            report_wait("room for a larger result");
             workspace.stream.wait()?;
             workspace.mailbox = Block { memory: workspace.stream.allocate_mailbox(bytes)?, bytes };
         }
+        self.result = Some((destination, bytes));
         Ok(())
     }
 
     /// Queues `groups` groups of the program's kernel number `entry`. Its parameters are `own`,
-    /// then `KERNEL_PARAMS`: the workspace and `captured`.
+    /// then `KERNEL_PARAMS`: `captured` and the workspace.
     ///
     /// # Safety
     ///
@@ -167,119 +151,98 @@ impl<'q> Session<'q> {
             let message = "the iterator is too long for one kernel: work in pieces";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        self.next_epoch()?;
-        let large = self.upload_large_values(captured)?;
-        let mut large = large.iter();
-        let workspace = &*self.workspace;
-        let board = workspace.board.as_ref().map_or(&workspace.signals, |board| &board.memory);
-        let word = |word: &u64| Arg::Value { start: std::ptr::from_ref(word).cast(), size: 8 };
+        let mut args = Vec::with_capacity(own.args.len() + captured.args.len() + 5);
+        args.extend(own.args.iter().map(Binding::arg));
+        let parcel = self.upload_parcel(&program.packing().pack(&captured.args, &mut args)?)?;
+        args.extend(parcel.as_ref().map(|parcel| Arg::Memory(parcel.memory())));
+        assert!(args.len() + 4 <= MAX_ARGS, "a primitive has too many parameters of its own");
 
-        let mut args = Vec::with_capacity(own.args.len() + captured.args.len() + 4);
-        for binding in own.args.iter().chain(&captured.args) {
-            args.push(match binding {
-                Binding::Word(value) => word(value),
-                Binding::Buffer(buffer) => Arg::Memory(buffer.memory()),
-                &Binding::Value { start, size, .. } => {
-                    match (size > Bindings::MAX_VALUE_BYTES).then(|| large.next()).flatten() {
-                        Some(uploaded) => Arg::Memory(uploaded.memory()),
-                        None => Arg::Value { start, size },
-                    }
-                }
-            });
-        }
-        args.extend([&workspace.signals, &workspace.mailbox.memory, board].map(Arg::Memory));
-        args.push(word(&workspace.epoch));
-        if args.len() > MAX_ARGS {
-            let message = "a chain captures too many values for one kernel: gather some in a tuple";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-
+        let (result, is_timed) = (self.result, self.accelerator.times_kernels.load(Relaxed));
         let (kernel, entry) = program.kernel(entry);
         tracing::trace!(kernel = entry.name, groups, lanes = entry.lanes, "launch");
-        // SAFETY: the caller's promise. The pool and the workspace free memory only after a wait.
-        let launched = unsafe { workspace.stream.launch(kernel, entry, groups, &args) };
-        // A kernel may run even though its launch reports a failure.
-        self.unchecked |= program.can_fault() || launched.is_err();
-        launched
-    }
-
-    /// Gives the coming launch an epoch that no word on the board has, and clean signals.
-    fn next_epoch(&mut self) -> Result<()> {
-        let workspace = &mut *self.workspace;
-        // SAFETY: each fill covers exactly an allocation of this stream.
-        unsafe {
-            if workspace.dirty {
-                workspace.stream.fill(start(&workspace.signals), 0, SIGNAL_BYTES)?;
-                workspace.dirty = false;
+        let launch = |workspace: &Workspace, signals: &Signals| {
+            let mailbox = match result {
+                Some((Destination::Device(buffer), _)) => buffer.memory(),
+                _ => &workspace.mailbox.memory,
+            };
+            let board = workspace.board.as_ref().map_or(&signals.memory, |board| &board.memory);
+            let mut args = args;
+            args.extend([&signals.memory, mailbox, board].map(Arg::Memory));
+            args.push(Arg::Value { start: (&raw const workspace.epoch).cast(), size: 8 });
+            let stream = &*workspace.stream;
+            // SAFETY: the caller's promise. The pool and the workspace free memory only after a wait.
+            let launch = || unsafe { stream.launch(kernel, entry, groups, &args) };
+            if !is_timed {
+                return launch();
             }
-            if workspace.epoch + 1 >= EPOCHS {
-                if let Some(board) = &workspace.board {
-                    workspace.stream.fill(start(&board.memory), 0, board.bytes)?;
-                }
-                workspace.epoch = 0;
+            report_wait("a kernel's time");
+            let took = stream.time(&launch)?;
+            tracing::info!(target: "warpline::kernel", kernel = entry.name, groups, ?took, "ran");
+            Ok(())
+        };
+
+        let batch = self.batch.clone();
+        let workspace = self.workspace();
+        workspace.next_epoch()?;
+        match batch {
+            Some(batch) => batch.launch(workspace, launch)?,
+            None => {
+                workspace.signals.clean(&*workspace.stream)?;
+                // A kernel may run even though its launch reports a failure.
+                launch(workspace, &workspace.signals).inspect_err(|_| self.is_unchecked = true)?;
             }
         }
-        workspace.epoch += 1;
+        if program.can_fault() {
+            self.expect_fault();
+        }
         Ok(())
     }
 
-    fn upload_large_values(&self, captured: &Bindings<'_>) -> Result<Vec<Buffer>> {
-        let mut uploaded = Vec::new();
-        for binding in &captured.args {
-            if let &Binding::Value { start, size, .. } = binding
-                && size > Bindings::MAX_VALUE_BYTES
-            {
-                let buffer = self.scratch(1, size)?;
-                // SAFETY: the binding borrows `size` bytes at `start`, and the buffer is new.
-                unsafe { buffer.region(1).upload(start, size) }?;
-                uploaded.push(buffer);
-            }
+    /// Says that a kernel which has been launched can fault, even if its closures cannot.
+    pub(crate) fn expect_fault(&mut self) {
+        match &self.batch {
+            Some(batch) => batch.defer_check(),
+            None => self.is_unchecked = true,
         }
-        Ok(uploaded)
     }
 
-    /// Ends the session. If a launched kernel can fault, waits to learn whether it did.
+    fn upload_parcel(&self, bytes: &[u8]) -> Result<Option<Buffer>> {
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let parcel = self.scratch(bytes.len(), 1)?;
+        // SAFETY: the buffer is new, and as long.
+        unsafe { parcel.region(bytes.len()).upload(bytes.as_ptr(), 1) }?;
+        Ok(Some(parcel))
+    }
+
+    /// Ends the session. Waits if a result goes to the host, and outside a batch also to learn
+    /// whether a kernel faulted.
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.check_faults()
-    }
-
-    fn check_faults(&mut self) -> Result<()> {
-        if !self.unchecked {
-            return Ok(());
+        match self.result {
+            Some((Destination::Host(_), _)) => self.queue.settle("a result")?,
+            _ if self.is_unchecked => self.queue.settle("a check")?,
+            _ => return Ok(()),
         }
-        let mut record = [0u64; 3];
-        let workspace = &mut *self.workspace;
-        // SAFETY: the signals start with three words.
-        unsafe {
-            workspace.stream.download(start(&workspace.signals), record.as_mut_ptr().cast(), 24)
-        }?;
-        if let Some(fault) = Fault::decode(record) {
-            return Err(fault.into());
+        if self.is_unchecked {
+            let Workspace { stream, signals, .. } = self.workspace();
+            signals.check(&**stream)?;
+            self.is_unchecked = false;
         }
-        self.unchecked = false;
+        if let Some((Destination::Host(to), bytes)) = self.result {
+            let Workspace { stream, mailbox, .. } = self.workspace();
+            // SAFETY: `deliver` made room in the mailbox, and its caller at `to`.
+            unsafe { stream.download(start(&mailbox.memory), to, bytes) }?;
+        }
         Ok(())
-    }
-
-    /// Waits, and returns the start of the mailbox, unless a kernel faulted.
-    ///
-    /// # Safety
-    ///
-    /// The mailbox was reserved for a `T`, and a kernel of this session writes a valid one.
-    pub(crate) unsafe fn receive<T>(&mut self) -> Result<T> {
-        self.check_faults()?;
-        let mut value = MaybeUninit::<T>::uninit();
-        let Workspace { stream, mailbox, .. } = &*self.workspace;
-        // SAFETY: the caller's promise.
-        unsafe {
-            stream.download(start(&mailbox.memory), value.as_mut_ptr().cast(), size_of::<T>())?;
-            Ok(value.assume_init())
-        }
     }
 }
 
 impl Drop for Session<'_> {
     /// A fault of this session must not be reported to the next.
     fn drop(&mut self) {
-        self.workspace.dirty |= self.unchecked;
+        if let Some(workspace) = &mut self.workspace {
+            workspace.signals.is_dirty |= self.is_unchecked;
+        }
     }
 }

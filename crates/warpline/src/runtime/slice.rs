@@ -81,7 +81,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # Safety
     ///
     /// The region holds valid `T`s, which nothing writes while the result lives.
-    pub(super) unsafe fn from_region<'a>(region: &'a Region<'_>) -> &'a Self {
+    pub(crate) unsafe fn from_region<'a>(region: &'a Region<'_>) -> &'a Self {
         let wide = std::ptr::slice_from_raw_parts(std::ptr::from_ref(region).cast::<()>(), 0);
         // SAFETY: `Self` is `repr(C)`, and a `Region` is its only field with a size.
         unsafe { &*(wide as *const Self) }

@@ -1,7 +1,7 @@
 //! Hooks for this repository's tests and tuning sweeps. They are not part of the API.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, RwLock};
 
 use super::backend::{Adapter, Arg, Binary, Driver, Kernel, Mark, Memory, Pinned, Place, Stream};
 use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Profile, Queue, Traits};
@@ -22,6 +22,26 @@ pub struct Disguise {
     pub calls_until_failure: Arc<AtomicUsize>,
     /// Makes that failure `OutOfMemory`, and not `Driver`.
     pub lacks_memory: bool,
+    /// No kernel takes more lanes than this, whatever the device says.
+    pub kernel_lanes: Option<usize>,
+    /// A launch whose arguments take more bytes than this fails.
+    pub parameter_bytes: Option<usize>,
+    /// Counts what the driver is asked to do.
+    pub counts: Arc<Counts>,
+    /// A build takes this lock for reading.
+    pub builds: Arc<RwLock<()>>,
+}
+
+/// What a [`disguise`]d device has been asked to do.
+#[derive(Debug, Default)]
+pub struct Counts {
+    /// Kernels that were launched.
+    pub launches: AtomicUsize,
+    /// Waits and downloads that had queued work before them.
+    pub waits: AtomicUsize,
+    /// Builds that have begun.
+    pub builds: AtomicUsize,
+    is_busy: AtomicBool,
 }
 
 /// A device of its own that works through `device`. The host is returned as it is.
@@ -111,6 +131,17 @@ struct Disguised<T>(T, Disguise);
 impl<T> Disguised<T> {
     /// The real object, unless this call is the one to fail.
     fn real(&self, call: &str) -> Result<&T> {
+        let counts = &self.1.counts;
+        let counter = match call {
+            "launch" => Some(&counts.launches),
+            "build" => Some(&counts.builds),
+            "wait" | "download" => {
+                counts.is_busy.swap(false, Ordering::SeqCst).then_some(&counts.waits)
+            }
+            _ => None,
+        };
+        counter.map(|counter| counter.fetch_add(1, Ordering::SeqCst));
+        counts.is_busy.fetch_or(matches!(call, "launch" | "copy" | "fill"), Ordering::SeqCst);
         let kind = if self.1.lacks_memory { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
         match self
             .1
@@ -154,12 +185,18 @@ impl Driver for Disguised<Box<dyn Driver>> {
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
         let needs_warps = self.1.imitates_warps && source.contains("#define WARP 32\n");
         let prelude = if needs_warps { IMITATED_WARPS } else { "" };
-        self.real("build")?.build(&format!("{prelude}{source}"), entries, keep)
+        let real = self.real("build")?;
+        let _turn = self.1.builds.read();
+        real.build(&format!("{prelude}{source}"), entries, keep)
     }
 
     unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
         // SAFETY: the caller's promise.
         unsafe { self.real("load")?.load(binary, entries) }
+    }
+
+    fn max_lanes(&self, kernel: &Kernel) -> Result<usize> {
+        Ok(self.0.max_lanes(kernel)?.min(self.1.kernel_lanes.unwrap_or(usize::MAX)))
     }
 }
 
@@ -230,6 +267,15 @@ impl Stream for Disguised<Arc<dyn Stream>> {
         groups: usize,
         args: &[Arg<'_>],
     ) -> Result<()> {
+        let size = |arg: &Arg<'_>| if let Arg::Value { size, .. } = arg { *size } else { 8 };
+        if self.1.kernel_lanes.is_some_and(|most| entry.lanes > most)
+            || self
+                .1
+                .parameter_bytes
+                .is_some_and(|most| args.iter().map(size).sum::<usize>() > most)
+        {
+            return Err(Error::new(ErrorKind::Driver, "a launch has too many lanes or arguments"));
+        }
         // SAFETY: the caller's promise.
         unsafe { self.real("launch")?.launch(kernel, entry, groups, args) }
     }

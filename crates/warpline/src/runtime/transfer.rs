@@ -71,6 +71,9 @@ impl<'a> Region<'a> {
     ///
     /// `host` can be written for the region's length.
     pub(crate) unsafe fn download(self, host: *mut u8, size: usize) -> Result<()> {
+        if self.len > 0 {
+            self.queue().settle("a download")?;
+        }
         let bytes = self.len * size;
         // SAFETY: the caller's promise.
         unsafe {

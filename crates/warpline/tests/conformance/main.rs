@@ -7,7 +7,9 @@ mod harness;
 mod iterators;
 mod language;
 mod library;
+mod limits;
 mod ordered;
+mod programs;
 mod shapes;
 mod sorts;
 
@@ -19,7 +21,9 @@ fn main() -> std::process::ExitCode {
         contract::MODULES,
         language::MODULES,
         library::MODULES,
+        limits::MODULES,
         ordered::MODULES,
+        programs::MODULES,
     ];
     harness::run(&groups.concat())
 }

@@ -22,7 +22,7 @@ pub fn limited(queue: &Queue, lanes: usize) -> warpline::Result<Queue> {
     ))
 }
 
-fn every_primitive(queue: &Queue) -> Outcome {
+pub fn every_primitive(queue: &Queue) -> Outcome {
     assert_eq!(queue.range(1..1001).sum()?, 500_500);
     let len = large(queue).min(20_011);
     let x = affine_maps(1, len);

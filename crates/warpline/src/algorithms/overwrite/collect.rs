@@ -3,7 +3,7 @@
 use crate::iter::{Enumerate, Producer};
 use crate::lang::Writer;
 use crate::runtime::Buffer;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Result, func, primitives};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Result, func, primitives};
 
 /// A result is copied if it fills less than this share of its room, which adds at most 6% to the
 /// bytes that are moved.
@@ -16,14 +16,26 @@ pub(in crate::algorithms) fn collect<I: Producer>(input: &I) -> Result<DeviceVec
             DeviceVec::build(input.home(), input.span()?, |out| primitives::map(input, out))
         };
     }
-    trimmed(primitives::compact(input)?)
+    trimmed(kept(input)?)
+}
+
+/// The items that pass the filters, in a vector that may have room to spare.
+pub(crate) fn kept<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
+    primitives::compact(input, input.span()?).or_else(|error| match error.kind() {
+        ErrorKind::OutOfMemory => primitives::compact(input, input.count()?),
+        _ => Err(error),
+    })
 }
 
 /// The same elements, in less room if most of it is unused.
 pub(in crate::algorithms) fn trimmed<T: Element>(kept: DeviceVec<T>) -> Result<DeviceVec<T>> {
     let wasted = (kept.capacity() - kept.len()) * size_of::<T>();
     if kept.len() < kept.capacity() / SPARSE_SHARE && wasted > 1 << 16 {
-        kept.try_clone()
+        // Where there is no room for a copy, the vector serves as it is.
+        kept.try_clone().or_else(|error| match error.kind() {
+            ErrorKind::OutOfMemory => Ok(kept),
+            _ => Err(error),
+        })
     } else {
         Ok(kept)
     }
@@ -34,7 +46,7 @@ pub(in crate::algorithms) fn collect_into<I: Producer>(
     destination: &mut DeviceSlice<I::Yield>,
 ) -> Result<()> {
     if input.filters() {
-        return destination.copy_from(&primitives::compact(input)?);
+        return destination.copy_from(&kept(input)?);
     }
     // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
     unsafe { primitives::map(input, destination.region()) }

@@ -1,5 +1,6 @@
 //! Reverses, rotates and swaps slices, and steps through their arrangements.
 
+mod gather;
 mod scatter;
 mod shuffle;
 

@@ -1,43 +1,14 @@
-//! Reads and writes at indices that are data.
+//! Writes at indices that are data.
 
-use crate::algorithms::pick::{MAX_WHOLE_BYTES, pick};
 use crate::iter::{Enumerate, Producer};
 use crate::lang::{Unchecked, Writer};
 use crate::runtime::Fault;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Result, func};
+use crate::{DeviceIterator, DeviceSlice, Element, Integer, Result, func};
 
 /// A scatter sorts its pairs if the slice is more than this many times as long as they are.
 const SPARSE_SHARE: usize = 64;
 
 impl<T: Element> DeviceSlice<T> {
-    /// A new vector of the elements at `indices`, in their order. Indices are of any integer type, and
-    /// may repeat. One that is negative or too large is `OutOfBounds`.
-    ///
-    /// Needs the memory of a [`collect`](DeviceIterator::collect), with 8 bytes more for each element
-    /// of over 32 bytes, and waits. No indices give an empty vector. The lazy form is
-    /// `indices.map(func!(|i: usize| v[i]))`.
-    ///
-    /// ```
-    /// # use warpline::prelude::*;
-    /// let queue = Queue::global()?;
-    /// let (v, indices) = (queue.upload(b"abc")?, queue.upload(&[2u32, 0, 2])?);
-    /// assert_eq!(v.gather(indices.iter())?.to_vec()?, b"cac");
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    pub fn gather<I: Integer>(
-        &self,
-        indices: impl DeviceIterator<Item = I>,
-    ) -> Result<DeviceVec<T>> {
-        let table = self;
-        if const { size_of::<T>() <= MAX_WHOLE_BYTES } {
-            return indices.map(func!(|index: I| table[index as usize])).collect();
-        }
-        let indices = indices.map(func!(|index: I| index as usize)).collect()?;
-        indices.iter().max()?.map_or(Ok(()), |greatest| self.check_index(greatest))?;
-        // SAFETY: the indices are stored, and the greatest has been checked.
-        unsafe { pick(self, &indices) }
-    }
-
     fn check_index(&self, index: usize) -> Result<()> {
         if index >= self.len() {
             return Err(Fault::OutOfBounds { index: index as u64, len: self.len() as u64 }.into());

@@ -7,8 +7,8 @@ use std::cmp::Ordering;
 use crate::algorithms::overwrite::collect::collect;
 use crate::iter::{Enumerate, Producer};
 use crate::lang::Callable;
-use crate::primitives::{Law, reduce};
-use crate::{Arithmetic, DeviceIterator, Element, Func, Ordered, Result, func};
+use crate::primitives::{self, Law, reduce, reduce_with};
+use crate::{Arithmetic, DeviceIterator, DeviceScalar, Element, Func, Ordered, Result, func};
 
 pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
     if const { size_of::<T::Accumulator>() == size_of::<T>() } {
@@ -23,8 +23,39 @@ fn add<T: Arithmetic>() -> impl Func<(T, T), Output = T> {
     func!(|a: T, b: T| a + b)
 }
 
+pub(super) fn sum_into<T: Arithmetic>(
+    input: impl Producer<Yield = T>,
+    total: &mut DeviceScalar<T>,
+) -> Result<()> {
+    let (empty, out) = (T::SUM_IDENTITY, total.as_slice().region());
+    // SAFETY: the scalar is borrowed exclusively.
+    unsafe {
+        if const { size_of::<T::Accumulator>() == size_of::<T>() } {
+            let same = func!(|total: T| total);
+            return primitives::reduce_into(&input, (&add(), Law::Commutes), (&same, &empty), out);
+        }
+        let (wide, narrow) = (input.map(T::to_accumulator()), T::from_accumulator());
+        primitives::reduce_into(&wide, (&add(), Law::Commutes), (&narrow, &empty), out)
+    }
+}
+
+pub(super) fn reduce_into<T: Element>(
+    input: impl Producer<Yield = T>,
+    init: T,
+    op: impl Func<(T, T), Output = T>,
+    result: &mut DeviceScalar<T>,
+) -> Result<()> {
+    let (finish, out) = (func!(|total: T| op(init, total)), result.as_slice().region());
+    // SAFETY: the scalar is borrowed exclusively.
+    unsafe { primitives::reduce_into(&input, (&op, Law::KeepsOrder), (&finish, &init), out) }
+}
+
+pub(super) fn ones<T: Element>(input: impl Producer<Yield = T>) -> impl Producer<Yield = usize> {
+    input.map(func!(|_: T| 1usize))
+}
+
 pub(super) fn count<T: Element>(input: impl Producer<Yield = T>) -> Result<usize> {
-    sum(input.map(func!(|_: T| 1usize)))
+    sum(ones(input))
 }
 
 pub(super) fn min<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Option<T>> {
@@ -62,9 +93,9 @@ pub(super) fn arg_extreme<T: Element>(
         let order = compare(b.1, a.1);
         if order == better || (order.is_eq() && b.0 < a.0) { b } else { a }
     });
-    let best = match input.filters() {
-        true => reduce(&collect(&input)?.iter().enumerate(), &pick, Law::Commutes)?,
-        false => reduce(&Enumerate(input), &pick, Law::Commutes)?,
-    };
-    Ok(best.map(|(index, _)| index))
+    let index = |best: &(usize, T)| best.0;
+    match input.filters() {
+        true => reduce_with(&collect(&input)?.iter().enumerate(), &pick, Law::Commutes, index),
+        false => reduce_with(&Enumerate(input), &pick, Law::Commutes, index),
+    }
 }

@@ -3,17 +3,24 @@
 use crate::algorithms::overwrite::collect::trimmed;
 use crate::algorithms::runs;
 use crate::iter::Dense;
+use crate::lang::Unchecked;
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, IndexedIterator, Ordered, Result,
-    func,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, IndexedIterator,
+    Ordered, Result, func,
 };
+
+/// Up to this size, a result gets room for every key.
+const UNSAMPLED_BYTES: usize = 1 << 16;
+
+/// The keys from which the number of runs is estimated.
+const SAMPLES: usize = 1 << 15;
 
 impl<K: Ordered> DeviceSlice<K> {
     /// For each run of neighbouring keys that are equal by `==`, its first key, and the combination of
     /// its `values` under the associative `op`. Order is kept. No keys give two empty vectors.
     ///
-    /// Unequal lengths are a `LengthMismatch`. Needs room for all keys and values while it runs, and
-    /// waits.
+    /// Unequal lengths are a `LengthMismatch`. Needs little memory beyond the result, whose length a
+    /// sample of the keys foretells, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -28,9 +35,42 @@ impl<K: Ordered> DeviceSlice<K> {
         values: impl IndexedIterator<Item = V>,
         op: impl Func<(V, V), Output = V>,
     ) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+        let input = self.runs_of(values)?;
         // SAFETY: the keys alone decide the runs, and the first key starts one.
-        let (firsts, totals) = unsafe { runs::reduce(self.runs_of(values)?, op, self.len()) }?;
+        let reduce = |room| unsafe { runs::reduce_within(&input, &op, room) };
+        let is_short = self.len() * (size_of::<K>() + size_of::<V>()) <= UNSAMPLED_BYTES;
+        let (firsts, totals) = match reduce(if is_short { self.len() } else { self.likely_runs()? })
+        {
+            Ok(Some(found)) => found,
+            Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error),
+            _ => reduce(self.count_starts(self.len())? + self.len().min(1))?
+                .expect("they were counted"),
+        };
         Ok((trimmed(firsts)?, trimmed(totals)?))
+    }
+
+    /// A bound on the number of runs that nearly always holds. There are keys.
+    fn likely_runs(&self) -> Result<usize> {
+        let starts = self.count_starts(SAMPLES)?;
+        if self.len() <= SAMPLES {
+            return Ok(starts + 1);
+        }
+        let most = (starts + 4 * starts.isqrt() + 16).min(SAMPLES);
+        Ok((most as u128 * self.len() as u128 / SAMPLES as u128) as usize)
+    }
+
+    /// How many of up to `samples` keys differ from the one before. They are evenly spread and have
+    /// no period, and are all but the first if there are no more.
+    fn count_starts(&self, samples: usize) -> Result<usize> {
+        let pairs = self.len().saturating_sub(1);
+        // SAFETY: a position is below `pairs`, and so is the high half of a product with that.
+        let keys = unsafe { Unchecked::<K>::new(self.region()) };
+        let starts = func!(|k: usize| {
+            let spread = (k as u64 * 0x9e37_79b9_7f4a_7c15).__mul_high(pairs as u64) as usize;
+            let at = if pairs <= samples { k } else { spread };
+            (keys[at] != keys[at + 1]) as usize
+        });
+        self.queue().range(0..pairs.min(samples)).map(starts).sum()
     }
 
     /// An [`inclusive_scan`](DeviceIterator::inclusive_scan) of `values` that starts again at each run

@@ -13,8 +13,10 @@ use crate::{DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
 /// The positions in one launch. Their runs can be counted in a `u32`, which keeps totals small.
 const SECTION: usize = 1 << 31;
 
-/// Each run's first key and its total, in vectors with room for `most_runs`. Here the items are
-/// `(starts, key, value)`. Waits.
+/// Each run's first key and its total.
+type Totals<K, V> = (DeviceVec<K>, DeviceVec<V>);
+
+/// The totals, in vectors with room for `most_runs`. Here the items are `(starts, key, value)`. Waits.
 ///
 /// # Safety
 ///
@@ -23,7 +25,21 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
     input: impl Dense<Yield = (bool, K, V)>,
     op: impl Func<(V, V), Output = V>,
     most_runs: usize,
-) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+) -> Result<Totals<K, V>> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { reduce_within(input, op, most_runs) }?.expect("there is room for all runs"))
+}
+
+/// As [`reduce`], but `None` if there are more than `most_runs`.
+///
+/// # Safety
+///
+/// The first item starts a run, and no user's closure decides which do.
+unsafe fn reduce_within<K: Element, V: Element>(
+    input: impl Dense<Yield = (bool, K, V)>,
+    op: impl Func<(V, V), Output = V>,
+    most_runs: usize,
+) -> Result<Option<Totals<K, V>>> {
     let (len, queue) = (input.span()?, input.home().clone());
     let keys = Buffer::new(&queue, most_runs, size_of::<K>())?;
     let totals = Buffer::new(&queue, most_runs, size_of::<V>())?;
@@ -40,29 +56,36 @@ pub(super) unsafe fn reduce<K: Element, V: Element>(
         // A section counts from the run that the one before left open.
         let open = runs.min(1);
         let first = runs - open;
-        // SAFETY: a run's key is written once where it starts. A launch writes its total once: where
-        // the next run starts, or else at the section's end.
+        let room = (most_runs - first).min(u32::MAX as usize) as u32;
+        // SAFETY: only runs within the room are written. A run's key is written once where it starts.
+        // A launch writes its total once: where the next run starts, or else at the section's end.
         let (keys, totals) = unsafe {
             (writer::<K>(&keys, first, most_runs), writer::<V>(&totals, first, most_runs))
         };
         let emit = func!(|_: usize, before: (u32, K, V), after: (u32, K, V)| {
-            if after.0 != before.0 {
+            let starts = (after.0 != before.0) & (before.0 < room);
+            if starts {
                 keys.write(before.0 as usize, after.1);
             }
-            if (after.0 != before.0) & (before.0 > 0) {
+            if starts & (before.0 > 0) {
                 totals.write(before.0 as usize - 1, before.2);
             }
         });
         let finish = func!(|last: (u32, K, V)| {
-            totals.write(last.0 as usize - 1, last.2);
+            if last.0 <= room {
+                totals.write(last.0 as usize - 1, last.2);
+            }
         });
         let section = Section { inner: &counted, skip, take: SECTION };
         let seed = (open as u32, zero::<K>(), open_total);
         let (counted, _, total) = primitives::scan_each(&section, &combine, seed, &emit, &finish)?;
         (runs, open_total) = (first + counted as usize, total);
+        if runs > most_runs {
+            return Ok(None);
+        }
     }
     // SAFETY: every run's key and total have been written.
-    Ok(unsafe { (DeviceVec::from_buffer(keys, runs), DeviceVec::from_buffer(totals, runs)) })
+    Ok(Some(unsafe { (DeviceVec::from_buffer(keys, runs), DeviceVec::from_buffer(totals, runs)) }))
 }
 
 /// Writes a buffer's elements from `first` up to `end`, which it numbers from 0.
@@ -85,7 +108,7 @@ const ENDS_IN_START: u8 = 2;
 fn scan<V: Element>(
     input: impl Dense<Yield = (bool, V)>,
     op: impl Func<(V, V), Output = V>,
-    seed: Option<(u8, V)>,
+    seed: Option<&(u8, V)>,
     emit: impl Func<(usize, (u8, V), (u8, V)), Output = V>,
 ) -> Result<DeviceVec<V>> {
     let flagged = input.map(func!(|(starts, value): (bool, V)| {
@@ -117,5 +140,5 @@ pub(super) fn exclusive_scan<V: Element>(
     let emit = func!(|_: usize, before: (u8, V), after: (u8, V)| {
         if after.0 & ENDS_IN_START != 0 { init } else { op(init, before.1) }
     });
-    scan(input, &op, Some((0, init)), emit)
+    scan(input, &op, Some(&(0, init)), emit)
 }

@@ -6,7 +6,7 @@ use crate::{DeviceSlice, DeviceVec, Element, Func, Result, func, primitives};
 fn scan<T: Element>(
     input: impl Producer<Yield = T>,
     op: impl Func<(T, T), Output = T>,
-    seed: Option<T>,
+    seed: Option<&T>,
     emit: impl Func<(usize, T, T), Output = T>,
 ) -> Result<DeviceVec<T>> {
     if !input.filters() {
@@ -22,21 +22,35 @@ fn scan<T: Element>(
     Ok(items)
 }
 
+pub(super) fn scan_into<T: Element>(
+    input: impl Producer<Yield = T>,
+    op: impl Func<(T, T), Output = T>,
+    seed: Option<&T>,
+    emit: impl Func<(usize, T, T), Output = T>,
+    destination: &mut DeviceSlice<T>,
+) -> Result<()> {
+    if input.filters() {
+        return destination.copy_from(&scan(input, op, seed, emit)?);
+    }
+    // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
+    unsafe { primitives::scan(&input, &op, seed, &emit, destination.region()) }
+}
+
 fn scan_in_place<T: Element>(
     items: &mut DeviceSlice<T>,
     op: impl Func<(T, T), Output = T>,
-    seed: Option<T>,
+    seed: Option<&T>,
     emit: impl Func<(usize, T, T), Output = T>,
 ) -> Result<()> {
     // SAFETY: the slice is borrowed exclusively, and each position reads only its own element.
     unsafe { primitives::scan(&Iter::<T>::over(items.region()), &op, seed, &emit, items.region()) }
 }
 
-fn before<T: Element>() -> impl Func<(usize, T, T), Output = T> {
+pub(super) fn before<T: Element>() -> impl Func<(usize, T, T), Output = T> {
     func!(|_: usize, before: T, _: T| before)
 }
 
-fn after<T: Element>() -> impl Func<(usize, T, T), Output = T> {
+pub(super) fn after<T: Element>() -> impl Func<(usize, T, T), Output = T> {
     func!(|_: usize, _: T, after: T| after)
 }
 
@@ -52,7 +66,7 @@ pub(super) fn exclusive<T: Element>(
     init: T,
     op: impl Func<(T, T), Output = T>,
 ) -> Result<DeviceVec<T>> {
-    scan(input, op, Some(init), before())
+    scan(input, op, Some(&init), before())
 }
 
 impl<T: Element> DeviceSlice<T> {
@@ -89,6 +103,6 @@ impl<T: Element> DeviceSlice<T> {
         init: T,
         op: impl Func<(T, T), Output = T>,
     ) -> Result<()> {
-        scan_in_place(self, op, Some(init), before())
+        scan_in_place(self, op, Some(&init), before())
     }
 }

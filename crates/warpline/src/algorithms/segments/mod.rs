@@ -64,7 +64,7 @@ pub(super) fn reduce<T: Element>(
             if after == before { init } else { op(init, filled[before]) }
         });
         DeviceVec::build(starts.queue(), segments, |out| {
-            primitives::scan(&is_filled, &func!(|a: usize, b: usize| a + b), Some(0), &result, out)
+            primitives::scan(&is_filled, &func!(|a: usize, b: usize| a + b), Some(&0), &result, out)
         })
     }
 }

@@ -1,7 +1,8 @@
 // Writes the items that pass an iterator's filters side by side, in order, and reports their number.
+// Those past the output's room are left out, and a fault.
 
-INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
-                       LOCAL Item* stage, GLOBAL u8* mailbox) {
+INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
+                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
   read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
@@ -33,14 +34,18 @@ INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, 
   chain_begin(c, chain, count, WARPS);
   chain_finish(c, chain, WARPS, &before);
   if (chain->totals_only) return;
-  if (chain->is_last && LANE == LANES - 1) *(GLOBAL u64*)mailbox = before + count;
+  if (chain->is_last && LANE == LANES - 1) {
+    *(GLOBAL u64*)mailbox = LESSER(before + count, room);
+    if (before + count > room) record_fault(c->signals, FAULT_OVERFLOW, before + count, room);
+  }
+  if (before + count > room) count = (u32)(room - LESSER(before, room));
 
 #if STAGES
   store_staged(outputs[0], before, stage, count);
 #else
   GLOBAL Item* out = outputs[0] + before;
   UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    if (kept[j]) out[places[j / PACK]++] = items[j];
+    if (kept[j] && places[j / PACK] < count) out[places[j / PACK]++] = items[j];
   }
 #endif
 }

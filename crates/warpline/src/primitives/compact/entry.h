@@ -1,8 +1,8 @@
 // What compact.cl and share_out.cl have in common. The one that follows this defines place_tile().
 // With STAGES a warp first packs its items in local memory, so that its stores are coalesced.
 
-INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
-                       LOCAL Item* stage, GLOBAL u8* mailbox);
+INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
+                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox);
 
 #if STAGES
 typedef struct { Item items[TILE]; } Stage;
@@ -16,8 +16,10 @@ INLINE void store_staged(GLOBAL Item* out, u64 before, LOCAL Item* staged, u32 c
 }
 #endif
 
-KERNEL(LANES, RESIDENT) ENTRY_NAME(CHAIN_PARAMS WAYS_PARAMS u64 n, KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) ENTRY_NAME(CHAIN_PARAMS WAYS_PARAMS u64 room, u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
+  n = EXTENT(n);
+  if (IS_BOUNDED && GROUP >= LIVE_TILES(n)) return;
   CHAIN_START(chain, n);
   GLOBAL Item* const outputs[WAYS] = {WAYS_OUTPUTS};
 #if STAGES
@@ -27,5 +29,5 @@ KERNEL(LANES, RESIDENT) ENTRY_NAME(CHAIN_PARAMS WAYS_PARAMS u64 n, KERNEL_PARAMS
   LOCAL Item* own_stage = 0;
 #endif
   IN_TWO_VERSIONS(can_read_whole(c, (chain.tile + (u64)1) * TILE, n),
-                  place_tile(c, &chain, outputs, n, whole, own_stage, mailbox));
+                  place_tile(c, &chain, outputs, room, n, whole, own_stage, mailbox));
 }

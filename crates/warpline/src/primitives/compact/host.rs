@@ -3,8 +3,9 @@
 use std::mem::MaybeUninit;
 
 use crate::iter::Producer;
+use crate::lang::support::zero;
 use crate::primitives::shared::host::each_chunk;
-use crate::runtime::Shared;
+use crate::runtime::{Fault, Shared};
 use crate::{Func, Result};
 
 /// Returns the number of items in each output.
@@ -43,4 +44,36 @@ pub(super) unsafe fn compact<I: Producer, const WAYS: usize>(
         }
     }
     Ok(counts)
+}
+
+/// As [`compact`] for one output, which may be shorter than the span. It counts first, and then writes
+/// if the items fit.
+///
+/// # Safety
+///
+/// All memory of `input` is on the host, `len` is the span, and `out` can be written for `room` items.
+pub(super) unsafe fn compact_within<I: Producer>(
+    input: &I,
+    len: usize,
+    (out, room): (Shared<MaybeUninit<I::Yield>>, usize),
+) -> Result<usize> {
+    // SAFETY: the caller's promise, and chunks hold only positions below `len`.
+    let item = |at| unsafe { input.produce(at) };
+    let counts = each_chunk(len, &|_, positions| positions.filter_map(item).count())?;
+    let mut total = 0;
+    let places = Vec::from_iter(counts.iter().map(|count| {
+        total += count;
+        total - count..total
+    }));
+    if total > room {
+        return Err(Fault::Overflow { items: total as u64, capacity: room as u64 }.into());
+    }
+    each_chunk(len, &|chunk, positions| {
+        let mut items = positions.filter_map(item);
+        for place in places[chunk].clone() {
+            // SAFETY: the place is this chunk's, and within the room.
+            unsafe { out.at(place).write(MaybeUninit::new(items.next().unwrap_or_else(zero))) };
+        }
+    })?;
+    Ok(total)
 }

@@ -5,8 +5,8 @@ mod host;
 use super::shared::{Chain, Declare, Input, Shape};
 use super::tuning::{COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT};
 use crate::iter::Producer;
-use crate::runtime::{Bindings, Blueprint, Buffer, Entry, Profile, Session, Shared};
-use crate::{DeviceVec, Element, Func, Result, func};
+use crate::runtime::{Bindings, Blueprint, Buffer, Destination, Entry, Profile, Session, Shared};
+use crate::{BoundedVec, DeviceVec, Element, Func, Result, func};
 
 /// Larger items fill sectors by themselves, and skip local memory.
 const MAX_STAGED_BYTES: usize = 32;
@@ -17,17 +17,30 @@ const MAX_SHARED_RUN: usize = 1023;
 
 struct Compact<const WAYS: usize>;
 
-/// The items, in order, in a vector with room for one at every position. Waits.
-pub(crate) fn compact<I: Producer>(input: &I) -> Result<DeviceVec<I::Yield>> {
+/// The items, in order, in a vector with room for so many. More are `OutOfBounds`. Waits.
+pub(crate) fn compact<I: Producer>(input: &I, room: usize) -> Result<DeviceVec<I::Yield>> {
     // SAFETY: zero is below one.
-    unsafe { share_out(input, &only_way()) }.map(|[items]| items)
+    unsafe { into_vectors(input, &only_way(), room) }.map(|[items]| items)
+}
+
+/// Replaces the content of `out` by the items, on its queue. More than fit are `OutOfBounds`. Waits
+/// only for checks, of which that is one if the positions are more than fit.
+pub(crate) fn compact_bounded<I: Producer>(
+    input: &I,
+    out: &mut BoundedVec<I::Yield>,
+) -> Result<()> {
+    let [items, len] = out.regions();
+    out.queue().check_device(input.home())?;
+    let outputs = Outputs { buffers: [items.buffer], room: items.len };
+    // SAFETY: the vector is borrowed exclusively, and its length becomes at most its room.
+    unsafe { run(input, &only_way(), outputs, Destination::Device(len.buffer), len.host_ptr()) }
 }
 
 fn only_way<T: Element>() -> impl Func<(T,), Output = u32> {
     func!(|_: T| 0u32)
 }
 
-/// As [`compact`], but each item goes to the one vector that `way_of` names.
+/// As [`compact`], but each item goes to the one vector that `way_of` names. Each has room for all.
 ///
 /// # Safety
 ///
@@ -40,29 +53,78 @@ where
     I: Producer,
     F: Func<(I::Yield,), Output = u32>,
 {
+    // SAFETY: the caller's promise, and there is room for every position.
+    unsafe { into_vectors(input, way_of, input.span()?) }
+}
+
+/// Where the items go: buffers of one queue, each with room for so many.
+#[derive(Clone, Copy)]
+struct Outputs<'a, const WAYS: usize> {
+    buffers: [&'a Buffer; WAYS],
+    room: usize,
+}
+
+/// # Safety
+///
+/// As for [`share_out`]. With several ways, `room` is the span.
+unsafe fn into_vectors<I: Producer, const WAYS: usize>(
+    input: &I,
+    way_of: &impl Func<(I::Yield,), Output = u32>,
+    room: usize,
+) -> Result<[DeviceVec<I::Yield>; WAYS]> {
+    let new = |_| Buffer::new(input.home(), room, size_of::<I::Yield>());
+    let (buffers, mut counts) = ((0..WAYS).map(new).collect::<Result<Vec<_>>>()?, [0u64; WAYS]);
+    let outputs = Outputs::<WAYS> { buffers: std::array::from_fn(|way| &buffers[way]), room };
+    let to = counts.as_mut_ptr();
+    // SAFETY: the caller's promise. The buffers and the counts are this call's own, and each buffer
+    // gets as many items as are counted for it.
+    unsafe {
+        run(input, way_of, outputs, Destination::Host(to.cast()), to)?;
+        let mut buffers = buffers.into_iter();
+        Ok(counts.map(|count| {
+            DeviceVec::from_buffer(buffers.next().expect("each way has one"), count as usize)
+        }))
+    }
+}
+
+/// Writes the items, and then a count for each way: to `counts` on a device, and to `host_counts` on
+/// the host. Counts that go to the host are zero to start with.
+///
+/// # Safety
+///
+/// As for [`into_vectors`], and nothing else uses the outputs or the counts.
+unsafe fn run<I, F, const WAYS: usize>(
+    input: &I,
+    way_of: &F,
+    outputs: Outputs<'_, WAYS>,
+    counts: Destination<'_>,
+    host_counts: *mut u64,
+) -> Result<()>
+where
+    I: Producer,
+    F: Func<(I::Yield,), Output = u32>,
+{
     const { assert!(WAYS <= MAX_WAYS) };
     let mut job = Input::new::<(Compact<WAYS>, F), I>(input)?;
     way_of.bind(&mut job.captured);
-    let room = |_| Buffer::new(input.home(), job.len, size_of::<I::Yield>());
-    let outputs = (0..WAYS).map(room).collect::<Result<Vec<_>>>()?;
-    let counts = input.home().with_inputs(&job.captured, || match input.home().session() {
-        _ if job.len == 0 => Ok([0; WAYS]),
-        Some(mut session) => {
-            launch(&mut session, &job, &|unit| way_of.declare(unit), &outputs)?;
-            // SAFETY: the kernel leaves a count for each way in the mailbox.
-            Ok(unsafe { session.receive::<[u64; WAYS]>() }?.map(|count| count as usize))
+    let (Outputs { buffers, room }, len) = (outputs, job.len);
+    let (queue, declare) = (buffers[0].queue(), |unit: &mut _| way_of.declare(unit));
+    // SAFETY: the caller's promise. The host's version has all its memory there.
+    queue.with_inputs(&job.captured, || unsafe {
+        if let Some(session) = queue.session() {
+            return launch(session, &job, &declare, (&buffers, room), counts);
         }
-        None => {
-            let starts = std::array::from_fn(|way| Shared(outputs[way].region(0).host_ptr()));
-            // SAFETY: all memory is on the host, and the outputs are new and as long as the span.
-            unsafe { host::compact(input, job.len, way_of, starts) }
-        }
-    })?;
-    let mut outputs = outputs.into_iter();
-    // SAFETY: both versions write as many items to an output as they count for it.
-    Ok(counts.map(|count| unsafe {
-        DeviceVec::from_buffer(outputs.next().expect("there is one for each way"), count)
-    }))
+        // A failure leaves the outputs empty, since they may hold gaps.
+        let host_counts = host_counts.cast::<[u64; WAYS]>();
+        host_counts.write([0; WAYS]);
+        let starts = buffers.map(|buffer| Shared(buffer.region(0).host_ptr()));
+        let found = job.run_on_host(queue, &[&declare], &|| match room >= len {
+            true => host::compact(input, len, way_of, starts),
+            false => host::compact_within(input, len, (starts[0], room)).map(|count| [count; WAYS]),
+        })?;
+        host_counts.write(found.map(|count| count as u64));
+        Ok(())
+    })
 }
 
 fn counts(ways: usize) -> Chain {
@@ -109,21 +171,38 @@ fn draw(
     unit.into_blueprint(profile, entries)
 }
 
-fn launch(
-    session: &mut Session<'_>,
+/// # Safety
+///
+/// As for [`run`].
+unsafe fn launch<'q>(
+    mut session: Session<'q>,
     input: &Input<'_>,
     way_of: Declare<'_>,
-    outputs: &[Buffer],
+    (outputs, room): (&[&Buffer], usize),
+    to: Destination<'q>,
 ) -> Result<()> {
     let (ways, mut args) = (outputs.len(), Bindings::new());
+    match to {
+        Destination::Host(_) if input.len == 0 => return Ok(()),
+        Destination::Device(counts) if input.len == 0 => {
+            // SAFETY: the caller's promise.
+            return unsafe { counts.region(ways).fill_bytes(0, 8) };
+        }
+        _ => {}
+    }
     let program = session.program(input.key, &|profile| draw(profile, input, way_of, ways))?;
-    session.reserve_mailbox(counts(ways).total_bytes)?;
     for out in outputs {
         args.buffer(out);
     }
-    // SAFETY: the kernel reads positions below `len`, writes at most one item for each to any output,
-    // and leaves the counts in the mailbox.
+    args.size(room).size(input.len);
+    // SAFETY: the kernel reads positions below `len`, writes at most `room` items to any output, and
+    // leaves the counts in the mailbox.
     unsafe {
-        counts(ways).launch(session, &program, input.len, args.size(input.len), &input.captured)
+        session.deliver(to, counts(ways).total_bytes)?;
+        counts(ways).launch(&mut session, &program, input.len, &args, &input.captured)?;
     }
+    if room < input.len {
+        session.expect_fault();
+    }
+    session.finish()
 }

@@ -1,4 +1,5 @@
 // As compact.cl, but way_of() sends each item to one of WAYS outputs, of which there are at most three.
+// Each has room for all items.
 //
 // One word counts for all ways, in a field of ten bits each, so a warp's run has under 1024 items.
 // An item's `shift` is where its field starts. One that a filter drops counts in the two spare bits.
@@ -10,8 +11,8 @@
 // The shifts of a pack share a word, which leaves the registers to the items.
 #define SHIFT(shifts, j) ((shifts)[(j) / PACK] >> ((j) % PACK * 8) & 255)
 
-INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 n, const bool whole,
-                       LOCAL Item* stage, GLOBAL u8* mailbox) {
+INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
+                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
   read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);

@@ -23,8 +23,12 @@ where
     input.home().with_inputs(&job.captured, || match input.home().session() {
         _ if job.len == 0 || bins == 0 => Ok(()),
         Some(session) => launch(session, &job, counts.region()),
-        // SAFETY: all memory is on the host, `len` is the span, and the counts are this call's own.
-        None => unsafe { host::histogram(input, job.len, counts.region()) },
+        None => {
+            let len = job.len;
+            // SAFETY: all memory is on the host, `len` is the span, and the counts are this call's own.
+            let count = || unsafe { host::histogram(input, len, counts.region()) };
+            job.run_on_host(input.home(), &[], &count)
+        }
     })?;
     Ok(counts)
 }

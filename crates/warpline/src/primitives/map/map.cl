@@ -19,6 +19,7 @@ INLINE void map_share(Ctx* c, GLOBAL Output* out, Share share, const bool whole)
 
 KERNEL(LANES, 1) map(OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
+  n = EXTENT(n);
   for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
     Share share = share_of_run(tile * WARPS + WARP_INDEX, n);
     if (can_read_whole(c, (tile + 1) * TILE, n) && can_write_whole(OUTPUT)) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::shared::host::each_chunk;
 use super::shared::{Declare, Input, Shape};
-use super::tuning::{MAP_BYTES, MAP_LANES};
+use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES};
 use crate::iter::Producer;
 use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
 use crate::{Action, Error, Result};
@@ -22,17 +22,17 @@ struct Act;
 /// `out` is for elements of the items' type, and nothing else uses it but for `input`, at the
 /// position that is being written. `input` does not filter.
 pub(crate) unsafe fn map<I: Producer>(input: &I, out: Region<'_>) -> Result<()> {
-    let job = Input::new::<Store, I>(input)?;
+    let job = Input { needs_neighbours: false, ..Input::new::<Store, I>(input)? };
     Error::check_lengths("an iterator and its destination", job.len, out.len)?;
     out.queue().check_device(input.home())?;
     out.queue().with_inputs(&job.captured, || match out.queue().session() {
         Some(session) => launch(session, &job, Some(out), None),
         None => {
-            let out = Shared(out.host_ptr::<I::Yield>());
+            let (len, start) = (job.len, Shared(out.host_ptr::<I::Yield>()));
             // SAFETY: all memory is on the host, and each position is below both lengths and in one
             // chunk.
-            each_chunk(job.len, &|_, positions| unsafe { store(input, positions, out.at(0)) })
-                .map(drop)
+            let chunk = |_, positions| unsafe { store(input, positions, start.at(0)) };
+            job.run_on_host(out.queue(), &[], &|| each_chunk(len, &chunk).map(drop))
         }
     })
 }
@@ -54,12 +54,14 @@ unsafe fn store<I: Producer>(input: &I, positions: Range<usize>, out: *mut I::Yi
 pub(crate) fn for_each<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &F) -> Result<()> {
     let mut job = Input::new::<(Act, F), I>(input)?;
     action.bind(&mut job.captured);
+    let (len, declare) = (job.len, |unit: &mut _| action.declare(unit));
     input.home().with_inputs(&job.captured, || match input.home().session() {
-        Some(session) => launch(session, &job, None, Some(&|unit| action.declare(unit))),
+        Some(session) => launch(session, &job, None, Some(&declare)),
         None => {
             // SAFETY: all memory is on the host, and each position is below the span.
             let act = |at| unsafe { input.produce(at).map(|item| action.call((item,))) };
-            each_chunk(job.len, &|_, positions| positions.for_each(|at| _ = act(at))).map(drop)
+            let chunk = |_, positions: Range<usize>| positions.for_each(|at| _ = act(at));
+            job.run_on_host(input.home(), &[&declare], &|| each_chunk(len, &chunk).map(drop))
         }
     })
 }
@@ -91,7 +93,12 @@ fn launch(
     if let Some(out) = out {
         args.region(out);
     }
-    let groups = input.len.div_ceil(program.entries()[0].tile).min(MAX_GROUPS);
+    // Most of a bounded vector's tiles may be empty.
+    let most = match input.stage.filters() {
+        true => session.profile().units * MAP_FILTER_GROUPS.get(session.profile()),
+        false => MAX_GROUPS,
+    };
+    let groups = input.len.div_ceil(program.entries()[0].tile).min(most);
     // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as long.
     unsafe { session.launch(&program, 0, groups, args.size(input.len), &input.captured) }?;
     session.finish()

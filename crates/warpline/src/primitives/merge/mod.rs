@@ -6,6 +6,7 @@ mod program;
 use std::cmp::Ordering;
 
 use self::program::{Job, MERGE, SORT, SPLIT};
+use super::shared::run_on_host;
 use crate::runtime::{Bindings, Buffer, Program, Region, Session};
 use crate::{Element, Func, Result};
 
@@ -58,7 +59,9 @@ where
         _ if out.keys.len == 0 => Ok(()),
         Some(session) => launch_merge(session, &job, [a, b, out]),
         // SAFETY: the caller's promise, and all memory is on the host.
-        None => unsafe { host::merge::<K, V, F>([a, b, out], cmp) },
+        None => run_on_host(queue, job.id, &|unit| _ = declare(unit), &|| unsafe {
+            host::merge::<K, V, F>([a, b, out], cmp)
+        }),
     })
 }
 
@@ -84,7 +87,9 @@ where
         None => {
             let spare = Spare::new(&job, rows)?;
             // SAFETY: the caller's promise. All memory is on the host, and the spare rows are new.
-            unsafe { host::sort::<K, V, F>([rows, spare.rows()], cmp, least_run) }
+            run_on_host(queue, job.id, &|unit| _ = declare(unit), &|| unsafe {
+                host::sort::<K, V, F>([rows, spare.rows()], cmp, least_run)
+            })
         }
     })
 }

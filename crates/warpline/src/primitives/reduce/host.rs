@@ -29,8 +29,10 @@ where
     let in_order = |positions: Range<usize>| positions.filter_map(item).reduce(combine);
     let in_strands = |positions: Range<usize>| {
         let first = item(positions.start)?;
-        let mut strands: [_; STRANDS] =
-            std::array::from_fn(|k| item(positions.start + k).unwrap_or(first));
+        let mut strands = [first; STRANDS];
+        for (k, strand) in strands.iter_mut().enumerate().skip(1) {
+            *strand = item(positions.start + k)?;
+        }
         let rows = positions.len() / STRANDS;
         for row in 1..rows {
             for (k, strand) in strands.iter_mut().enumerate() {

@@ -5,10 +5,15 @@ mod host;
 use std::mem::MaybeUninit;
 
 use super::shared::{Declare, Input, Shape, fit_lanes};
-use super::tuning::{REDUCE_BYTES, REDUCE_LANES, REDUCE_RESIDENT};
+use super::tuning::*;
+use crate::element::Layout;
 use crate::iter::Producer;
-use crate::runtime::{Bindings, Blueprint, Entry, Profile, Session};
-use crate::{Func, Result};
+use crate::lang::host_fault;
+use crate::runtime::{Bindings, Blueprint, Destination, Entry, Profile, Region, Session, Shared};
+use crate::{Element, Func, Result};
+
+/// Larger items would take too many words on the board.
+const MAX_POSTED_BYTES: usize = 64;
 
 /// What may be assumed of an operator beyond associativity.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,96 +29,199 @@ struct Partial<T> {
     present: u32,
 }
 
-/// Combines the items with `op`, and waits. `None` if there are none.
+/// A reduction without its types.
+struct Reduction<'a> {
+    input: Input<'a>,
+    op: Declare<'a>,
+    /// The closure that makes a result of the total, and the result's type. Without one, the result is
+    /// a `Partial`.
+    finish: Option<(Declare<'a>, fn() -> Layout)>,
+    law: Law,
+    item_bytes: usize,
+    partial_bytes: usize,
+}
+
+impl<'a> Reduction<'a> {
+    /// `Key` tells the closures from all others. Their arguments are still to be bound.
+    fn new<Key, I: Producer>(input: &'a I, op: Declare<'a>, law: Law) -> Result<Self> {
+        let mut input = match law {
+            Law::KeepsOrder => Input::new::<(Partial<[Key; 0]>, Law), I>(input)?,
+            Law::Commutes => Input::new::<Partial<[Key; 0]>, I>(input)?,
+        };
+        input.needs_neighbours = law == Law::KeepsOrder;
+        let (item_bytes, partial_bytes) = (size_of::<I::Yield>(), size_of::<Partial<I::Yield>>());
+        Ok(Self { input, op, finish: None, law, item_bytes, partial_bytes })
+    }
+}
+
+/// Combines the items with `op`, and waits. `None` if there are none. Evaluates each position once.
 pub(crate) fn reduce<I, F>(input: &I, op: &F, law: Law) -> Result<Option<I::Yield>>
 where
     I: Producer,
     F: Func<(I::Yield, I::Yield), Output = I::Yield>,
 {
-    let mut job = match law {
-        Law::KeepsOrder => Input::new::<(Partial<[F; 0]>, Law), I>(input)?,
-        Law::Commutes => Input::new::<Partial<[F; 0]>, I>(input)?,
-    };
-    op.bind(&mut job.captured);
-    input.home().with_inputs(&job.captured, || match input.home().session() {
-        _ if job.len == 0 => Ok(None),
-        Some(mut session) => {
-            launch(
-                &mut session,
-                &job,
-                &|unit| op.declare(unit),
-                law,
-                size_of::<Partial<I::Yield>>(),
-            )?;
-            // SAFETY: the kernel writes a `Partial`, whose value is set if it is present.
-            unsafe {
-                let result = session.receive::<Partial<I::Yield>>()?;
-                Ok((result.present != 0).then(|| result.value.assume_init()))
-            }
+    reduce_with(input, op, law, |total| *total)
+}
+
+/// As [`reduce`], but returns what `read` takes of the total, which stays off the stack.
+pub(crate) fn reduce_with<I, F, R>(
+    input: &I,
+    op: &F,
+    law: Law,
+    read: impl FnOnce(&I::Yield) -> R,
+) -> Result<Option<R>>
+where
+    I: Producer,
+    F: Func<(I::Yield, I::Yield), Output = I::Yield>,
+{
+    let declare = |unit: &mut _| op.declare(unit);
+    let mut job = Reduction::new::<F, I>(input, &declare, law)?;
+    op.bind(&mut job.input.captured);
+    let len = job.input.len;
+    // SAFETY: zeros say that no value is present.
+    let mut result = unsafe { Box::<Partial<I::Yield>>::new_zeroed().assume_init() };
+    let to = Shared(&raw mut *result);
+    // SAFETY: either version has `result` to itself. The host's has all its memory there.
+    input.home().with_inputs(&job.input.captured, || unsafe {
+        match input.home().session() {
+            _ if len == 0 => Ok(()),
+            Some(session) => job.launch(session, Destination::Host(to.0.cast()), job.partial_bytes),
+            None => job.input.run_on_host(input.home(), &[&declare], &|| {
+                if let Some(total) = host::reduce(input, len, op, law)? {
+                    to.at(0).write(Partial { value: MaybeUninit::new(total), present: 1 });
+                }
+                Ok(())
+            }),
         }
-        // SAFETY: all memory is on the host, and `len` is the span.
-        None => unsafe { host::reduce(input, job.len, op, law) },
+    })?;
+    // SAFETY: a value that is present has been set.
+    Ok((result.present != 0).then(|| read(unsafe { result.value.assume_init_ref() })))
+}
+
+/// As [`reduce`], but writes `finish` of the total to `out`, or `empty` if there are no items. Works
+/// on the queue of `out`, and does not wait.
+///
+/// # Safety
+///
+/// `out` is one `R` at the start of its buffer, which nothing else uses.
+pub(crate) unsafe fn reduce_into<I, F, L, R>(
+    input: &I,
+    (op, law): (&F, Law),
+    (finish, empty): (&L, &R),
+    out: Region<'_>,
+) -> Result<()>
+where
+    I: Producer,
+    F: Func<(I::Yield, I::Yield), Output = I::Yield>,
+    L: Func<(I::Yield,), Output = R>,
+    R: Element,
+{
+    let (declare, declare_finish) =
+        (|unit: &mut _| op.declare(unit), |unit: &mut _| finish.declare(unit));
+    let mut job = Reduction::new::<(F, L), I>(input, &declare, law)?;
+    job.finish = Some((&declare_finish, R::layout));
+    op.bind(&mut job.input.captured);
+    finish.bind(&mut job.input.captured);
+    job.input.captured.value(empty);
+    let (queue, len, to) = (out.queue(), job.input.len, Shared(out.host_ptr::<R>()));
+    queue.check_device(input.home())?;
+    // SAFETY: the caller's promise. The host's version has all its memory there.
+    queue.with_inputs(&job.input.captured, || unsafe {
+        match queue.session() {
+            Some(session) => job.launch(session, Destination::Device(out.buffer), size_of::<R>()),
+            None => job.input.run_on_host(queue, &[&declare, &declare_finish], &|| {
+                let total = host::reduce(input, len, op, law)?;
+                host_fault::catch(|| to.at(0).write(total.map_or(*empty, |x| finish.call((x,)))))
+            }),
+        }
     })
 }
 
-fn draw(
-    profile: &Profile,
-    input: &Input<'_>,
-    op: Declare<'_>,
-    law: Law,
-    partial_bytes: usize,
-) -> Result<Blueprint> {
-    let profile = &input.combining(profile);
-    let shape =
-        Shape { pack_bytes: 16, lane_bytes: REDUCE_BYTES.get(profile), max_pack: 16, output: None };
-    let mut tiling = input.declare(profile, &shape, &[("combine", op)]);
-    let local_bytes = |lanes| lanes / profile.warp() * partial_bytes + 256;
-    let lanes = fit_lanes(profile, REDUCE_LANES.lanes(profile), profile.local_bytes, local_bytes)?;
-    let mut entries =
-        vec![Entry { name: "reduce", lanes, tile: tiling.close(lanes), local_bytes: 0 }];
-    if !profile.traits.has_device_fence {
-        entries.push(Entry { name: "reduce_groups", ..entries[0] });
+impl Reduction<'_> {
+    /// The words on the board for a group's result.
+    fn slot_words(&self) -> usize {
+        self.item_bytes.div_ceil(4)
     }
-    let mut unit = tiling.unit;
-    unit.define("COMMUTES", u8::from(law == Law::Commutes));
-    unit.define("FINISHES_ITSELF", u8::from(entries.len() == 1));
-    unit.define("RESIDENT", REDUCE_RESIDENT.get(profile));
-    unit.append(include_str!("reduce.cl"));
-    unit.into_blueprint(profile, entries)
-}
 
-fn launch(
-    session: &mut Session<'_>,
-    input: &Input<'_>,
-    op: Declare<'_>,
-    law: Law,
-    partial_bytes: usize,
-) -> Result<()> {
-    let program =
-        session.program(input.key, &|profile| draw(profile, input, op, law, partial_bytes))?;
-    let most_groups = session.profile().units * REDUCE_RESIDENT.get(session.profile());
-    let groups = input.len.div_ceil(program.entries()[0].tile).min(most_groups);
-    let partials = session.scratch(groups, partial_bytes)?;
-    session.reserve_mailbox(partial_bytes)?;
-    // SAFETY: the kernels read positions below `len`, and write a partial for each group and one to
-    // the mailbox.
-    unsafe {
-        session.launch(
-            &program,
-            0,
-            groups,
-            Bindings::new().buffer(&partials).size(input.len),
-            &input.captured,
-        )?;
-        if groups > 1 && program.entries().len() > 1 {
-            session.launch(
-                &program,
-                1,
-                1,
-                Bindings::new().buffer(&partials).size(groups),
-                &input.captured,
-            )?;
+    fn draw(&self, profile: &Profile) -> Result<Blueprint> {
+        let profile = &self.input.combining(profile);
+        let lane_bytes = REDUCE_BYTES.get(profile);
+        let shape = Shape { pack_bytes: 16, lane_bytes, max_pack: 16, output: None };
+        let mut tiling = self.input.declare(profile, &shape, &[("combine", self.op)]);
+        let (lanes, resident) = match tiling.rows * tiling.pack {
+            1 => (REDUCE_THIN_LANES, REDUCE_THIN_RESIDENT),
+            _ => (REDUCE_LANES, REDUCE_RESIDENT),
+        };
+        let local_bytes = |lanes| lanes / profile.warp() * self.partial_bytes + 256;
+        let lanes = fit_lanes(profile, lanes.lanes(profile), profile.local_bytes, local_bytes)?;
+        let mut entries =
+            vec![Entry { name: "reduce", lanes, tile: tiling.close(lanes), local_bytes: 0 }];
+        let posts = profile.looks_back() && self.item_bytes <= MAX_POSTED_BYTES;
+        if !posts {
+            entries.push(Entry { name: "reduce_groups", ..entries[0] });
         }
+        let mut unit = tiling.unit;
+        unit.hold(self.item_bytes, Input::COMBINING_COPIES);
+        if let Some((finish, result)) = self.finish {
+            let (finish, empty) = (finish(&mut unit), unit.value(&result()));
+            let result = unit.type_name(&result());
+            unit.append(&format!("typedef {result} Result;"));
+            unit.define("finish", finish);
+            unit.define("EMPTY", empty);
+        }
+        unit.define("FINISHES", u8::from(self.finish.is_some()));
+        unit.define("COMMUTES", u8::from(self.law == Law::Commutes));
+        unit.define("POSTS", u8::from(posts));
+        unit.define("SLOT_WORDS", self.slot_words());
+        unit.define("RESIDENT", resident.get(profile));
+        unit.append(include_str!("reduce.cl"));
+        unit.into_blueprint(profile, entries)
     }
-    Ok(())
+
+    /// # Safety
+    ///
+    /// `to` has room for the result's `bytes`, and nothing else uses it.
+    unsafe fn launch<'q>(
+        &self,
+        mut session: Session<'q>,
+        to: Destination<'q>,
+        bytes: usize,
+    ) -> Result<()> {
+        let (Input { key, len, captured, .. }, profile) = (&self.input, session.profile());
+        let program = session.program(*key, &|profile| self.draw(profile))?;
+        let Entry { lanes, tile, .. } = program.entries()[0];
+        let posts = program.entries().len() == 1;
+
+        // A short input is spread over the device, with only some of each group's warps at work.
+        let warps = lanes / if posts { profile.warp() } else { 1 };
+        let runs = len.div_ceil(tile / warps);
+        let busy = match posts && runs > warps {
+            true => runs.div_ceil(profile.units).max(REDUCE_LEAST_WARPS.get(profile)).min(warps),
+            false => warps,
+        };
+        let for_each_unit =
+            if posts && tile == lanes { REDUCE_THIN_GROUPS } else { REDUCE_RESIDENT };
+        let groups = runs.div_ceil(busy).clamp(1, profile.units * for_each_unit.get(profile));
+
+        let partials = (!posts).then(|| session.scratch(groups, self.partial_bytes)).transpose()?;
+        let mut args = Bindings::new();
+        match &partials {
+            Some(partials) => args.buffer(partials),
+            None => args.size(busy),
+        };
+        if posts && groups > 1 {
+            session.reserve_board(groups * self.slot_words() * 8)?;
+        }
+        // SAFETY: the kernels read positions below `len`, and write a partial for each group and the
+        // result, for which the caller has room.
+        unsafe {
+            session.deliver(to, bytes)?;
+            session.launch(&program, 0, groups, args.size(*len), captured)?;
+            if let Some(partials) = partials.as_ref().filter(|_| groups > 1) {
+                let mut args = Bindings::new();
+                session.launch(&program, 1, 1, args.buffer(partials).size(groups), captured)?;
+            }
+        }
+        session.finish()
+    }
 }

@@ -1,6 +1,6 @@
 // Combines all items with combine(), which never sees a value that is not made of items.
-// Each group leaves a partial result. With FINISHES_ITSELF the last group to end combines those;
-// otherwise a second launch of one group does.
+// Each group leaves a partial result. With POSTS those go on the board, and the group that started
+// last combines them. Otherwise a second launch of one group does.
 
 typedef struct {
   Item value;
@@ -30,12 +30,12 @@ INLINE Partial warp_reduce(Ctx* c, Partial own) {
   return own;
 }
 
-// Takes each warp's result from its last lane. Lane WARP - 1 gets the group's.
-INLINE Partial combine_warps(Ctx* c, Partial own, LOCAL Partial* warps) {
+// Takes the result of each of the first `count` warps from its last lane. Lane WARP - 1 gets the group's.
+INLINE Partial combine_warps(Ctx* c, Partial own, LOCAL Partial* warps, u32 count) {
   if (WARP_LANE == WARP - 1) warps[WARP_INDEX] = own;
   barrier_local();
   if (LANE == WARP - 1) {
-    for (u32 w = 1; w < WARPS; w++) merge(c, &own, warps[w]);
+    _Pragma("unroll 4") for (u32 w = 1; w < count; w++) merge(c, &own, warps[w]);
   }
   return own;
 }
@@ -58,25 +58,83 @@ INLINE void reduce_share(Ctx* c, Partial* result, Share share, const bool whole)
   merge(c, result, part);
 }
 
-INLINE void combine_groups(Ctx* c, GLOBAL Partial* groups, u32 count, LOCAL Partial* warps, GLOBAL u8* mailbox) {
+INLINE void deliver(Ctx* c, Partial total, GLOBAL u8* mailbox) {
+#if FINISHES
+  Result result = EMPTY;
+  if (total.present) result = finish(c, total.value);
+  *(GLOBAL Result*)mailbox = result;
+#else
+  *(GLOBAL Partial*)mailbox = total;
+#endif
+}
+
+#if POSTS
+// A partial travels in tagged words, so that no fence is needed. Each also says if it is present.
+typedef GLOBAL u64* Partials;
+typedef union { Item value; u32 words[SLOT_WORDS]; } ItemBits;
+
+INLINE void store_partial(Partials partials, u32 tag, Partial own) {
+  ItemBits bits;
+  bits.words[SLOT_WORDS - 1] = 0;
+  bits.value = own.value;
+  UNROLL for (u32 w = 0; w < SLOT_WORDS; w++) {
+    post(partials + GROUP * SLOT_WORDS + w, tag, own.present ? (u64)1 << 32 | bits.words[w] : 0);
+  }
+}
+
+INLINE Partial load_partial(Partials partials, u32 tag, u32 group) {
+  u64 words[SLOT_WORDS];
+  for (bool is_complete = false; !is_complete;) {
+    UNROLL for (u32 w = 0; w < SLOT_WORDS; w++) words[w] = peek(partials + group * SLOT_WORDS + w);
+    is_complete = true;
+    UNROLL for (u32 w = 0; w < SLOT_WORDS; w++) is_complete &= TAG_OF(words[w]) == tag;
+  }
+  ItemBits bits;
+  UNROLL for (u32 w = 0; w < SLOT_WORDS; w++) bits.words[w] = (u32)words[w];
+  Partial partial;
+  partial.value = bits.value;
+  partial.present = (u32)(words[0] >> 32) & 1;
+  return partial;
+}
+#define OWN_PARAMS u64 busy_warps,
+#else
+typedef GLOBAL Partial* Partials;
+#define store_partial(partials, tag, own) ((partials)[GROUP] = (own))
+#define load_partial(partials, tag, group) (partials)[group]
+#define OWN_PARAMS Partials partials,
+#endif
+
+INLINE void combine_groups(Ctx* c, Partials partials, u32 tag, u32 count, LOCAL Partial* warps, GLOBAL u8* mailbox) {
   Partial own;
   own.present = false;
   u32 run = CEILING(count, LANES);
-  for (u32 g = LANE * run; g < LESSER((LANE + 1) * run, count); g++) merge(c, &own, groups[g]);
-  own = combine_warps(c, warp_reduce(c, own), warps);
-  if (LANE == WARP - 1) *(GLOBAL Partial*)mailbox = own;
+  _Pragma("unroll 1") for (u32 g = LANE * run; g < LESSER((LANE + 1) * run, count); g++) {
+    merge(c, &own, load_partial(partials, tag, g));
+  }
+  own = combine_warps(c, warp_reduce(c, own), warps, LESSER(CEILING(count, WARP), WARPS));
+  if (LANE == WARP - 1) deliver(c, own, mailbox);
 }
 
-KERNEL(LANES, RESIDENT) reduce(GLOBAL Partial* groups, u64 n, KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) reduce(OWN_PARAMS u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE Partial warps[WARPS];
+#if POSTS
+  // The last ticket's holder waits only for groups that have started. Nothing needs it until then.
+  u32 ticket = 0, busy = (u32)busy_warps;
+  if (LANE == 0 && GROUPS > 1) ticket = add_atomic(&signals->counters[0], 1u);
+  Partials partials = board;
+#else
+  const u32 busy = WARPS;
+#endif
   Partial own;
   own.present = false;
 
   // Warps take runs in turn where order does not matter, and neighbouring runs where it does.
-  u64 runs = (n - 1) / WARP_TILE + 1, all_warps = (u64)GROUPS * WARPS, warp = (u64)GROUP * WARPS + WARP_INDEX;
+  n = EXTENT(n);
+  u64 runs = n / WARP_TILE + (n % WARP_TILE > 0), all_warps = GROUPS * busy, warp = GROUP * busy + WARP_INDEX;
   const bool in_turn = COMMUTES && !ON_CPU;
   u64 each = CEILING(runs, all_warps), end = in_turn ? runs : LESSER((warp + 1) * each, runs);
+  if (WARP_INDEX >= busy) end = 0;
   for (u64 run = in_turn ? warp : warp * each; run < end; run += in_turn ? all_warps : 1) {
     if (can_read_whole(c, (run + 1) * WARP_TILE, n)) {
       reduce_share(c, &own, share_of_run(run, n), true);
@@ -84,26 +142,31 @@ KERNEL(LANES, RESIDENT) reduce(GLOBAL Partial* groups, u64 n, KERNEL_PARAMS) {
       reduce_share(c, &own, share_of_run(run, n), false);
     }
   }
-  own = combine_warps(c, COMMUTES ? warp_reduce(c, own) : own, warps);
-  if (LANE == WARP - 1) *(GROUPS == 1 ? (GLOBAL Partial*)mailbox : groups + GROUP) = own;
-
-#if FINISHES_ITSELF
-  if (GROUPS == 1) return;
-  LOCAL_VARIABLE bool ends_last;
+  own = combine_warps(c, COMMUTES ? warp_reduce(c, own) : own, warps, busy);
   if (LANE == WARP - 1) {
-    fence_device();
-    ends_last = take_ticket(signals, GROUPS) == GROUPS - 1;
-    fence_device();
+    if (GROUPS == 1) {
+      deliver(c, own, mailbox);
+    } else {
+      store_partial(partials, TAG_TILE(epoch), own);
+    }
   }
-  barrier_all();
-  if (ends_last) combine_groups(c, groups, GROUPS, warps, mailbox);
+
+#if POSTS
+  if (GROUPS == 1) return;
+  LOCAL_VARIABLE bool started_last;
+  if (LANE == 0) {
+    started_last = ticket == GROUPS - 1;
+    if (started_last) swap_atomic(&signals->counters[0], 0u);
+  }
+  barrier_local();
+  if (started_last) combine_groups(c, partials, TAG_TILE(epoch), GROUPS, warps, mailbox);
 #endif
 }
 
-#if !FINISHES_ITSELF
-KERNEL(LANES, 1) reduce_groups(GLOBAL Partial* groups, u64 count, KERNEL_PARAMS) {
+#if !POSTS
+KERNEL(LANES, 1) reduce_groups(Partials partials, u64 count, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE Partial warps[WARPS];
-  combine_groups(c, groups, (u32)count, warps, mailbox);
+  combine_groups(c, partials, 0, (u32)count, warps, mailbox);
 }
 #endif

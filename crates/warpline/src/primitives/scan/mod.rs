@@ -6,12 +6,16 @@
 
 mod host;
 
+use std::sync::Arc;
+
 use super::shared::{Chain, Declare, Input, Shape, fit_lanes};
 use super::tuning::*;
 use crate::element::Layout;
 use crate::iter::{Dense, Producer};
 use crate::lang::{Callable, host_fault};
-use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
+use crate::runtime::{
+    Bindings, Blueprint, Destination, Entry, Profile, Program, Region, Session, Shared,
+};
 use crate::{Action, Element, Error, Func, Result};
 
 /// A scan without its types.
@@ -57,7 +61,7 @@ where
 pub(crate) unsafe fn scan<T: Element, I, F, E>(
     input: &I,
     op: &F,
-    seed: Option<T>,
+    seed: Option<&T>,
     emit: &E,
     out: Region<'_>,
 ) -> Result<()>
@@ -67,7 +71,7 @@ where
     E: Func<(usize, T, T)>,
 {
     let scan = Scan {
-        input: bind::<(), _, _, _, _>(input, op, seed.as_ref(), emit)?,
+        input: bind::<(), _, _, _, _>(input, op, seed, emit)?,
         op: &|unit| op.declare(unit),
         emit: &|unit| emit.declare(unit),
         finish: None,
@@ -78,16 +82,18 @@ where
     out.queue().check_device(input.home())?;
     out.queue().with_inputs(&scan.input.captured, || match out.queue().session() {
         _ if out.len == 0 => Ok(()),
-        Some(mut session) => {
-            scan.launch(&mut session, Some((out, E::Output::layout)))?;
-            session.finish()
+        Some(session) => {
+            let program = scan.program(&session, Some(E::Output::layout))?;
+            scan.launch(session, &program, Some(out))
         }
-        // SAFETY: all memory is on the host, and each position of `out` is emitted once.
-        None => unsafe {
-            let start = Shared(out.host_ptr::<E::Output>());
-            let write = |at, before, after| start.at(at).write(emit.call((at, before, after)));
-            host::scan(input, out.len, op, seed, write).map(drop)
-        },
+        None => {
+            let (len, start) = (out.len, Shared(out.host_ptr::<E::Output>()));
+            // SAFETY: all memory is on the host, and each position of `out` is emitted once.
+            scan.input.run_on_host(out.queue(), &[scan.op, scan.emit], &|| unsafe {
+                let write = |at, before, after| start.at(at).write(emit.call((at, before, after)));
+                host::scan(input, len, op, seed.copied(), write).map(drop)
+            })
+        }
     })
 }
 
@@ -116,22 +122,28 @@ where
         has_seed: true,
         chain: Chain { total_bytes: size_of::<T>() },
     };
+    let mut last = seed;
+    let (len, to) = (scan.input.len, Shared(&raw mut last));
     input.home().with_inputs(&scan.input.captured, || match input.home().session() {
-        _ if scan.input.len == 0 => Ok(seed),
+        _ if len == 0 => Ok(()),
         Some(mut session) => {
-            session.reserve_mailbox(size_of::<T>())?;
-            scan.launch(&mut session, None)?;
+            let program = scan.program(&session, None)?;
             // SAFETY: with no output, the lane at the last position writes its result there.
-            unsafe { session.receive() }
+            unsafe { session.deliver(Destination::Host(to.0.cast()), size_of::<T>()) }?;
+            scan.launch(session, &program, None)
         }
-        // SAFETY: all memory is on the host, and the length is the span.
-        None => unsafe {
-            let last = host::scan(input, scan.input.len, op, Some(seed), |at, before, after| {
-                emit.call((at, before, after))
-            })?;
-            host_fault::catch(|| last.inspect(|&last| finish.call((last,))).unwrap_or(seed))
-        },
-    })
+        None => {
+            let closures = [scan.op, scan.emit, &|unit| finish.declare(unit)];
+            // SAFETY: all memory is on the host, the length is the span, and `last` is this call's.
+            scan.input.run_on_host(input.home(), &closures, &|| unsafe {
+                let emit = |at, before, after| emit.call((at, before, after));
+                let last = host::scan(input, len, op, Some(seed), emit)?.unwrap_or(seed);
+                to.at(0).write(last);
+                host_fault::catch(|| finish.call((last,)))
+            })
+        }
+    })?;
+    Ok(last)
 }
 
 impl Scan<'_> {
@@ -148,6 +160,7 @@ impl Scan<'_> {
         })?;
         let entry = Entry { name: "scan", lanes, tile: tiling.close(lanes), local_bytes: 0 };
         let mut unit = tiling.unit;
+        unit.hold(item.size(), Input::COMBINING_COPIES);
         let seed = self.has_seed.then(|| unit.value(&item));
         let finish = self.finish.map(|finish| finish(&mut unit));
         unit.define("finish", finish.unwrap_or_default());
@@ -160,20 +173,29 @@ impl Scan<'_> {
         unit.into_blueprint(profile, entries)
     }
 
+    fn program(
+        &self,
+        session: &Session<'_>,
+        output: Option<fn() -> Layout>,
+    ) -> Result<Arc<Program>> {
+        session
+            .program(self.input.key, &|profile| self.draw(profile, output.map(|layout| layout())))
+    }
+
     fn launch(
         &self,
-        session: &mut Session<'_>,
-        out: Option<(Region<'_>, fn() -> Layout)>,
+        mut session: Session<'_>,
+        program: &Program,
+        out: Option<Region<'_>>,
     ) -> Result<()> {
-        let Input { key, len, captured, .. } = &self.input;
-        let program = session
-            .program(*key, &|profile| self.draw(profile, out.map(|(_, layout)| layout())))?;
+        let Input { len, captured, .. } = &self.input;
         let mut args = Bindings::new();
-        if let Some((out, _)) = out {
+        if let Some(out) = out {
             args.region(out);
         }
         // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as
         // long, or else the mailbox.
-        unsafe { self.chain.launch(session, &program, *len, args.size(*len), captured) }
+        unsafe { self.chain.launch(&mut session, program, *len, args.size(*len), captured) }?;
+        session.finish()
     }
 }

@@ -49,14 +49,14 @@ typedef struct {
   chain.board = board;                            \
   chain.epoch = (u32)epoch;                       \
   chain.totals_only = !LOOKS_BACK && totals_only; \
-  chain.tile = choose_tile(&chain_local, signals); \
+  chain.tile = choose_tile(&chain_local, signals, IS_BOUNDED ? (u32)LIVE_TILES(n) : GROUPS); \
   chain.is_last = (chain.tile + (u64)1) * TILE >= n; \
   chain.has_seed = false
 
-INLINE u32 choose_tile(LOCAL ChainLocal* local_part, GLOBAL Signals* signals) {
+INLINE u32 choose_tile(LOCAL ChainLocal* local_part, GLOBAL Signals* signals, u32 tiles) {
 #if LOOKS_BACK
-  if (GROUPS == 1) return 0;
-  if (LANE == 0) local_part->tile = take_ticket(signals, GROUPS);
+  if (tiles == 1) return 0;
+  if (LANE == 0) local_part->tile = take_ticket(signals, tiles);
   barrier_local();
   return local_part->tile;
 #else
@@ -205,6 +205,7 @@ INLINE bool chain_finish(Ctx* c, const Chain* chain, u32 complete, Total* before
 KERNEL(WARPS, 1) chain_spine(GLOBAL Total* totals, u64 count, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE Total runs[WARPS];
+  if (IS_BOUNDED) count = LIVE_TILES(EXTENT(count * TILE));
   u64 run = CEILING(count, WARPS), first = LANE * run, end = LESSER(first + run, count);
   for (u64 t = first + 1; t < end; t++) totals[t] = combine(c, totals[t - 1], totals[t]);
   if (first < end) runs[LANE] = totals[end - 1];

@@ -4,10 +4,12 @@ mod chain;
 pub(super) mod host;
 pub(super) mod host_radix;
 mod key_order;
+mod stack;
 mod tiled;
 
 pub(super) use chain::Chain;
 pub(crate) use key_order::KeyOrder;
+pub(super) use stack::run_on_host;
 pub(super) use tiled::{Declare, Input, Shape};
 
 use crate::lang::Unit;

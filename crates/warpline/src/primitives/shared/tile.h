@@ -8,6 +8,9 @@
 #define WARP_TILE (WARP * ITEMS)
 #define TILE (LANES * ITEMS)
 
+// The tiles that have positions, or else the first.
+#define LIVE_TILES(n) ((n) > 0 ? ((n) - 1) / TILE + 1 : 1)
+
 // How far a lane's item j lies from its first.
 #define OFFSET(j) ((j) / PACK * ROW + (j) % PACK)
 
@@ -27,9 +30,9 @@ INLINE Share share_of_run(u64 run, u64 n) {
   return share;
 }
 
-// A CPU gains nothing from the second version, and nor do large items.
+// A CPU gains nothing from the second version, and nor do large items or loops over tables.
 INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
-  return !ON_CPU && !LARGE_ITEMS && end <= n && inputs_aligned(c);
+  return !ON_CPU && !LARGE_ITEMS && !IS_THIN && end <= n && inputs_aligned(c);
 }
 
 // Issues all loads, then runs the closures. kept[j] tells whether items[j] was set.

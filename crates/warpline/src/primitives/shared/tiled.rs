@@ -6,10 +6,10 @@ use crate::element::Layout;
 use crate::iter::{Position, Producer, Reader, Stage};
 use crate::lang::Unit;
 use crate::runtime::{Bindings, Profile, Traits};
-use crate::{Element, Result};
+use crate::{Element, Queue, Result};
 
 /// Writes a closure into a unit, and returns its name.
-pub(in crate::primitives) type Declare<'a> = &'a dyn Fn(&mut Unit) -> String;
+pub(in crate::primitives) type Declare<'a> = &'a (dyn Fn(&mut Unit) -> String + Sync);
 
 /// An iterator without its type, so that each launcher is compiled once.
 pub(in crate::primitives) struct Input<'a> {
@@ -20,6 +20,8 @@ pub(in crate::primitives) struct Input<'a> {
     pub key: TypeId,
     /// The iterator's arguments. The primitive adds those of its closures.
     pub captured: Bindings<'a>,
+    /// Whether the primitive gains if a lane's items are neighbours, beyond wider loads and stores.
+    pub needs_neighbours: bool,
 }
 
 /// What a primitive wants of its tiles.
@@ -41,12 +43,33 @@ pub(in crate::primitives) struct Tiling {
 }
 
 impl<'a> Input<'a> {
+    /// The copies of an item that every kernel makes, and those that one adds which combines items.
+    const COPIES: usize = 4;
+    pub const COMBINING_COPIES: usize = 12;
+
     /// `Key` is any type that tells the primitive and its closures from all others.
     pub fn new<Key, I: Producer>(iterator: &'a I) -> Result<Self> {
         let mut captured = Bindings::new();
         iterator.bind(&mut captured);
         let key = typeid::of::<(Key, I)>();
-        Ok(Self { stage: iterator, item: I::Yield::layout, len: iterator.span()?, key, captured })
+        let (item, len) = (I::Yield::layout, iterator.span()?);
+        Ok(Self { stage: iterator, item, len, key, captured, needs_neighbours: true })
+    }
+
+    /// Runs `work`, the host's version of a primitive over this iterator and `closures`.
+    pub fn run_on_host<R: Send>(
+        &self,
+        queue: &Queue,
+        closures: &[Declare<'_>],
+        work: &(dyn Fn() -> Result<R> + Sync),
+    ) -> Result<R> {
+        let (stage, item) = (self.stage, self.item);
+        let declare = |unit: &mut Unit| {
+            stage.declare(&mut Reader::new(unit), &Position::identity());
+            unit.hold(item().size(), Self::COPIES);
+            closures.iter().for_each(|declare| _ = declare(unit));
+        };
+        super::run_on_host(queue, self.key, &declare, work)
     }
 
     /// The profile for a kernel that combines items. Large ones are not shuffled between lanes.
@@ -72,7 +95,9 @@ impl<'a> Input<'a> {
 
         let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
         let held = reader.leaf_bytes().max(item.register_bytes()).max(widest);
-        let pack = match profile.is_cpu() {
+        // Loops over tables are coalesced only if neighbouring lanes have neighbouring items.
+        let is_thin = !self.needs_neighbours && reader.unit.is_heavy && reader.has_tables();
+        let pack = match profile.is_cpu() || is_thin {
             true => 1,
             false => (1 << (shape.pack_bytes / widest).max(1).ilog2()).min(shape.max_pack),
         };
@@ -81,6 +106,7 @@ impl<'a> Input<'a> {
             1 << (shape.lane_bytes / item.size().max(item.register_bytes() / 4)).max(1).ilog2(),
         );
         reader.finish(&item, &expression, pack);
+        unit.hold(item.size(), Self::COPIES);
         unit.has_large_items =
             item.is_large() || shape.output.as_ref().is_some_and(Layout::is_large);
         for (name, declare) in closures {
@@ -96,9 +122,11 @@ impl<'a> Input<'a> {
             rows = rows.min(2);
         }
 
+        unit.define("IS_THIN", u8::from(is_thin));
         unit.define("HAS_OUTPUT", u8::from(shape.output.is_some()));
         if let Some(output) = &shape.output {
             let name = unit.type_name(output);
+            unit.hold(output.size(), 1);
             unit.append(&format!("typedef {name} Output;"));
             Reader::declare_pack(&mut unit, "OutputPack", output, pack);
         }

@@ -9,6 +9,7 @@ pub(super) mod opencl;
 use std::any::Any;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub(super) use host::{HostBlock, host_capacity};
 
@@ -125,6 +126,11 @@ pub(super) trait Driver: Any + Send + Sync {
     ///
     /// `binary` came whole from `build`, under the same compiler identity.
     unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>>;
+
+    /// The most lanes in a group of this kernel, which can be fewer than the device's.
+    fn max_lanes(&self, _kernel: &Kernel) -> Result<usize> {
+        Ok(usize::MAX)
+    }
 }
 
 /// An in-order queue of the driver.
@@ -138,6 +144,13 @@ pub(super) trait Stream: Any + Send + Sync {
     fn allocate_mailbox(&self, bytes: usize) -> Result<Memory>;
 
     fn wait(&self) -> Result<()>;
+
+    /// Waits, and returns how long the work took that `enqueue` queues.
+    fn time(&self, enqueue: &dyn Fn() -> Result<()>) -> Result<Duration> {
+        self.wait()?;
+        let began = Instant::now();
+        enqueue().and(self.wait()).map(|()| began.elapsed())
+    }
 
     /// Has read all of `from` when it returns, even with an error. Up to 64 KiB, it does not wait.
     unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()>;

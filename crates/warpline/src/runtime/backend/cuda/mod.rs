@@ -5,6 +5,7 @@ mod staging;
 use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::time::Duration;
 
 use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target, Version};
 
@@ -218,6 +219,15 @@ impl Stream for CudaStream {
 
     fn wait(&self) -> Result<()> {
         Ok(self.stream.synchronize()?)
+    }
+
+    fn time(&self, enqueue: &dyn Fn() -> Result<()>) -> Result<Duration> {
+        let context = self.stream.context();
+        let (began, ended) = (cuda::Event::timed(context)?, cuda::Event::timed(context)?);
+        began.record(&self.stream)?;
+        enqueue()?;
+        ended.record(&self.stream)?;
+        Ok(ended.elapsed_since(&began)?)
     }
 
     unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {

@@ -163,6 +163,15 @@ impl Driver for OpenClDriver {
             entries,
         )
     }
+
+    fn max_lanes(&self, kernel: &Kernel) -> Result<usize> {
+        // NVIDIA answers 256 for every kernel, and yet fits each to the size that it requires.
+        if self.profile.capability > 0 {
+            return Ok(usize::MAX);
+        }
+        let kernel: &Mutex<opencl::Kernel> = kernel.downcast_ref().expect("this driver built it");
+        Ok(lock(kernel).work_group_info(&self.device)?.max_size)
+    }
 }
 
 fn event(mark: &dyn Mark) -> &opencl::Event {

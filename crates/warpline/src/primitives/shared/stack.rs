@@ -1,0 +1,76 @@
+//! Gives a primitive on the host a stack that is large enough for its items and its closures' arrays.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::thread;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::lang::Unit;
+use crate::{Error, ErrorKind, Queue, Result};
+
+/// A build that is not optimised takes up to so many times the stack that a kernel's lane would.
+const DEBUG_COPIES: usize = 32;
+
+/// Any thread can spare this much.
+const SPARE_BYTES: usize = 512 << 10;
+
+/// The most that a position may hold, as [`Unit::hold`] counts it.
+const MAX_HELD_BYTES: usize = 64 << 20;
+
+/// Runs a primitive's host version. `declare` writes its chain and its closures, which `key`
+/// identifies. A failed check is also that of the thread's batch.
+pub(in crate::primitives) fn run_on_host<R: Send>(
+    queue: &Queue,
+    key: TypeId,
+    declare: &(dyn Fn(&mut Unit) + Sync),
+    work: &(dyn Fn() -> Result<R> + Sync),
+) -> Result<R> {
+    let result = match stack_bytes(key, declare)? {
+        ..=SPARE_BYTES => work(),
+        bytes => pool_with_stacks(bytes)?.install(work),
+    };
+    result.inspect_err(|error| queue.fail_batch(error))
+}
+
+fn no_thread(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(ErrorKind::OutOfMemory, "the system has no room for a thread").caused_by(cause)
+}
+
+fn stack_bytes(key: TypeId, declare: &(dyn Fn(&mut Unit) + Sync)) -> Result<usize> {
+    static KNOWN: RwLock<BTreeMap<TypeId, usize>> = RwLock::new(BTreeMap::new());
+    if let Some(&bytes) = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+        return Ok(bytes);
+    }
+    let measure = || {
+        let mut unit = Unit::default();
+        declare(&mut unit);
+        unit.private_bytes()
+    };
+    // A twin's frame holds its closure's constants, which the caller's stack may have no room for.
+    let (held, estimate) = thread::scope(|scope| {
+        let tracer = thread::Builder::new().stack_size(MAX_HELD_BYTES).spawn_scoped(scope, measure);
+        let joined = tracer.map_err(no_thread)?.join();
+        Result::<_>::Ok(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    if held > MAX_HELD_BYTES {
+        return Err(Unit::too_much_held(held, MAX_HELD_BYTES));
+    }
+    let bytes = DEBUG_COPIES * estimate.min(MAX_HELD_BYTES);
+    KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert(key, bytes);
+    Ok(bytes)
+}
+
+/// As many threads as rayon's. Only the pages of a stack that are used take memory.
+fn pool_with_stacks(bytes: usize) -> Result<Arc<ThreadPool>> {
+    static LARGEST: Mutex<Option<(usize, Arc<ThreadPool>)>> = Mutex::new(None);
+    let mut largest = LARGEST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, pool)) = largest.as_ref().filter(|(size, _)| *size >= bytes) {
+        return Ok(pool.clone());
+    }
+    let size = bytes.next_power_of_two().max(16 << 20);
+    let builder = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+    let pool = builder.stack_size(size + (2 << 20)).build().map_err(no_thread)?;
+    Ok(largest.insert((size, Arc::new(pool))).1.clone())
+}

@@ -1,0 +1,188 @@
+//! Lets one wait report the failed checks of many calls.
+//!
+//! A batch belongs to one thread and one queue, and has signals of its own. So its kernels' faults
+//! stay on the device until it asks, and no other call sees them.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::Queue;
+use super::pool::{lock, reclaiming};
+use super::workspace::{Signals, Workspace};
+use crate::{Error, Result};
+
+thread_local! {
+    /// The innermost batch that is open on this thread, on any queue.
+    static INNERMOST: RefCell<Option<Rc<Batch>>> = const { RefCell::new(None) };
+}
+
+pub(super) struct Batch {
+    queue: Queue,
+    outer: Option<Rc<Batch>>,
+    /// Taken for the first launch.
+    signals: RefCell<Option<Signals>>,
+    /// Whether a kernel that can fault has been launched since the signals were last read.
+    is_unchecked: Cell<bool>,
+    /// Whether nothing has been launched since the last wait.
+    has_waited: Cell<bool>,
+    failure: RefCell<Option<Error>>,
+}
+
+impl Batch {
+    /// The innermost batch that this thread has open on `queue`.
+    pub(super) fn of(queue: &Queue) -> Option<Rc<Self>> {
+        let innermost = INNERMOST.try_with(|innermost| innermost.borrow().clone());
+        Self::first_on(queue, innermost.ok()?)
+    }
+
+    fn first_on(queue: &Queue, innermost: Option<Rc<Self>>) -> Option<Rc<Self>> {
+        std::iter::successors(innermost, |batch| batch.outer.clone())
+            .find(|batch| batch.queue == *queue)
+    }
+
+    /// Runs `launch` with the batch's signals.
+    pub(super) fn launch(
+        &self,
+        workspace: &mut Workspace,
+        launch: impl FnOnce(&Workspace, &Signals) -> Result<()>,
+    ) -> Result<()> {
+        let mut signals = self.signals.borrow_mut();
+        let signals = match &mut *signals {
+            Some(signals) => signals,
+            none => none.insert(match workspace.spare_signals.pop() {
+                Some(spare) => spare,
+                None => reclaiming(|| Signals::new(&*workspace.stream))?,
+            }),
+        };
+        signals.clean(&*workspace.stream)?;
+        self.has_waited.set(false);
+        // A kernel may run, or half run, even though its launch reports a failure.
+        launch(workspace, signals).inspect_err(|error| {
+            signals.is_dirty = true;
+            self.fail(error);
+        })
+    }
+
+    /// Notes that a kernel which has been launched can fault.
+    pub(super) fn defer_check(&self) {
+        self.is_unchecked.set(true);
+    }
+
+    fn fail(&self, error: &Error) {
+        self.failure.borrow_mut().get_or_insert_with(|| error.clone());
+    }
+
+    /// The first failure of this batch or of one around it. Waits if there can be a new one.
+    fn check(&self) -> Result<()> {
+        Self::first_on(&self.queue, self.outer.clone()).map_or(Ok(()), |outer| outer.check())?;
+        if self.is_unchecked.get()
+            && self.failure.borrow().is_none()
+            && let (Some(signals), Some(stream)) = (&*self.signals.borrow(), self.queue.stream())
+        {
+            signals.check(stream).inspect_err(|error| self.fail(error))?;
+            self.is_unchecked.set(false);
+        }
+        self.failure.borrow().clone().map_or(Ok(()), Err)
+    }
+}
+
+/// Closes a batch, also after a panic.
+struct Open(Rc<Batch>);
+
+impl Open {
+    fn new(queue: &Queue) -> Option<Self> {
+        // A thread of rayon's runs other tasks while it waits, whose calls would land in the batch.
+        if rayon::current_thread_index().is_some() {
+            return None;
+        }
+        let open = |innermost: &RefCell<Option<Rc<Batch>>>| {
+            let batch = Rc::new(Batch {
+                queue: queue.clone(),
+                outer: innermost.take(),
+                signals: RefCell::default(),
+                is_unchecked: Cell::new(false),
+                has_waited: Cell::new(false),
+                failure: RefCell::default(),
+            });
+            innermost.replace(Some(batch.clone()));
+            Self(batch)
+        };
+        INNERMOST.try_with(open).ok()
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        let Batch { queue, outer, signals, is_unchecked, .. } = &*self.0;
+        INNERMOST.set(outer.clone());
+        if let (Some(mut signals), Some(accelerator)) = (signals.take(), queue.accelerator()) {
+            signals.is_dirty |= is_unchecked.get();
+            lock(&accelerator.workspace).spare_signals.push(signals);
+        }
+    }
+}
+
+impl Queue {
+    /// Runs `work`, in which checks do not wait, and then waits once.
+    ///
+    /// Outside a batch, a call whose closure indexes or divides waits to learn whether it failed. So
+    /// do `gather` and the segmented calls. Inside, such calls on this queue only queue their work.
+    /// The first failed check is then the error of every later wait in the batch, and of the batch
+    /// itself, whatever `work` returns. Calls after it work on valid but unspecified elements, and
+    /// nothing is promised to be left as it was.
+    ///
+    /// A batch covers this thread's calls on this queue. One inside another has its own error, and its
+    /// own wait. On one of rayon's threads, which may run unrelated tasks meanwhile, checks still wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (next, mut at) = (queue.upload(&[1usize, 2, 0])?, queue.upload(&[0usize, 1])?);
+    /// queue.batch(|| (0..100).try_for_each(|_| at.map_in_place(func!(|i: usize| next[i]))))?;
+    /// assert_eq!(at.to_vec()?, [1, 2]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn batch<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let open = Open::new(self);
+        let result = work();
+        match &open {
+            Some(Open(batch)) if batch.has_waited.get() => batch.check()?,
+            _ => self.wait_because("the end of a batch")?,
+        }
+        result
+    }
+
+    /// Whether this thread's calls are in a batch, so that no check may wait.
+    #[allow(dead_code)]
+    pub(crate) fn is_batching(&self) -> bool {
+        Batch::of(self).is_some()
+    }
+
+    /// Makes a failed check, which its call returns at once, the failure of this thread's batch too.
+    pub(crate) fn fail_batch(&self, error: &Error) {
+        if let Some(batch) = Batch::of(self) {
+            batch.fail(error);
+        }
+    }
+
+    /// Comes before each wait for all of the queue's work. Tells a subscriber why, and returns the
+    /// failure of this thread's batch, so that nothing is read that followed from it.
+    pub(super) fn settle(&self, cause: &'static str) -> Result<()> {
+        if let Some(batch) = Batch::of(self) {
+            batch.has_waited.set(true);
+        }
+        self.settle_part(cause)
+    }
+
+    /// As [`settle`](Self::settle), before a wait for only some of the work.
+    pub(super) fn settle_part(&self, cause: &'static str) -> Result<()> {
+        if self.stream().is_some() {
+            report_wait(cause);
+        }
+        Batch::of(self).map_or(Ok(()), |batch| batch.check())
+    }
+}
+
+pub(super) fn report_wait(cause: &'static str) {
+    tracing::debug!(target: "warpline::wait", cause, "wait");
+}
