@@ -2,6 +2,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use crate::handle::Handle;
 use crate::memory::{Usage, bounds};
@@ -40,6 +41,18 @@ impl<T: Pod> Buffer<T> {
         // SAFETY: the vector is not touched again until the driver frees the buffer.
         let buffer = unsafe { Self::create(context, data.len(), flags, data.as_mut_ptr().cast()) }?;
         Ok(Self { memory: buffer.memory.backed_by(data)?, ..buffer })
+    }
+
+    /// A buffer that lives in memory which `usage` guards.
+    ///
+    /// # Safety
+    /// `start` must hold `len` elements until the driver frees the buffer.
+    pub(crate) unsafe fn over(start: *mut c_void, len: usize, usage: &Arc<Usage>) -> Result<Self> {
+        // SAFETY: the contract is the same.
+        let mut buffer =
+            unsafe { Self::create(&usage.context, len, sys::CL_MEM_USE_HOST_PTR, start) }?;
+        buffer.memory.usage = usage.clone();
+        Ok(buffer)
     }
 
     /// A buffer of zeros. Waits for `queue`, which writes them.

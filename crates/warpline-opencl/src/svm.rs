@@ -9,7 +9,10 @@ use crate::kernel::Bind;
 use crate::mapping::READ_WRITE;
 use crate::memory::{Usage, bounds, fits};
 use crate::queue::{Links, pattern};
-use crate::{Error, ErrorKind, Event, Kernel, Mapping, Pod, Queue, Result, SvmCapabilities, sys};
+use crate::{
+    Buffer, Error, ErrorKind, Event, HostMemory, Kernel, Mapping, Pending, Pod, Queue, Result,
+    SvmCapabilities, sys,
+};
 
 /// An array of `T` that has one address on the host and on the device, so that it can hold
 /// pointers. Needs OpenCL 2.0.
@@ -77,6 +80,16 @@ impl<T: Pod> Svm<T> {
     /// The first element's address, on the host and on the device.
     pub fn as_raw(&self) -> *mut T {
         self.start.as_ptr()
+    }
+
+    /// A buffer whose storage is this memory, for calls that take only buffers. While either is mapped,
+    /// commands on both are refused.
+    ///
+    /// # Safety
+    /// This must outlive the buffer and its commands.
+    pub unsafe fn as_buffer(&self) -> Result<Buffer<T>> {
+        // SAFETY: the memory has `len` elements, and the caller keeps it alive.
+        unsafe { Buffer::over(self.at(0), self.len, &self.usage) }
     }
 
     fn at(&self, index: usize) -> *mut c_void {
@@ -166,6 +179,34 @@ impl Queue {
         let (size, source) = (size_of_val(host), host.as_ptr().cast());
         // SAFETY: both sides have `size` bytes, and the copy blocks.
         unsafe { self.memcpy(&[&svm.usage], source, svm.at(offset), size, true) }?.wait()
+    }
+
+    /// Starts a [`read_svm`](Self::read_svm). Does not wait.
+    pub fn read_svm_async<T: Pod, H: HostMemory<T>>(
+        &self,
+        svm: &Svm<T>,
+        offset: usize,
+        mut host: H,
+    ) -> Result<Pending<H>> {
+        fits(offset, host.len(), svm.len)?;
+        let (size, target) = (size_of_val(&*host), host.as_mut_ptr().cast());
+        // SAFETY: both sides have `size` bytes, and `Pending` keeps the host's until the event has ended.
+        let event = unsafe { self.memcpy(&[&svm.usage], svm.at(offset), target, size, false) }?;
+        Ok(Pending::owned(event, host))
+    }
+
+    /// Starts a [`write_svm`](Self::write_svm). Does not wait.
+    pub fn write_svm_async<T: Pod, H: HostMemory<T>>(
+        &self,
+        svm: &mut Svm<T>,
+        offset: usize,
+        host: H,
+    ) -> Result<Pending<H>> {
+        fits(offset, host.len(), svm.len)?;
+        let (size, source) = (size_of_val(&*host), host.as_ptr().cast());
+        // SAFETY: both sides have `size` bytes, and `Pending` keeps the host's until the event has ended.
+        let event = unsafe { self.memcpy(&[&svm.usage], source, svm.at(offset), size, false) }?;
+        Ok(Pending::owned(event, host))
     }
 
     /// Copies a range of `source` to the elements of `target` from `offset` on.

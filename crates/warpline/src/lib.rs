@@ -75,7 +75,7 @@ pub use lang::math;
 pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
 #[cfg(feature = "num-complex")]
 pub use num_complex;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use runtime::ExternalSlice;
 #[cfg(feature = "_testing")]
 #[doc(hidden)]

@@ -3,7 +3,9 @@
 use crate::mapping::{READ_WRITE, unmap_object};
 use crate::memory::fits;
 use crate::queue::{Links, host_zeros};
-use crate::{Buffer, Color, Error, Event, Image, Layout, Mapping, Pod, Queue, Region, Result, sys};
+use crate::{
+    Buffer, Color, Error, Event, Image, Layout, Mapping, Pending, Pod, Queue, Region, Result, sys,
+};
 
 impl Queue {
     /// Reads a region into `host`, where it lies as `layout` says. Waits.
@@ -146,6 +148,15 @@ impl Queue {
         image: &'a mut Image<P>,
         region: Region,
     ) -> Result<ImageMapping<'a, P>> {
+        self.map_image_async(image, region)?.wait()
+    }
+
+    /// Starts a [`map_image`](Self::map_image). Does not wait, but dropping the result does.
+    pub fn map_image_async<'a, P: Pod>(
+        &self,
+        image: &'a mut Image<P>,
+        region: Region,
+    ) -> Result<Pending<ImageMapping<'a, P>>> {
         image.check(region)?;
         let (raw, mut row, mut slice) = (image.as_raw(), 0, 0);
         // SAFETY: the region lies within the image.
@@ -160,11 +171,13 @@ impl Queue {
         // SAFETY: `map` maps at least the first row, and the image is borrowed for the lifetime.
         let (first_row, event) =
             unsafe { Mapping::start(self, &image.memory.usage, (raw, unmap_object), map) }?;
-        event.wait()?;
         if row % align_of::<P>() != 0 || slice % align_of::<P>() != 0 {
             return Err(Error::invalid("the mapped rows are not aligned for the pixels' type"));
         }
-        Ok(ImageMapping { first_row, size: region.size, pitches: [row, slice] })
+        Ok(Pending::borrowed(
+            event,
+            ImageMapping { first_row, size: region.size, pitches: [row, slice] },
+        ))
     }
 }
 

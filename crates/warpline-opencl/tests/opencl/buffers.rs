@@ -109,6 +109,14 @@ fn boxes_match_a_serial_copy(queue: &Queue) -> Result<()> {
     queue.copy_rect((&source, from), (&mut copied, to), size)?;
     assert_eq!([&host, &queue.to_vec(&written)?, &queue.to_vec(&copied)?], [&expected; 3]);
 
+    let (gate, mut written) = (UserEvent::new(queue.context())?, Buffer::zeros(queue, 24)?);
+    let gated = queue.after([gate.event()]);
+    drop(gated.write_rect_async((&mut written, to), (values, from), size)?);
+    let read = gated.read_rect_async((&source, from), (vec![0; 24], to), size)?;
+    assert!(!read.event().is_complete()?);
+    gate.complete()?;
+    assert_eq!([&read.wait()?, &queue.to_vec(&written)?], [&expected; 2]);
+
     let too_far =
         [to.at([2, 1, 0]), Layout::rows(2), Layout::rows(usize::MAX), to.at([0, 0, usize::MAX])];
     for layout in too_far {

@@ -70,7 +70,12 @@ fn every_shape_matches_a_serial_copy(queue: &Queue) -> Result<()> {
         }
         assert_eq!(queue.image_to_vec(&painted)?, masked(&|_| [9, 8, 7, 6]), "{shape:?}");
 
-        let mut mapping = queue.map_image(&mut painted, region)?;
+        let gate = UserEvent::new(queue.context())?;
+        let pending = queue.after([gate.event()]).map_image_async(&mut painted, region)?;
+        let is_early = pending.event().is_complete();
+        gate.complete()?;
+        assert!(!is_early?);
+        let mut mapping = pending.wait()?;
         for (index, row) in part.chunks(region.size[0]).enumerate() {
             let (y, z) = (index % region.size[1], index / region.size[1]);
             assert_eq!(mapping.row(y, z).unwrap()[0], [9, 8, 7, 6]);

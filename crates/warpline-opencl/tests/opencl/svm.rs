@@ -6,6 +6,7 @@ use crate::{assert_fails, kernel};
 
 cases! {
     transfers_and_mappings if has_svm,
+    transfers_need_not_wait if has_svm,
     a_kernel_follows_a_stored_pointer if has_svm,
     memory_outlives_its_handle_while_in_use if has_svm,
     migration_keeps_the_contents if |d| Ok(has_svm(d)? && d.version()? >= Version::new(2, 1)),
@@ -26,6 +27,22 @@ fn transfers_and_mappings(queue: &Queue) -> Result<()> {
     assert_eq!(host, [0, 1, 2, 3, 7]);
     assert_fails(queue.read_svm(&b, 2, &mut host), ErrorKind::OutOfBounds, "not within 6");
     assert!(queue.map_svm(&mut Svm::<u8>::zeros(queue, 0)?, ..)?.is_empty());
+    Ok(())
+}
+
+fn transfers_need_not_wait(queue: &Queue) -> Result<()> {
+    let (mut svm, gate) = (Svm::<u32>::zeros(queue, 4)?, UserEvent::new(queue.context())?);
+    drop(queue.after([gate.event()]).write_svm_async(&mut svm, 2, vec![1, 2])?);
+    let read = queue.read_svm_async(&svm, 1, vec![9; 3])?;
+    assert!(!read.event().is_complete()?);
+    gate.complete()?;
+    assert_eq!(read.wait()?, [0, 1, 2]);
+    assert_fails(queue.read_svm_async(&svm, 2, vec![0; 3]), ErrorKind::OutOfBounds, "not within 4");
+    assert_fails(
+        queue.write_svm_async(&mut svm, 5, vec![]),
+        ErrorKind::OutOfBounds,
+        "not within 4",
+    );
     Ok(())
 }
 

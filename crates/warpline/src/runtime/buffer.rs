@@ -23,7 +23,7 @@ impl Buffer {
     }
 
     /// Wraps memory that the pool neither counts nor recycles.
-    #[cfg(feature = "cuda")]
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
     pub(super) fn external(queue: &Queue, memory: Memory) -> Self {
         Self { block: ManuallyDrop::new(Block { memory, bytes: 0 }), queue: queue.clone() }
     }

@@ -38,6 +38,10 @@ impl fmt::Display for Backend {
 pub(super) struct Description {
     pub(super) backend: Backend,
     pub(super) name: String,
+    /// The names of its vendor and its platform.
+    pub(super) makers: Vec<String>,
+    /// Its type, as a selector has it.
+    pub(super) kind: &'static str,
     pub(super) is_gpu: bool,
     /// Whether it has memory of its own.
     pub(super) is_discrete: bool,
@@ -57,6 +61,8 @@ impl Description {
         Self {
             backend,
             name,
+            makers: Vec::new(),
+            kind: "",
             is_gpu: false,
             is_discrete: false,
             power: 0,
@@ -87,6 +93,8 @@ static HOST: LazyLock<Device> = LazyLock::new(|| {
     let description = Description {
         backend: Backend::Host,
         name: format!("CPU, {} threads", rayon::current_num_threads()),
+        makers: Vec::new(),
+        kind: "cpu",
         is_gpu: false,
         is_discrete: false,
         power: 0,
@@ -145,7 +153,9 @@ impl Device {
     }
 
     /// The device that `selector` names, in any letter case: `cuda` or `opencl` for that back end's
-    /// best device, an [`id`](Self::id), or part of a [`name`](Self::name).
+    /// best device, an [`id`](Self::id), or part of a [`name`](Self::name). Failing those, it is a type
+    /// (`gpu`, `cpu` or `accelerator`) or whole words of a vendor or platform, and a back end before it,
+    /// as in `opencl:cpu`, narrows the choice.
     ///
     /// If there is none, the `NoDevice` error lists the devices that were found.
     ///
@@ -184,6 +194,19 @@ impl Device {
 
     pub(super) fn max_allocation(&self) -> usize {
         self.0.description.max_allocation
+    }
+
+    /// The device's compiler, if it has been opened.
+    #[cfg(feature = "opencl")]
+    pub(super) fn opened(&self) -> Option<Arc<Compiler>> {
+        lock(&self.0.compiler).clone()
+    }
+
+    /// Gives the device back for as long as something else holds it.
+    #[cfg(feature = "opencl")]
+    pub(super) fn downgrade(&self) -> Box<dyn Fn() -> Option<Self> + Send> {
+        let weak = Arc::downgrade(&self.0);
+        Box::new(move || weak.upgrade().map(Self))
     }
 
     /// Opens the device on first use. A failure is not remembered, since it may pass.

@@ -1,11 +1,10 @@
 //! Shares streams and memory with hand-written CUDA and with other libraries.
 
 use std::any::Any;
-use std::ops::{Deref, DerefMut};
 
 use super::backend::Memory;
 use super::backend::cuda::{Allocation, CudaDriver, CudaStream, address};
-use super::{Backend, Buffer, DeviceSlice, DeviceVec, Queue};
+use super::{Backend, DeviceSlice, ExternalSlice, Queue};
 use crate::{Element, Error, ErrorKind, Result, cuda};
 
 impl Queue {
@@ -57,7 +56,8 @@ impl Queue {
     ///
     /// `address` is aligned for `T`, and points to `len` valid elements in the primary context of this
     /// queue's device. They stay allocated, and nothing else uses them except in this queue's order,
-    /// until the view is dropped and the work queued on it has ended.
+    /// until the view is dropped and the work queued on it has ended. [`ExternalSlice::keeping`] can see to
+    /// the first.
     pub unsafe fn borrow_cuda_memory<T: Element>(
         &self,
         address: u64,
@@ -69,10 +69,9 @@ impl Queue {
                 format!("{} cannot use CUDA memory", self.device()),
             ));
         }
-        let buffer =
-            Buffer::external(self, Memory::Device(Box::new(Allocation::External(address))));
+        let memory = Memory::Device(Box::new(Allocation::External(address)));
         // SAFETY: the caller's promise.
-        Ok(ExternalSlice(unsafe { DeviceVec::from_buffer(buffer, len) }))
+        Ok(unsafe { ExternalSlice::new(self, memory, 0, len) })
     }
 }
 
@@ -90,36 +89,5 @@ impl<T: Element> DeviceSlice<T> {
     /// As [`cuda_address`](Self::cuda_address), for a kernel that also writes valid elements.
     pub fn cuda_address_mut(&mut self) -> Option<u64> {
         self.cuda_address()
-    }
-}
-
-/// Memory that another library owns, from [`Queue::borrow_cuda_memory`]. It dereferences to
-/// [`DeviceSlice`], and frees nothing.
-#[derive(Debug)]
-pub struct ExternalSlice<T: Element>(DeviceVec<T>);
-
-impl<T: Element> Deref for ExternalSlice<T> {
-    type Target = DeviceSlice<T>;
-
-    fn deref(&self) -> &DeviceSlice<T> {
-        &self.0
-    }
-}
-
-impl<T: Element> AsRef<DeviceSlice<T>> for ExternalSlice<T> {
-    fn as_ref(&self) -> &DeviceSlice<T> {
-        self
-    }
-}
-
-impl<T: Element> AsMut<DeviceSlice<T>> for ExternalSlice<T> {
-    fn as_mut(&mut self) -> &mut DeviceSlice<T> {
-        self
-    }
-}
-
-impl<T: Element> DerefMut for ExternalSlice<T> {
-    fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
-        &mut self.0
     }
 }

@@ -8,6 +8,8 @@ mod buffer;
 mod completion;
 mod device;
 mod disk_cache;
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+mod external;
 mod fault;
 #[cfg(feature = "cuda")]
 mod interop_cuda;
@@ -34,9 +36,9 @@ pub use bounded::BoundedVec;
 pub(crate) use buffer::{Buffer, Region};
 pub use completion::{Completion, CompletionFuture};
 pub use device::{Backend, Device};
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub use external::ExternalSlice;
 pub(crate) use fault::Fault;
-#[cfg(feature = "cuda")]
-pub use interop_cuda::ExternalSlice;
 pub(crate) use packing::Packing;
 pub use pinned::PinnedVec;
 pub use pool::MemoryUsage;

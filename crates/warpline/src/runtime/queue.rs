@@ -158,8 +158,11 @@ impl Queue {
         if here == there {
             return Ok(());
         }
-        let message =
-            format!("a call on {here} was given data on {there}: download it and upload it here");
+        let there = match here.id() == there.id() {
+            true => "another context of that device".into(),
+            false => there.to_string(),
+        };
+        let message = format!("a call on {here} was given data on {there}: use `copy_to` first");
         Err(Error::new(ErrorKind::WrongDevice, message))
     }
 }

@@ -29,18 +29,40 @@ pub(super) fn first_working_gpu() -> Option<Device> {
         .cloned()
 }
 
+/// Whether `wanted`, in lower case, is the device's type, or whole words of its vendor or platform. A
+/// number is neither, since it is meant as part of an id.
+fn is_of_class(device: &Device, wanted: &str) -> bool {
+    let has_words = |maker: &String| {
+        let maker = maker.to_lowercase();
+        maker.match_indices(wanted).any(|(at, _)| {
+            !maker[..at].ends_with(char::is_alphanumeric)
+                && !maker[at + wanted.len()..].starts_with(char::is_alphanumeric)
+        })
+    };
+    let facts = device.description();
+    wanted.len() > 2
+        && wanted.starts_with(char::is_alphabetic)
+        && (facts.kind == wanted || facts.makers.iter().any(has_words))
+}
+
 pub(super) fn find(selector: &str) -> Result<Device> {
     let wanted = selector.trim().to_lowercase();
-    let prefix = wanted.split(':').next().unwrap_or_default();
+    let (prefix, rest) = wanted.split_once(':').unwrap_or((&wanted, ""));
     let matches: Vec<&Device> = match Backend::ALL.into_iter().find(|b| b.to_string() == prefix) {
         Some(backend) if prefix == wanted => ranked(backend),
         Some(backend) => {
-            ranked(backend).into_iter().filter(|device| device.id() == wanted).collect()
+            let suits = |device: &&Device| device.id() == wanted || is_of_class(device, rest);
+            ranked(backend).into_iter().filter(suits).collect()
         }
         None if wanted.is_empty() => Vec::new(),
         None => {
             let all = Backend::ALL.into_iter().flat_map(ranked);
-            all.filter(|device| device.name().to_lowercase().contains(&wanted)).collect()
+            let (named, others): (Vec<_>, Vec<_>) =
+                all.partition(|device| device.name().to_lowercase().contains(&wanted));
+            match named.is_empty() {
+                true => others.into_iter().filter(|device| is_of_class(device, &wanted)).collect(),
+                false => named,
+            }
         }
     };
     // If no match works, the first is returned all the same: its queue's error says what is wrong.

@@ -34,6 +34,16 @@ impl<T: Element> DeviceVec<T> {
         Self { region: MaybeUninit::new(region), buffer, element: PhantomData }
     }
 
+    /// # Safety
+    ///
+    /// The elements lie `offset` bytes into the buffer, and the vector is never resized.
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
+    pub(super) unsafe fn starting_at(mut self, offset: usize) -> Self {
+        // SAFETY: the region is always set.
+        unsafe { self.region.assume_init_mut() }.offset = offset;
+        self
+    }
+
     /// Allocates `len` elements, and has `write` fill them.
     ///
     /// # Safety

@@ -52,12 +52,16 @@ fn a_queue_adopts_a_stream_and_its_memory(queue: &Queue) -> Outcome {
     let (buffer, inner) = (stream.upload(&x)?, &x[1..x.len() - 1]);
     // SAFETY: the view is of the buffer but for its two ends, and the download waits for its work.
     let mut view = unsafe { adopted.borrow_cuda_memory(buffer.address() + 4, inner.len()) }?;
+    let owner = std::sync::Arc::new(());
+    view = view.keeping(owner.clone());
     assert_eq!(view.cuda_address(), Some(buffer.address() + 4));
     assert_eq!(wide_sum(&view)?, serial_sum(inner));
     assert_holds(&running_sums(&view)?, &running(inner, u32::wrapping_add));
     assert_holds(&odd_ones(&view)?, &Vec::from_iter(inner.iter().copied().filter(|x| x & 1 == 1)));
     view.sort()?;
+    assert_eq!(std::sync::Arc::strong_count(&owner), 2);
     drop(view);
+    assert!(stream.is_complete()? && std::sync::Arc::strong_count(&owner) == 1);
     assert_same(&stream.download(&buffer)?, &[&x[..1], &sorted(inner), &x[x.len() - 1..]].concat());
     adopted.trim_memory();
     assert_eq!(adopted.memory_usage().in_use, 0);

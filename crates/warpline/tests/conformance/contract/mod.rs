@@ -12,6 +12,7 @@ mod interop;
 mod lifetimes;
 mod load;
 mod memory;
+mod own_opencl;
 mod selectors;
 mod terminated;
 mod transfers;
@@ -31,6 +32,7 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     lifetimes::CASES,
     load::CASES,
     memory::CASES,
+    own_opencl::CASES,
     selectors::CASES,
     terminated::CASES,
     transfers::CASES,
@@ -45,6 +47,7 @@ const SCENARIOS: &[&[child::Scenario]] = &[
     lifetimes::SCENARIOS,
     load::SCENARIOS,
     memory::SCENARIOS,
+    own_opencl::SCENARIOS,
     selectors::SCENARIOS,
     terminated::SCENARIOS,
     transfers::SCENARIOS,

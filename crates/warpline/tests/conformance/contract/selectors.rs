@@ -8,7 +8,7 @@ use warpline::prelude::*;
 use super::child::play;
 use crate::harness::Outcome;
 
-crate::cases![ids_and_names_select, any_text_selects_or_lists, the_default_is_a_gpu_or_the_host];
+crate::cases![ids_and_names_select, makers_and_types_select: OpenCl, any_text_selects_or_lists, the_default_is_a_gpu_or_the_host];
 
 super::child::scenarios![take_the_default];
 
@@ -33,6 +33,26 @@ fn ids_and_names_select(queue: &Queue) -> Outcome {
         prop_assert!(find(&part).name().to_lowercase().contains(&part));
         Ok(())
     })?)
+}
+
+fn makers_and_types_select(queue: &Queue) -> Outcome {
+    let facts = |device: Device| -> Result<_, Box<dyn std::error::Error>> {
+        let device = Queue::new(&device)?.opencl_queue().ok_or("not OpenCL's")?.device().clone();
+        Ok((device.vendor()?, device.platform()?.name()?, device.kind()?))
+    };
+    let ours = facts(Device::find(queue.device().id())?)?;
+    let first_word = ours.1.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+    assert_eq!(facts(Device::find(&format!("opencl:{}", ours.0))?)?.0, ours.0);
+    assert_eq!(facts(Device::find(&format!("OpenCL:{first_word}"))?)?.1, ours.1);
+    assert_eq!(facts(Device::find(&ours.1)?)?.1, ours.1);
+    let kind = if queue.device().is_gpu() { "GPU" } else { "CPU" };
+    assert_eq!(facts(Device::find(&format!("opencl:{kind}"))?)?.2, ours.2);
+    assert_eq!(Device::find("gpu").is_ok(), Device::all().iter().any(Device::is_gpu));
+    for miss in [&format!("opencl:{}", &first_word[1..]), &format!("host:{first_word}"), "cuda:cpu"]
+    {
+        assert_eq!(Device::find(miss).unwrap_err().kind(), ErrorKind::NoDevice, "{miss}");
+    }
+    Ok(())
 }
 
 /// The texts start as this back end's selectors do, or are anything at all.

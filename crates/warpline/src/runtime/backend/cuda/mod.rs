@@ -50,6 +50,8 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
         Result::<_>::Ok(Description {
             backend: Backend::Cuda,
             name: device.name()?,
+            makers: vec!["NVIDIA".into()],
+            kind: "gpu",
             is_gpu: true,
             is_discrete: device.attribute(Attribute::INTEGRATED)? == 0,
             power: device.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use warpline_opencl::{Device, DeviceKind, Platform};
+use warpline_opencl::{Context, Device, DeviceKind, Platform};
 
+use super::OpenClAdapter;
 use crate::runtime::Backend;
 use crate::runtime::device::Description;
 use crate::{Error, ErrorKind, Result};
@@ -21,7 +22,8 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
             }
             Ok(devices) if devices.is_empty() => reasons.push(format!("{name} lists none")),
             Ok(devices) => found.extend(devices.into_iter().map(|device| {
-                describe(device).unwrap_or_else(|error| Description::broken(Backend::OpenCl, error))
+                describe(device, None)
+                    .unwrap_or_else(|error| Description::broken(Backend::OpenCl, error))
             })),
             Err(error) => {
                 tracing::warn!(%error, "skipped a platform");
@@ -37,7 +39,10 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
     Err(Error::new(ErrorKind::NoDevice, format!("opencl has no devices: {}", reasons.join("; "))))
 }
 
-fn describe(device: Device) -> Result<Description> {
+pub(in crate::runtime) fn describe(
+    device: Device,
+    context: Option<Context>,
+) -> Result<Description> {
     // A compute unit is a whole multiprocessor for NVIDIA, and one small vector unit for Intel.
     let lanes_per_unit = match device.vendor_id()? {
         0x10DE => 128,
@@ -46,14 +51,26 @@ fn describe(device: Device) -> Result<Description> {
         _ => 16,
     };
     let cycles = u64::from(device.compute_units()?) * u64::from(device.max_clock_mhz()?);
+    let kinds = [
+        (DeviceKind::GPU, "gpu"),
+        (DeviceKind::CPU, "cpu"),
+        (DeviceKind::ACCELERATOR, "accelerator"),
+    ];
+    let kind = device.kind()?;
     Ok(Description {
         backend: Backend::OpenCl,
         name: device.name()?,
-        is_gpu: device.kind()?.contains(DeviceKind::GPU),
+        // A device that does not say who made it may still work.
+        makers: [device.vendor(), device.platform().and_then(|platform| platform.name())]
+            .into_iter()
+            .flatten()
+            .collect(),
+        kind: kinds.iter().find(|row| kind.contains(row.0)).map_or("", |row| row.1),
+        is_gpu: kind.contains(DeviceKind::GPU),
         // OpenCL 2.0 deprecated the query.
         is_discrete: device.has_unified_memory().is_ok_and(|is_unified| !is_unified),
         power: cycles.saturating_mul(lanes_per_unit),
         max_allocation: usize::try_from(device.max_allocation_size()?).unwrap_or(usize::MAX),
-        adapter: Some(Arc::new(device)),
+        adapter: Some(Arc::new(OpenClAdapter(device, context))),
     })
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::runtime::pool::lock;
 use crate::runtime::{Entry, Profile, Traits};
 use crate::{Error, ErrorKind, Result};
-pub(in crate::runtime) use discovery::discover;
+pub(in crate::runtime) use discovery::{describe, discover};
 use transfers::Sources;
 
 impl From<opencl::Error> for Error {
@@ -56,43 +56,47 @@ fn follow_line_directives(log: &str, source: &str) -> String {
     log.split_inclusive('\n').map(|line| moved(line).unwrap_or_else(|| line.into())).collect()
 }
 
-impl Adapter for opencl::Device {
+/// A device, with the user's context if it is to have no new one.
+struct OpenClAdapter(opencl::Device, Option<opencl::Context>);
+
+impl Adapter for OpenClAdapter {
     fn open(&self) -> Result<Box<dyn Driver>> {
-        if self.is_little_endian()? != cfg!(target_endian = "little") || !self.has_compiler()? {
+        let Self(device, context) = self;
+        if device.is_little_endian()? != cfg!(target_endian = "little") || !device.has_compiler()? {
             let message =
-                format!("{} has no compiler, or another byte order than the host", self.name()?);
+                format!("{} has no compiler, or another byte order than the host", device.name()?);
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let capability =
-            self.nvidia_compute_capability()?.map_or(0, |(major, minor)| major * 10 + minor);
+            device.nvidia_compute_capability()?.map_or(0, |(major, minor)| major * 10 + minor);
         // Older cards' drivers lack the PTX that the warp operations are written in.
         let capability =
-            if capability >= 50 && self.address_bits()? == 64 { capability } else { 0 };
-        let traits = match self.kind()? {
+            if capability >= 50 && device.address_bits()? == 64 { capability } else { 0 };
+        let traits = match device.kind()? {
             _ if capability > 0 => Traits::NVIDIA,
             kind if kind.contains(DeviceKind::GPU) => Traits::GPU,
             _ => Traits::CPU,
         };
-        let local_bytes = self.local_memory_size()? as usize;
+        let local_bytes = device.local_memory_size()? as usize;
         let profile = Profile {
             traits,
             capability,
-            units: (self.compute_units()? as usize).max(1),
-            max_lanes: self
+            units: (device.compute_units()? as usize).max(1),
+            max_lanes: device
                 .max_work_item_sizes()?
                 .into_iter()
                 .take(1)
-                .fold(self.max_work_group_size()?, usize::min),
+                .fold(device.max_work_group_size()?, usize::min),
             local_bytes,
             large_local_bytes: local_bytes,
-            has_f64: self.has_extension("cl_khr_fp64")?,
+            has_f64: device.has_extension("cl_khr_fp64")?,
             overrides: Vec::new(),
         };
         let mut options = vec!["-cl-std=CL1.2"];
-        if self.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT) {
+        if device.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT) {
             options.push("-cl-fp32-correctly-rounded-divide-sqrt");
         }
-        let platform = self.platform()?;
+        let platform = device.platform()?;
         // PoCL 3.1 drops or misroutes branches near a conditional barrier once the front end has
         // optimised them. The option avoids that, and makes its kernels slow.
         if profile.is_cpu() && platform.name()? == "Portable Computing Language" {
@@ -101,14 +105,14 @@ impl Adapter for opencl::Device {
         let identity = [
             platform.name()?,
             platform.version_text()?,
-            self.name()?,
-            self.version_text()?,
-            self.driver_version()?,
+            device.name()?,
+            device.version_text()?,
+            device.driver_version()?,
         ];
         let identity = format!("{identity:?} {options:?}");
         Ok(Box::new(OpenClDriver {
-            context: opencl::Context::new(self)?,
-            device: self.clone(),
+            context: context.clone().map_or_else(|| opencl::Context::new(device), Ok)?,
+            device: device.clone(),
             profile,
             options,
             identity,
@@ -116,9 +120,9 @@ impl Adapter for opencl::Device {
     }
 }
 
-struct OpenClDriver {
-    context: opencl::Context,
-    device: opencl::Device,
+pub(in crate::runtime) struct OpenClDriver {
+    pub context: opencl::Context,
+    pub device: opencl::Device,
     profile: Profile,
     options: Vec<&'static str>,
     identity: String,
@@ -189,7 +193,7 @@ pub(in crate::runtime) struct OpenClStream {
 }
 
 impl OpenClStream {
-    fn new(queue: opencl::Queue) -> Self {
+    pub fn new(queue: opencl::Queue) -> Self {
         queue.make_strict();
         Self { queue, sources: Sources::default() }
     }
