@@ -1,6 +1,6 @@
 //! Host memory whose transfers run beside the host, the kernels and each other.
 
-use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::{Range, RangeBounds};
 use std::sync::Mutex;
 use std::{fmt, slice};
@@ -21,7 +21,7 @@ use crate::{Element, Error, ErrorKind, Result};
 /// ```
 /// # use warpline::prelude::*;
 /// let queue = Queue::global()?;
-/// let mut host = queue.pinned::<u32>(3)?;
+/// let mut host = queue.pinned(0u32, 3)?;
 /// host.slice_mut(..)?.copy_from_slice(&[3, 1, 2]);
 ///
 /// let mut v = queue.upload_pinned(&host, ..)?;
@@ -43,7 +43,8 @@ use crate::{Element, Error, ErrorKind, Result};
 pub struct PinnedVec<T> {
     bytes: PinnedBytes,
     len: usize,
-    element: PhantomData<T>,
+    /// What the elements started as.
+    blank: T,
 }
 
 /// A [`PinnedVec`] without its type. Ranges are in bytes.
@@ -68,11 +69,14 @@ enum Access {
 }
 
 impl Queue {
-    /// `len` zeros in pinned host memory, which is slow to allocate and outside the memory limit. Any
+    /// `len` copies of `value` in pinned host memory, which is slow to allocate and outside the memory limit. Any
     /// queue may use them, but only those of this back end and device are sure not to wait.
-    pub fn pinned<T: Element>(&self, len: usize) -> Result<PinnedVec<T>> {
+    pub fn pinned<T: Element>(&self, value: T, len: usize) -> Result<PinnedVec<T>> {
         let bytes = PinnedBytes::new(self, len, size_of::<T>(), align_of::<T>())?;
-        Ok(PinnedVec { bytes, len, element: PhantomData })
+        let host = PinnedVec { bytes, len, blank: value };
+        // SAFETY: the memory is new.
+        unsafe { host.reset(0..len * size_of::<T>()) };
+        Ok(host)
     }
 
     /// Starts to copy a range of `host` into a new vector. Does not wait.
@@ -84,7 +88,9 @@ impl Queue {
         let range = host.byte_range(range)?;
         let len = range.len() / size_of::<T>();
         // SAFETY: the region is new, and the range, which is as long, fills it.
-        unsafe { DeviceVec::build(self, len, |to| host.bytes.transfer(range, Access::Read, to)) }
+        unsafe {
+            DeviceVec::build(self, len, |to| host.bytes.transfer(range, Access::Read, to, &|| ()))
+        }
     }
 }
 
@@ -94,7 +100,7 @@ impl<T: Element> DeviceSlice<T> {
     pub fn copy_from_pinned(&mut self, host: &PinnedVec<T>, start: usize) -> Result<()> {
         let range = host.byte_range(start..start.saturating_add(self.len()))?;
         // SAFETY: the range is as long as the region, which is borrowed exclusively.
-        unsafe { host.bytes.transfer(range, Access::Read, self.region()) }
+        unsafe { host.bytes.transfer(range, Access::Read, self.region(), &|| ()) }
     }
 
     /// Starts to copy the slice to the elements of `host` from `start` on. Does not wait. If `host` has
@@ -102,7 +108,11 @@ impl<T: Element> DeviceSlice<T> {
     pub fn copy_to_pinned(&self, host: &mut PinnedVec<T>, start: usize) -> Result<()> {
         let range = host.byte_range(start..start.saturating_add(self.len()))?;
         // SAFETY: the range is as long as the region, and `host` is borrowed exclusively.
-        unsafe { host.bytes.transfer(range, Access::Write, self.region()) }
+        unsafe {
+            // A copy that could not be tracked may have left part of an element.
+            let repair = || host.reset(range.clone());
+            host.bytes.transfer(range.clone(), Access::Write, self.region(), &repair)
+        }
     }
 }
 
@@ -139,6 +149,15 @@ impl<T: Element> PinnedVec<T> {
         Ok((self.bytes.at(range.start).cast(), range.len() / size_of::<T>()))
     }
 
+    /// # Safety
+    ///
+    /// These bytes are whole elements of the vector, which nothing else uses.
+    unsafe fn reset(&self, range: Range<usize>) {
+        let (start, len) = (self.bytes.at(range.start).cast(), range.len() / size_of::<T>());
+        // SAFETY: the caller's promise.
+        unsafe { slice::from_raw_parts_mut(start, len) }.fill(MaybeUninit::new(self.blank));
+    }
+
     fn byte_range(&self, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
         let Range { start, end } = bounds(range, self.len)?;
         Ok(start * size_of::<T>()..end * size_of::<T>())
@@ -153,7 +172,7 @@ impl PinnedBytes {
         };
         let memory = match queue.stream() {
             Some(stream) => stream.allocate_pinned(bytes.max(1))?,
-            None => Box::new(HostBlock::zeros(bytes)?),
+            None => Box::new(HostBlock::new(bytes)?),
         };
         if !memory.start().addr().is_multiple_of(align) {
             let message =
@@ -173,6 +192,8 @@ impl PinnedBytes {
         hindering.map(|earlier| earlier.end.clone()).collect()
     }
 
+    /// Starts a copy. If the driver refuses, waits for the queue and calls `repair`.
+    ///
     /// # Safety
     ///
     /// `region` has the bytes of `range`, and elements of its type. Nothing else uses the side that is
@@ -182,6 +203,7 @@ impl PinnedBytes {
         range: Range<usize>,
         access: Access,
         region: Region<'_>,
+        repair: &dyn Fn(),
     ) -> Result<()> {
         let (queue, host, bytes) = (region.queue(), self.at(range.start), range.len());
         let region = Region { len: bytes, ..region };
@@ -200,10 +222,7 @@ impl PinnedBytes {
         };
         let end = started.and_then(|()| queue.completion()).inspect_err(|_| {
             queue.drain();
-            if access == Access::Write {
-                // SAFETY: the copy is over, and zeros replace whatever part of an element it left.
-                unsafe { host.write_bytes(0, bytes) }
-            }
+            repair();
         })?;
         let mut transfers = lock(&self.transfers);
         // Sweeping only a full list spares most transfers these calls to the driver.

@@ -43,11 +43,6 @@ impl HostBlock {
         })
     }
 
-    pub(in crate::runtime) fn zeros(bytes: usize) -> Result<Self> {
-        // SAFETY: the block is new, and holds `bytes`.
-        Self::new(bytes).inspect(|block| unsafe { block.as_ptr().write_bytes(0, bytes) })
-    }
-
     pub(super) fn as_ptr(&self) -> *mut u8 {
         self.start.as_ptr()
     }

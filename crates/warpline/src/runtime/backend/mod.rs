@@ -82,7 +82,7 @@ pub(super) struct Binary {
 /// A loaded kernel, of a type that the back end's [`Stream`] knows.
 pub(super) type Kernel = Box<dyn Any + Send + Sync>;
 
-/// Host memory that a device can copy to and from by itself. It starts as zeros.
+/// Host memory that a device can copy to and from by itself.
 pub(super) trait Pinned: Send + Sync {
     fn start(&self) -> *mut u8;
 }

@@ -38,7 +38,7 @@ fn terminate_commands(healthy: &Queue) -> Outcome {
 
     // The failure comes before the wait, and reaches a queue that has used the data.
     let (queue, reader) = (fresh()?, fresh()?);
-    let (mut v, mut host) = (queue.upload(&[3u32, 1, 2])?, queue.pinned(3)?);
+    let (mut v, mut host) = (queue.upload(&[3u32, 1, 2])?, queue.pinned(0, 3)?);
     let event = doom(&queue)?;
     v.sort()?;
     v.copy_to_pinned(&mut host, 0)?;

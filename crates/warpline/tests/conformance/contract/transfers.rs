@@ -30,7 +30,7 @@ crate::cases![
 super::child::scenarios![call_behind_a_gate];
 
 fn pinned(queue: &Queue, x: &[u32]) -> warpline::Result<PinnedVec<u32>> {
-    let mut host = queue.pinned(x.len())?;
+    let mut host = queue.pinned(0, x.len())?;
     host.slice_mut(..)?.copy_from_slice(x);
     Ok(host)
 }
@@ -79,20 +79,20 @@ fn pinned_vectors_may_go_in_flight(queue: &Queue) -> Outcome {
     let endings: [fn(PinnedVec<u32>); 3] =
         [drop, std::mem::forget, |host| thread::spawn(|| drop(host)).join().unwrap()];
     for end in endings {
-        let (source, mut target) = (pinned(queue, &x)?, queue.pinned(x.len())?);
+        let (source, mut target) = (pinned(queue, &x)?, queue.pinned(0, x.len())?);
         let v = queue.upload_pinned(&source, ..)?;
         end(source);
         v.copy_to_pinned(&mut target, 0)?;
         end(target);
         // These take whatever memory is free.
-        let others = [queue.pinned::<u32>(x.len())?, queue.pinned(x.len())?];
+        let others = [queue.pinned(7u32, x.len())?, queue.pinned(7, x.len())?];
         assert_holds(&v, &x);
         for other in others {
-            assert!(other.slice(..)?.iter().all(|&x| x == 0));
+            assert!(other.slice(..)?.iter().all(|&x| x == 7));
         }
     }
     // A transfer needs nothing of its vector or its queue.
-    let mut target = queue.pinned(x.len())?;
+    let mut target = queue.pinned(0, x.len())?;
     Queue::new(queue.device())?.upload(&x)?.copy_to_pinned(&mut target, 0)?;
     assert_same(target.slice(..)?, &x);
     Ok(())
@@ -106,13 +106,13 @@ fn bad_ranges_change_nothing(queue: &Queue) -> Outcome {
     }
     assert_fails(queue.upload_pinned(&host, 1..=3), OutOfBounds);
     assert_fails(host.slice(4..), OutOfBounds);
-    assert_fails(queue.pinned::<u64>(usize::MAX / 4), OutOfMemory);
-    assert_fails(queue.pinned::<u8>(1 << 50), OutOfMemory);
+    assert_fails(queue.pinned(0u64, usize::MAX / 4), OutOfMemory);
+    assert_fails(queue.pinned(0u8, 1 << 50), OutOfMemory);
     queue.set_memory_limit(Some(queue.memory_usage().in_use));
     assert_fails(queue.upload_pinned(&host, ..), OutOfMemory);
     assert_fails(host_queue()?.upload(&[1u32])?.copy_to(queue), OutOfMemory);
     assert_eq!((host.slice(..)?, &*v.to_vec()?), (&[1, 2, 3][..], &[8, 9][..]));
-    assert!(queue.pinned::<(u8, f32)>(0)?.slice(..)?.is_empty());
+    assert!(queue.pinned((1u8, 2f32), 0)?.slice(..)?.is_empty());
     Ok(())
 }
 
@@ -140,7 +140,7 @@ fn each_call_of_a_transfer_can_fail(queue: &Queue) -> Outcome {
     let faulty = Disguise { calls_until_failure: countdown.clone(), ..Disguise::default() };
     let device = disguise(queue.device(), faulty);
     let (first, second, x) = (Queue::new(&device)?, Queue::new(&device)?, keys(3, 9_001));
-    let (source, mut target) = (pinned(&first, &x)?, first.pinned(x.len())?);
+    let (source, mut target) = (pinned(&first, &x)?, first.pinned(0, x.len())?);
     let mut trip = || {
         first.upload_pinned(&source, ..)?.copy_to(&second)?.copy_to_pinned(&mut target, 0)?;
         target.slice_mut(..).map(|arrived| (arrived == x, arrived.fill(1)).0)
@@ -200,8 +200,8 @@ fn the_host_does_not_wait(queue: &Queue) -> Outcome {
 fn call_behind_a_gate(queue: &Queue) -> Outcome {
     let (x, other, free) =
         (keys(4, 1 << 18), Queue::new(queue.device())?, Queue::new(queue.device())?);
-    let (source, mut target) = (pinned(queue, &x)?, queue.pinned(x.len())?);
-    let (mut spare, early) = (queue.pinned(8)?, free.upload(&[5u32; 8])?);
+    let (source, mut target) = (pinned(queue, &x)?, queue.pinned(0, x.len())?);
+    let (mut spare, early) = (queue.pinned(0, 8)?, free.upload(&[5u32; 8])?);
     // The first round compiles and allocates.
     for is_gated in [false, true] {
         let key = is_gated.then(|| gate(queue)).transpose()?;
@@ -249,8 +249,8 @@ fn transfers_overlap(queue: &Queue) -> Outcome {
     const CHUNK: usize = 1 << 23;
     const CHUNKS: usize = 32;
     let queues = [queue.clone(), Queue::new(queue.device())?, Queue::new(queue.device())?];
-    let mut source = queue.pinned::<u32>(CHUNK * CHUNKS)?;
-    let (mut target, x) = (queue.pinned(source.len())?, keys(5, CHUNK));
+    let mut source = queue.pinned(0u32, CHUNK * CHUNKS)?;
+    let (mut target, x) = (queue.pinned(0, source.len())?, keys(5, CHUNK));
     source.slice_mut(..)?.chunks_mut(CHUNK).for_each(|chunk| chunk.copy_from_slice(&x));
     let mut vectors =
         queues.iter().map(|queue| queue.zeros(CHUNK)).collect::<Result<Vec<_>, _>>()?;

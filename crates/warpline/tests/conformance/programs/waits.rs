@@ -50,7 +50,7 @@ impl Data {
             bounded: queue.bounded(LEN)?,
             total: queue.scalar(0)?,
             count: queue.scalar(0)?,
-            pinned: queue.pinned(LEN)?,
+            pinned: queue.pinned(0, LEN)?,
             bits: BitSet::new(queue, LEN)?,
             set: FlatSet::new(queue)?,
             map: FlatMap::new(queue)?,

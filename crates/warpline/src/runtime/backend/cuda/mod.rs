@@ -249,7 +249,8 @@ impl Stream for CudaStream {
     }
 
     fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn Pinned>> {
-        Ok(Box::new(cuda::PinnedBuffer::<u8>::zeros(self.stream.context(), bytes)?))
+        // SAFETY: only the pointer is used, and never a slice.
+        Ok(Box::new(unsafe { cuda::PinnedBuffer::<u8>::uninit(self.stream.context(), bytes) }?))
     }
 
     unsafe fn start_upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {
