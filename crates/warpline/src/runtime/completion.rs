@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::backend::{Arrival, Mark};
+use super::batch::report_wait;
 use super::{Bindings, Queue};
 use crate::Result;
 
@@ -76,9 +77,12 @@ impl Queue {
         led.map(|()| value)
     }
 
-    /// Waits for work that could not be marked. The caller has an error to report already.
+    /// Waits for the queued work before memory goes, where a failure cannot be reported or has been.
     pub(super) fn drain(&self) {
-        let _ = self.stream().map(|stream| stream.wait());
+        if let Some(stream) = self.stream() {
+            report_wait("memory that is still in use");
+            let _ = stream.wait();
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::{fmt, slice};
 
 use super::backend::{HostBlock, Pinned, host_capacity};
+use super::batch::report_wait;
 use super::pool::lock;
 use super::slice::bounds;
 use super::{Completion, DeviceSlice, DeviceVec, Queue, Region};
@@ -155,7 +156,11 @@ impl<T: Element> PinnedVec<T> {
     unsafe fn reset(&self, range: Range<usize>) {
         let (start, len) = (self.bytes.at(range.start).cast(), range.len() / size_of::<T>());
         // SAFETY: the caller's promise.
-        unsafe { slice::from_raw_parts_mut(start, len) }.fill(MaybeUninit::new(self.blank));
+        let elements = unsafe { slice::from_raw_parts_mut(start, len) };
+        // Copies are quick in a debug build too.
+        let (first, rest) = elements.split_at_mut(len.min(1024));
+        first.fill(MaybeUninit::new(self.blank));
+        rest.chunks_mut(1024).for_each(|chunk| chunk.copy_from_slice(&first[..chunk.len()]));
     }
 
     fn byte_range(&self, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
@@ -247,6 +252,7 @@ impl Transfer {
 impl Drop for PinnedBytes {
     fn drop(&mut self) {
         for transfer in lock(&self.transfers).iter() {
+            report_wait("the drop of a pinned vector");
             // A failure stays with its queue.
             let _ = transfer.end.outlast();
         }

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::backend::{HostBlock, Pinned, Place};
+use super::backend::{HostBlock, Pinned, Place, SMALL_UPLOAD_BYTES};
+use super::batch::report_wait;
 use super::{Bindings, DeviceSlice, DeviceVec, Queue, Region};
 use crate::{Element, Result};
 
@@ -57,6 +58,9 @@ impl<'a> Region<'a> {
     /// `host` can be read for the region's length, and nothing else uses the region.
     pub(crate) unsafe fn upload(self, host: *const u8, size: usize) -> Result<()> {
         let bytes = self.len * size;
+        if bytes > SMALL_UPLOAD_BYTES && self.queue().stream().is_some() {
+            report_wait("a large upload");
+        }
         // SAFETY: the caller's promise.
         unsafe {
             match self.queue().stream() {

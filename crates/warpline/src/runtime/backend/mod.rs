@@ -20,8 +20,7 @@ use crate::{Error, Result};
 pub(super) const MAX_ARGS: usize = 120;
 
 /// An upload of up to this much is set aside, so that it never waits for the stream.
-#[cfg(any(feature = "cuda", feature = "opencl"))]
-const SMALL_UPLOAD_BYTES: usize = 64 << 10;
+pub(super) const SMALL_UPLOAD_BYTES: usize = 64 << 10;
 
 /// Whether a program holds hand-written C, which is marked with its place. Only then are the
 /// compiler's warnings of use to anyone.

@@ -22,6 +22,7 @@ crate::cases![
     pinned_vectors_may_go_in_flight,
     bad_ranges_change_nothing,
     copies_reach_every_queue,
+    a_batch_keeps_its_failure,
     each_call_of_a_transfer_can_fail: Kernels,
     the_host_does_not_wait: Kernels,
     transfers_overlap: HugeGpu,
@@ -131,6 +132,30 @@ fn copies_reach_every_queue(queue: &Queue) -> Outcome {
         }
         other.wait_for(&queue.completion()?)?;
         block_on(other.completion()?)?;
+    }
+    Ok(())
+}
+
+fn a_batch_keeps_its_failure(queue: &Queue) -> Outcome {
+    let (table, other) = (queue.upload(&[5u32, 6])?, Queue::new(queue.device())?);
+    for (indices, is_good) in [([1, 0], true), ([1, 2], false), ([1, 0], true)] {
+        let (source, mut target) = (pinned(queue, &indices)?, queue.pinned(0, 2)?);
+        let outcome = queue.batch(|| {
+            let mut v = queue.upload_pinned(&source, ..)?;
+            v.map_in_place(func!(|at: u32| table[at as usize]))?;
+            let end = queue.completion()?;
+            thread::scope(|scope| scope.spawn(|| end.wait()).join().unwrap())
+                .expect("not its failure");
+            assert_eq!(end.wait().is_ok(), is_good);
+            // Neither another queue nor an ignored error takes the failure away.
+            let _ = v.copy_to(&other).and_then(|copy| copy.copy_to_pinned(&mut target, 0));
+            Ok(())
+        });
+        other.wait()?;
+        match is_good {
+            true => assert_eq!((outcome?, target.slice(..)?), ((), &[6, 5][..])),
+            false => assert_fails(outcome, OutOfBounds),
+        }
     }
     Ok(())
 }
