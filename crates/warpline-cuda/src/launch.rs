@@ -54,13 +54,21 @@ pub struct LaunchConfig {
     pub shared_memory: u32,
     /// Whether all blocks run at once, so that they can wait for each other.
     pub cooperative: bool,
+    /// Whether the kernel may start before the one ahead of it in the stream has ended.
+    pub overlapping: bool,
 }
 
 impl LaunchConfig {
     /// `grid` blocks of `block` threads.
     #[inline]
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
-        Self { grid: grid.into(), block: block.into(), shared_memory: 0, cooperative: false }
+        Self {
+            grid: grid.into(),
+            block: block.into(),
+            shared_memory: 0,
+            cooperative: false,
+            overlapping: false,
+        }
     }
 
     /// Enough blocks of `threads` threads for each of `len` elements to have one. If no grid is
@@ -79,6 +87,14 @@ impl LaunchConfig {
     /// Runs all blocks at once. [`Function::max_resident_blocks`] says how many fit.
     pub fn cooperative(self) -> Self {
         Self { cooperative: true, ..self }
+    }
+
+    /// Lets the kernel start before the one ahead of it has ended, which hides the time of starting.
+    /// It must call `cudaGridDependencySynchronize` before it uses memory that the other does. This
+    /// needs capability 9.0, and is ignored in a cooperative launch and in a graph's node.
+    #[inline]
+    pub fn overlapping(self) -> Self {
+        Self { overlapping: true, ..self }
     }
 }
 
@@ -153,12 +169,32 @@ impl Stream {
         extra: *mut *mut c_void,
     ) -> Result<()> {
         self.context().must_own("the kernel", function.context())?;
-        let LaunchConfig { grid: g, block: b, shared_memory: shared, cooperative } = config;
+        let LaunchConfig { grid: g, block: b, shared_memory: shared, cooperative, overlapping } =
+            config;
         let f = function.as_raw();
         // SAFETY: the handles are live, and the caller vouches for the kernel and its arguments.
         self.transfer(g.x.min(g.y).min(g.z) as usize, |api, s| unsafe {
             if cooperative {
                 api.cuLaunchCooperativeKernel(f, g.x, g.y, g.z, b.x, b.y, b.z, shared, s, args)
+            } else if overlapping {
+                let mut attribute = sys::CUlaunchAttribute {
+                    id: sys::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                    ..Default::default()
+                };
+                attribute.value.as_mut_ptr().cast::<i32>().write(1);
+                let config = sys::CUlaunchConfig {
+                    gridDimX: g.x,
+                    gridDimY: g.y,
+                    gridDimZ: g.z,
+                    blockDimX: b.x,
+                    blockDimY: b.y,
+                    blockDimZ: b.z,
+                    sharedMemBytes: shared,
+                    hStream: s,
+                    attrs: &raw mut attribute,
+                    numAttrs: 1,
+                };
+                api.cuLaunchKernelEx(&raw const config, f, args, extra)
             } else {
                 api.cuLaunchKernel(f, g.x, g.y, g.z, b.x, b.y, b.z, shared, s, args, extra)
             }

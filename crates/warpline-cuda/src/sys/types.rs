@@ -122,6 +122,7 @@ constants! {
     CU_TR_FILTER_MODE_LINEAR = 1,
     CU_TRSF_READ_AS_INTEGER = 1,
     CU_TRSF_NORMALIZED_COORDINATES = 2,
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
     CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT = 1,
     CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT = 2,
 }
@@ -145,6 +146,12 @@ structs! {
         blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint,
         sharedMemBytes: c_uint, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
         kern: CUkernel, ctx: CUcontext,
+    }
+    CUlaunchAttribute { id: c_uint, pad: [u8; 4], value: [u64; 8], }
+    CUlaunchConfig {
+        gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
+        blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint,
+        sharedMemBytes: c_uint, hStream: CUstream, attrs: *mut CUlaunchAttribute, numAttrs: c_uint,
     }
     CUDA_MEMSET_NODE_PARAMS {
         dst: CUdeviceptr, pitch: usize, value: c_uint, elementSize: c_uint,

@@ -21,6 +21,12 @@ typedef long long i64;
 #define GROUPS gridDim.x
 #define barrier_local() __syncthreads()
 #define barrier_all() __syncthreads()
+// Waits until the kernel ahead in the queue has ended, for one that may be started before that.
+#if __CUDA_ARCH__ >= 900
+#define follow_previous_kernel() asm volatile("griddepcontrol.wait;" ::: "memory")
+#else
+#define follow_previous_kernel()
+#endif
 #define add_atomic(address, x) atomicAdd(address, x)
 #define or_atomic(address, x) atomicOr(address, x)
 #define max_atomic(address, x) atomicMax(address, x)
@@ -57,6 +63,7 @@ typedef long i64;
 #define GROUPS ((u32)get_num_groups(0))
 #define barrier_local() barrier(CLK_LOCAL_MEM_FENCE)
 #define barrier_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define follow_previous_kernel()
 #define add_atomic(address, x) atomic_add(address, x)
 #define or_atomic(address, x) atomic_or(address, x)
 #define max_atomic(address, x) atomic_max(address, x)
@@ -82,7 +89,7 @@ typedef double f64;
 #endif
 
 // NVRTC takes minutes over a kernel that copies large arrays through registers. A loop stops that.
-#if defined(__CUDACC__) && LARGE_ITEMS
+#if defined(__CUDACC__) && LARGE_COPIES
 #define LARGE_ARRAY(Name, Type, len)                                                       \
   Type e[len];                                                                             \
   Name() = default;                                                                        \

@@ -8,11 +8,13 @@ use crate::element::{Layout, Scalar};
 use crate::runtime::{Blueprint, Entry, Packing, Profile};
 use crate::{Element, Error, ErrorKind, Result};
 
-/// The most that a lane may hold on a device, as [`Unit::hold`] counts it.
-const MAX_HELD_BYTES: usize = 2 << 20;
+/// The most that a lane may hold, as [`Unit::hold`] counts it. NVIDIA gives a lane 512 KiB.
+const MAX_HELD_ON_GPU: usize = 768 << 10;
+const MAX_HELD_ON_CPU: usize = 2 << 20;
 
-/// From this much in a lane, a CPU's functions are not inlined, so that they take turns with its stack.
-const OUTLINED_BYTES: usize = 64 << 10;
+/// From this much in a lane, functions are not inlined. They then take turns with its stack, and
+/// compile in a second and not in minutes.
+const OUTLINED_BYTES: usize = 16 << 10;
 
 /// A kernel's parameter, or its share of the parcel.
 #[derive(Debug)]
@@ -48,6 +50,8 @@ pub struct Unit {
     has_f64: bool,
     /// The bytes in large variables.
     large_bytes: usize,
+    /// Whether one is too large for registers.
+    has_large_variables: bool,
     /// What a lane is known to hold outside its registers.
     held_bytes: usize,
     /// The size of the largest type, of which a function's argument may be a copy.
@@ -58,6 +62,8 @@ pub struct Unit {
     pub(crate) is_heavy: bool,
     /// Whether the kernel moves [large](Layout::is_large) items.
     pub(crate) has_large_items: bool,
+    /// Whether every kernel starts with `KERNEL_CONTEXT`, which can wait for the kernel ahead of it.
+    pub(crate) may_overlap: bool,
     /// Why the program cannot be built, if tracing found a reason.
     pub(crate) error: Option<Error>,
 }
@@ -191,6 +197,7 @@ impl Unit {
     /// Counts a closure's variable.
     pub(super) fn reserve_private(&mut self, bytes: usize) {
         self.hold(bytes, 1);
+        self.has_large_variables |= bytes > 1 << 10;
         if bytes > 16 << 10 {
             self.large_bytes = self.large_bytes.saturating_add(bytes);
         }
@@ -251,22 +258,29 @@ impl Unit {
         let (_, private_bytes) = self.private_bytes();
         let packing = Packing::new(&Vec::from_iter(self.captures.iter().map(|c| c.layout)));
         let (params, unpacked) = parameters(&self.captures, &packing);
-        let inline = match profile.is_cpu() && private_bytes > OUTLINED_BYTES {
+        let is_bulky = match profile.is_cpu() {
+            true => private_bytes > OUTLINED_BYTES,
+            false => self.has_large_variables && self.held_bytes > OUTLINED_BYTES,
+        };
+        let inline = match is_bulky {
             true => "#undef INLINE\n#define INLINE OUTLINE\n",
             false => "",
         };
+        let overlaps = self.may_overlap && profile.capability >= 90;
+        let follow = if overlaps { "follow_previous_kernel(); " } else { "" };
         let Self { types, members, initial, functions, can_fault, .. } = self;
         let source = resume_line_numbers(format!(
-            "#define NVIDIA {}\n#define LARGE_ITEMS {}\n{}\n{inline}{types}\
+            "#define NVIDIA {}\n#define LARGE_ITEMS {}\n#define LARGE_COPIES {}\n{}\n{inline}{types}\
              typedef struct {{ GLOBAL Signals* signals; bool failed;{members} }} Ctx;\n\
              #define KERNEL_PARAMS {params}WORKSPACE_PARAMS\n\
-             #define KERNEL_CONTEXT Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{unpacked}{initial}\n\
+             #define KERNEL_CONTEXT {follow}Ctx context; Ctx* c = &context; c->signals = signals; c->failed = false;{unpacked}{initial}\n\
              {functions}",
             profile.capability,
             u8::from(self.has_large_items),
+            u8::from(self.has_large_items || is_bulky),
             include_str!("dialect.h"),
         ));
-        Ok(Blueprint { source, entries, can_fault, packing, private_bytes })
+        Ok(Blueprint { source, entries, can_fault, overlaps, packing, private_bytes })
     }
 
     pub(crate) fn too_much_held(bytes: usize, limit: usize) -> Error {
@@ -280,6 +294,7 @@ impl Unit {
     }
 
     fn check(&self, profile: &Profile) -> Result<()> {
+        let most_held = if profile.is_cpu() { MAX_HELD_ON_CPU } else { MAX_HELD_ON_GPU };
         let message = if let Some(error) = &self.error {
             return Err(error.clone());
         } else if self.has_f64 && !profile.has_f64 {
@@ -287,8 +302,8 @@ impl Unit {
         } else if self.large_bytes > 256 << 10 {
             "a closure's large arrays and their copies take over 256 KiB in each lane: keep the data \
              in a `DeviceVec`, and capture that"
-        } else if self.held_bytes > MAX_HELD_BYTES {
-            return Err(Self::too_much_held(self.held_bytes, MAX_HELD_BYTES));
+        } else if self.held_bytes > most_held {
+            return Err(Self::too_much_held(self.held_bytes, most_held));
         } else {
             return Ok(());
         };

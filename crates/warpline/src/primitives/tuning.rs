@@ -56,9 +56,7 @@ knobs! {
     REDUCE_BYTES        128     32         256
     REDUCE_RESIDENT     2       8          8
     REDUCE_LEAST_WARPS  4       1          1    // of a group, that a short input keeps busy
-    REDUCE_THIN_LANES   512     128        4    // if a lane holds one item
-    REDUCE_THIN_RESIDENT 2      8          8
-    REDUCE_THIN_GROUPS  12      8          8    // for each multiprocessor
+    REDUCE_THIN_RESIDENT 3      8          8    // if a lane holds one item
 
     SCAN_LANES          256     128        8
     SCAN_BYTES          384     64         2048

@@ -32,6 +32,8 @@ pub(crate) struct Blueprint {
     pub(crate) source: String,
     pub(crate) entries: Vec<Entry>,
     pub(crate) can_fault: bool,
+    /// Whether its kernels may be started before the one ahead of them has ended.
+    pub(crate) overlaps: bool,
     pub(crate) packing: Packing,
     /// An estimate of the memory that a lane holds outside its registers.
     pub(crate) private_bytes: usize,
@@ -42,6 +44,7 @@ pub(crate) struct Program {
     entries: Vec<Entry>,
     kernels: Vec<Kernel>,
     can_fault: bool,
+    overlaps: bool,
     packing: Packing,
     /// Set if a kernel takes fewer lanes than it was drawn for, to the most that it takes.
     lane_limit: Option<usize>,
@@ -54,6 +57,10 @@ impl Program {
 
     pub(crate) fn can_fault(&self) -> bool {
         self.can_fault
+    }
+
+    pub(super) fn overlaps(&self) -> bool {
+        self.overlaps
     }
 
     pub(super) fn packing(&self) -> &Packing {
@@ -141,7 +148,7 @@ impl Compiler {
             return Ok(program.clone());
         }
         let kernels = self.load_or_build(digest, &blueprint)?;
-        let Blueprint { entries, can_fault, packing, .. } = blueprint;
+        let Blueprint { entries, can_fault, overlaps, packing, .. } = blueprint;
         let mut lane_limit = None;
         for (kernel, entry) in kernels.iter().zip(&entries) {
             let most = self.driver.max_lanes(kernel)?;
@@ -149,7 +156,7 @@ impl Compiler {
                 lane_limit = Some(most);
             }
         }
-        let program = Program { entries, kernels, can_fault, packing, lane_limit };
+        let program = Program { entries, kernels, can_fault, overlaps, packing, lane_limit };
         Ok(slot.insert(Arc::new(program)).clone())
     }
 

@@ -171,7 +171,8 @@ impl<'q> Session<'q> {
             args.push(Arg::Value { start: (&raw const workspace.epoch).cast(), size: 8 });
             let stream = &*workspace.stream;
             // SAFETY: the caller's promise. The pool and the workspace free memory only after a wait.
-            let launch = || unsafe { stream.launch(kernel, entry, groups, &args) };
+            let launch =
+                || unsafe { stream.launch(kernel, entry, groups, &args, program.overlaps()) };
             if !is_timed {
                 return launch();
             }

@@ -266,6 +266,7 @@ impl Stream for Disguised<Arc<dyn Stream>> {
         entry: &Entry,
         groups: usize,
         args: &[Arg<'_>],
+        overlaps: bool,
     ) -> Result<()> {
         let size = |arg: &Arg<'_>| if let Arg::Value { size, .. } = arg { *size } else { 8 };
         if self.1.kernel_lanes.is_some_and(|most| entry.lanes > most)
@@ -277,6 +278,6 @@ impl Stream for Disguised<Arc<dyn Stream>> {
             return Err(Error::new(ErrorKind::Driver, "a launch has too many lanes or arguments"));
         }
         // SAFETY: the caller's promise.
-        unsafe { self.real("launch")?.launch(kernel, entry, groups, args) }
+        unsafe { self.real("launch")?.launch(kernel, entry, groups, args, overlaps) }
     }
 }

@@ -27,6 +27,8 @@ pub enum Needs {
     Nothing,
     /// The host.
     Host,
+    /// The host, and OpenCL on a CPU.
+    Cpu,
     /// A back end that compiles kernels.
     Kernels,
     /// CUDA.
@@ -97,6 +99,7 @@ pub fn run(modules: &[&'static [Case]]) -> ExitCode {
             let applies = match case.needs {
                 Needs::Nothing => true,
                 Needs::Host => backend == "host",
+                Needs::Cpu => device.as_ref().map_or(backend != "cuda", |device| !device.is_gpu()),
                 Needs::Kernels | Needs::HugeGpu => backend != "host",
                 Needs::OpenCl => backend == "opencl",
                 Needs::Cuda | Needs::HugeCuda => backend == "cuda",

@@ -2,10 +2,10 @@
 // Those past the output's room are left out, and a fault.
 
 INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
-                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
+                       bool loads_whole, const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
-  read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
+  read_share(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), loads_whole, whole, items, kept);
 
   // Count the kept items of four rows at once, a byte for each. A row has at most 128.
   u32 counts[CEILING(ROWS, 4)], through[CEILING(ROWS, 4)], count = 0;

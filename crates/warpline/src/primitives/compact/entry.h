@@ -2,7 +2,7 @@
 // With STAGES a warp first packs its items in local memory, so that its stores are coalesced.
 
 INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
-                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox);
+                       bool loads_whole, const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox);
 
 #if STAGES
 typedef struct { Item items[TILE]; } Stage;
@@ -28,6 +28,10 @@ KERNEL(LANES, RESIDENT) ENTRY_NAME(CHAIN_PARAMS WAYS_PARAMS u64 room, u64 n, KER
 #else
   LOCAL Item* own_stage = 0;
 #endif
-  IN_TWO_VERSIONS(can_read_whole(c, (chain.tile + (u64)1) * TILE, n),
-                  place_tile(c, &chain, outputs, room, n, whole, own_stage, mailbox));
+  bool is_whole = can_read_whole(c, (chain.tile + (u64)1) * TILE, n);
+  if (WAYS == 1 && is_whole) {
+    place_tile(c, &chain, outputs, room, n, true, true, own_stage, mailbox);
+  } else {
+    place_tile(c, &chain, outputs, room, n, WAYS > 1 && is_whole, false, own_stage, mailbox);
+  }
 }

@@ -168,6 +168,7 @@ fn draw(
     let entries = counts(ways).declare(&mut unit, profile, None, entry);
     unit.append(include_str!("entry.h"));
     unit.append(kernel);
+    unit.may_overlap = true;
     unit.into_blueprint(profile, entries)
 }
 

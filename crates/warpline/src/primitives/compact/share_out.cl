@@ -12,10 +12,10 @@
 #define SHIFT(shifts, j) ((shifts)[(j) / PACK] >> ((j) % PACK * 8) & 255)
 
 INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, u64 room, u64 n,
-                       const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
+                       bool loads_whole, const bool whole, LOCAL Item* stage, GLOBAL u8* mailbox) {
   Item items[ITEMS];
   bool kept[ITEMS];
-  read_items(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), whole, items, kept);
+  read_share(c, share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n), loads_whole, whole, items, kept);
 
   // For each pack, count the warp's earlier items of each way.
   u32 shifts[ROWS], earlier[ROWS], counts = 0;

@@ -76,6 +76,7 @@ fn draw(profile: &Profile, input: &Input<'_>, action: Option<Declare<'_>>) -> Re
     let lanes = MAP_LANES.lanes(profile);
     let entry = Entry { name: "map", lanes, tile: tiling.close(lanes), local_bytes: 0 };
     tiling.unit.append(include_str!("map.cl"));
+    tiling.unit.may_overlap = true;
     tiling.unit.into_blueprint(profile, vec![entry])
 }
 

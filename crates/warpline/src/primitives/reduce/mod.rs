@@ -137,6 +137,11 @@ where
     })
 }
 
+/// The groups that share a multiprocessor, if a lane holds so many items.
+fn resident(profile: &Profile, items: usize) -> usize {
+    if items == 1 { REDUCE_THIN_RESIDENT } else { REDUCE_RESIDENT }.get(profile)
+}
+
 impl Reduction<'_> {
     /// The words on the board for a group's result.
     fn slot_words(&self) -> usize {
@@ -148,19 +153,16 @@ impl Reduction<'_> {
         let lane_bytes = REDUCE_BYTES.get(profile);
         let shape = Shape { pack_bytes: 16, lane_bytes, max_pack: 16, output: None };
         let mut tiling = self.input.declare(profile, &shape, &[("combine", self.op)]);
-        let (lanes, resident) = match tiling.rows * tiling.pack {
-            1 => (REDUCE_THIN_LANES, REDUCE_THIN_RESIDENT),
-            _ => (REDUCE_LANES, REDUCE_RESIDENT),
-        };
         let local_bytes = |lanes| lanes / profile.warp() * self.partial_bytes + 256;
-        let lanes = fit_lanes(profile, lanes.lanes(profile), profile.local_bytes, local_bytes)?;
+        let lanes =
+            fit_lanes(profile, REDUCE_LANES.lanes(profile), profile.local_bytes, local_bytes)?;
         let mut entries =
             vec![Entry { name: "reduce", lanes, tile: tiling.close(lanes), local_bytes: 0 }];
         let posts = profile.looks_back() && self.item_bytes <= MAX_POSTED_BYTES;
         if !posts {
             entries.push(Entry { name: "reduce_groups", ..entries[0] });
         }
-        let mut unit = tiling.unit;
+        let (items, mut unit) = (tiling.rows * tiling.pack, tiling.unit);
         unit.hold(self.item_bytes, Input::COMBINING_COPIES);
         if let Some((finish, result)) = self.finish {
             let (finish, empty) = (finish(&mut unit), unit.value(&result()));
@@ -173,8 +175,9 @@ impl Reduction<'_> {
         unit.define("COMMUTES", u8::from(self.law == Law::Commutes));
         unit.define("POSTS", u8::from(posts));
         unit.define("SLOT_WORDS", self.slot_words());
-        unit.define("RESIDENT", resident.get(profile));
+        unit.define("RESIDENT", resident(profile, items));
         unit.append(include_str!("reduce.cl"));
+        unit.may_overlap = true;
         unit.into_blueprint(profile, entries)
     }
 
@@ -199,9 +202,8 @@ impl Reduction<'_> {
             true => runs.div_ceil(profile.units).max(REDUCE_LEAST_WARPS.get(profile)).min(warps),
             false => warps,
         };
-        let for_each_unit =
-            if posts && tile == lanes { REDUCE_THIN_GROUPS } else { REDUCE_RESIDENT };
-        let groups = runs.div_ceil(busy).clamp(1, profile.units * for_each_unit.get(profile));
+        let most_groups = profile.units * resident(profile, tile / lanes);
+        let groups = runs.div_ceil(busy).clamp(1, most_groups);
 
         let partials = (!posts).then(|| session.scratch(groups, self.partial_bytes)).transpose()?;
         let mut args = Bindings::new();

@@ -170,6 +170,7 @@ impl Scan<'_> {
         unit.define("RESIDENT", SCAN_RESIDENT.get(profile));
         let entries = self.chain.declare(&mut unit, profile, Some(&item), entry);
         unit.append(include_str!("scan.cl"));
+        unit.may_overlap = true;
         unit.into_blueprint(profile, entries)
     }
 

@@ -2,11 +2,11 @@
 // after the item. What emit() returns, if anything, is written to that position of the output.
 // The operator sees only values that are made of items, so an incomplete tile has no padding.
 
-INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, const bool whole, GLOBAL u8* mailbox) {
+INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, bool moves_whole, const bool whole, GLOBAL u8* mailbox) {
   Share share = share_of_run((u64)chain->tile * WARPS + WARP_INDEX, n);
   Item items[ITEMS];
   bool kept[ITEMS];
-  read_items(c, share, whole, items, kept);
+  read_share(c, share, moves_whole, whole, items, kept);
 
   // Scan each pack. Its last item goes on: across the row, and then from the rows above.
   Item above;
@@ -25,7 +25,7 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
   // Learn what precedes the run.
   u32 complete = whole ? WARPS : (u32)(LESSER(n - (u64)chain->tile * TILE, (u64)TILE) / WARP_TILE);
   Item before_run;
-  if (whole && AHEAD > 0) prefetch_share(c, (u64)chain->tile + AHEAD, n);
+  if (moves_whole && AHEAD > 0) prefetch_share(c, (u64)chain->tile + AHEAD, n);
   chain_begin(c, chain, above, complete);
   bool follows = chain_finish(c, chain, complete, &before_run);
   if (chain->totals_only) return;
@@ -62,7 +62,7 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, GLOBAL Output* out, u64 n, con
       before = pack[k];
     }
 #if HAS_OUTPUT
-    write_row(out, share, whole, r, &emitted);
+    write_row(out, share, moves_whole, r, &emitted);
 #endif
   }
 #if !HAS_OUTPUT
@@ -80,11 +80,13 @@ KERNEL(LANES, RESIDENT) scan(CHAIN_PARAMS OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
   chain.has_seed = true;
   chain.seed = SEED;
 #endif
-  // Only the careful version reports the grand total.
+  // Only the careful version reports the grand total. It is as fast for items of one word.
+  const bool has_one_version = HAS_OUTPUT && sizeof(Item) == 4 && sizeof(Raw) <= 32;
   bool reports = !HAS_OUTPUT && chain.is_last;
-  if (!reports && can_read_whole(c, (chain.tile + (u64)1) * TILE, n) && can_write_whole(OUTPUT)) {
-    scan_tile(c, &chain, OUTPUT, n, true, mailbox);
+  bool is_whole = !reports && can_read_whole(c, (chain.tile + (u64)1) * TILE, n) && can_write_whole(OUTPUT);
+  if (!has_one_version && is_whole) {
+    scan_tile(c, &chain, OUTPUT, n, true, true, mailbox);
   } else {
-    scan_tile(c, &chain, OUTPUT, n, false, mailbox);
+    scan_tile(c, &chain, OUTPUT, n, has_one_version && is_whole, false, mailbox);
   }
 }

@@ -36,15 +36,21 @@ INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
 }
 
 // Issues all loads, then runs the closures. kept[j] tells whether items[j] was set.
-INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool* kept) {
+//
+// `loads_whole` need not be a constant. With `whole` false, only the loads then exist twice, which
+// costs a comparison for each item, and takes a third less time to compile.
+INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, Item* items, bool* kept) {
   Raw raw[ROWS];
-  if (whole) {
+#if WARP == 32 && !LARGE_ITEMS
+  // A variable that only some lanes set would hold its registers from the start of the kernel.
+  const struct { Raw raw; Item item; } zeros = ZEROS;
+  UNROLL for (u32 j = 0; j < ITEMS && !whole; j++) items[j] = zeros.item;
+#endif
+  if (loads_whole) {
     UNROLL for (u32 r = 0; r < ROWS; r++) load_pack(c, share.first + r * ROW, &raw[r]);
   } else {
 #if WARP == 32 && !LARGE_ITEMS
-    // A variable that only some lanes set would hold its registers from the start of the kernel.
-    const struct { Raw raw; Item item; } zeros = ZEROS;
-    UNROLL for (u32 j = 0; j < ITEMS; j++) raw[j / PACK] = zeros.raw, items[j] = zeros.item;
+    UNROLL for (u32 r = 0; r < ROWS; r++) raw[r] = zeros.raw;
 #endif
     UNROLL for (u32 j = 0; j < ITEMS; j++) {
       if (EXISTS(share, j)) load_one(c, share.first + OFFSET(j), j % PACK, &raw[j / PACK]);
@@ -54,6 +60,8 @@ INLINE void read_items(Ctx* c, Share share, const bool whole, Item* items, bool*
     kept[j] = EXISTS(share, j) && produce(c, &raw[j / PACK], share.first + OFFSET(j), j % PACK, &items[j]);
   }
 }
+
+#define read_items(c, share, whole, items, kept) read_share(c, share, whole, whole, items, kept)
 
 // Asks the cache for the lane's share of a later tile.
 INLINE void prefetch_share(Ctx* c, u64 tile, u64 n) {

@@ -8,6 +8,9 @@ use crate::lang::Unit;
 use crate::runtime::{Bindings, Profile, Traits};
 use crate::{Element, Queue, Result};
 
+/// A chain whose text is longer is not repeated in its kernel at all.
+const MAX_REPEATED_BYTES: usize = 20_000;
+
 /// Writes a closure into a unit, and returns its name.
 pub(in crate::primitives) type Declare<'a> = &'a (dyn Fn(&mut Unit) -> String + Sync);
 
@@ -96,7 +99,9 @@ impl<'a> Input<'a> {
         let widest = reader.widest_leaf().max(shape.output.as_ref().map_or(1, Layout::size));
         let held = reader.leaf_bytes().max(item.register_bytes()).max(widest);
         // Loops over tables are coalesced only if neighbouring lanes have neighbouring items.
-        let is_thin = !self.needs_neighbours && reader.unit.is_heavy && reader.has_tables();
+        let loops_over_tables = reader.unit.is_heavy && reader.has_tables();
+        let is_thin = (loops_over_tables && !self.needs_neighbours)
+            || reader.unit.code_bytes() - fixed_bytes > MAX_REPEATED_BYTES;
         let pack = match profile.is_cpu() || is_thin {
             true => 1,
             false => (1 << (shape.pack_bytes / widest).max(1).ilog2()).min(shape.max_pack),
@@ -116,7 +121,7 @@ impl<'a> Input<'a> {
 
         let mut rows = shape.lane_bytes / (pack * held);
         // Unrolled rows repeat the closures' text, so that long or looping ones get few.
-        if !profile.is_cpu() && unit.is_heavy {
+        if !profile.is_cpu() && (unit.is_heavy || is_thin) {
             rows = 1;
         } else if !profile.is_cpu() && unit.code_bytes() - fixed_bytes > 6000 {
             rows = rows.min(2);

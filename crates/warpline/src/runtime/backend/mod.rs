@@ -64,7 +64,6 @@ pub(super) struct Place<'a> {
 
 /// One argument of a launch.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "opencl"), expect(dead_code))]
 pub(super) enum Arg<'a> {
     Value { start: *const u8, size: usize },
     Memory(&'a Memory),
@@ -179,11 +178,13 @@ pub(super) trait Stream: Any + Send + Sync {
     unsafe fn fill(&self, to: Place<'_>, byte: u8, bytes: usize) -> Result<()>;
 
     /// Also requires that `args` match the kernel's parameters, and that it stays within them.
+    /// A kernel that `overlaps` begins with `follow_previous_kernel`, and so may be started early.
     unsafe fn launch(
         &self,
         kernel: &Kernel,
         entry: &Entry,
         groups: usize,
         args: &[Arg<'_>],
+        overlaps: bool,
     ) -> Result<()>;
 }

@@ -8,7 +8,14 @@ use warpline::prelude::*;
 use crate::data::*;
 use crate::harness::Outcome;
 
-crate::cases![rows_of_16_kib, rows_at_the_limits, rows_of_a_mebibyte, many_local_arrays];
+// A GPU keeps room for a large lane in each of its thousands, which would starve the other cases.
+crate::cases![
+    rows_of_16_kib: Cpu,
+    rows_at_the_limits: Cpu,
+    rows_of_a_mebibyte,
+    many_local_arrays: Cpu,
+    rows_of_16_kib_on_a_gpu: HugeCuda,
+];
 
 /// Three rows, whose first words are 3, 1 and 2. They never lie on the stack.
 fn rows<const N: usize>() -> Vec<[u32; N]> {
@@ -43,6 +50,10 @@ fn rows_of_16_kib(queue: &Queue) -> Outcome {
     v.sort()?;
     assert_rows(&v, &[1, 2, 0]);
     Ok(())
+}
+
+fn rows_of_16_kib_on_a_gpu(queue: &Queue) -> Outcome {
+    rows_of_16_kib(queue)
 }
 
 fn rows_at_the_limits(queue: &Queue) -> Outcome {

@@ -291,6 +291,7 @@ impl Stream for CudaStream {
         entry: &Entry,
         groups: usize,
         args: &[Arg<'_>],
+        overlaps: bool,
     ) -> Result<()> {
         let function = kernel.downcast_ref().expect("a CUDA stream is given only CUDA kernels");
         let (mut addresses, mut pointers) =
@@ -306,6 +307,7 @@ impl Stream for CudaStream {
         }
         let config = LaunchConfig::new(groups as u32, entry.lanes as u32)
             .shared_memory(entry.local_bytes as u32);
+        let config = if overlaps { config.overlapping() } else { config };
         // SAFETY: the caller's promise, and each pointer is to its argument's value.
         Ok(unsafe { self.stream.launch_raw(function, config, &pointers[..args.len()]) }?)
     }

@@ -284,6 +284,7 @@ impl Stream for OpenClStream {
         entry: &Entry,
         groups: usize,
         args: &[Arg<'_>],
+        _: bool,
     ) -> Result<()> {
         let kernel: &Mutex<opencl::Kernel> =
             kernel.downcast_ref().expect("an OpenCL queue is given only OpenCL kernels");
