@@ -56,8 +56,12 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
       if (EXISTS(share, j)) load_one(c, share.first + OFFSET(j), j % PACK, &raw[j / PACK]);
     }
   }
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    kept[j] = EXISTS(share, j) && produce(c, &raw[j / PACK], share.first + OFFSET(j), j % PACK, &items[j]);
+#define PRODUCE(j) kept[j] = EXISTS(share, j) && produce(c, &raw[j / PACK], share.first + OFFSET(j), j % PACK, &items[j])
+  if (IS_COSTLY && !whole) {
+    // Beside such closures, arrays in memory cost little, and one copy of them compiles far sooner.
+    _Pragma("unroll 1") for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
+  } else {
+    UNROLL for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
   }
 }
 

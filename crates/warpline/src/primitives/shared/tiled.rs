@@ -110,6 +110,11 @@ impl<'a> Input<'a> {
         let pack = pack.min(
             1 << (shape.lane_bytes / item.size().max(item.register_bytes() / 4)).max(1).ilog2(),
         );
+        // With nothing to load or to store, a long pack would only repeat a costly closure's text.
+        let is_computed = reader.leaf_bytes() == 0 && shape.output.is_none();
+        let pack = if is_computed && reader.unit.is_heavy { pack.min(4) } else { pack };
+        let is_costly = reader.unit.is_heavy || reader.unit.code_bytes() - fixed_bytes > 6000;
+        reader.unit.define("IS_COSTLY", u8::from(is_costly));
         reader.finish(&item, &expression, pack);
         unit.hold(item.size(), Self::COPIES);
         unit.has_large_items =
