@@ -1,6 +1,11 @@
-//! The input that several of the programs share.
+//! What several of the programs share.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
+use tracing::{Event, Subscriber};
+use tracing_subscriber::layer::{self, Layer, SubscriberExt};
 use unicode_normalization::UnicodeNormalization;
 
 /// The text file that the first argument names, or else the Apache licence. A byte-order mark
@@ -22,4 +27,21 @@ pub fn text_argument() -> Result<String> {
 /// A number below `limit` that looks random, and is the same for the same `seed`.
 pub fn noise(seed: usize, limit: usize) -> usize {
     warpline::random::philox([seed as u32, 0, 0, 0], [0, 0])[0] as usize % limit
+}
+
+struct WaitCounter(Arc<AtomicUsize>);
+
+impl<S: Subscriber> Layer<S> for WaitCounter {
+    fn on_event(&self, event: &Event<'_>, _: layer::Context<'_, S>) {
+        let is_wait = event.metadata().target() == "warpline::wait";
+        self.0.fetch_add(is_wait.into(), Ordering::Relaxed);
+    }
+}
+
+/// Runs `work`, and also returns how often it waited for a device.
+pub fn count_waits<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    let waits = Arc::new(AtomicUsize::new(0));
+    let subscriber = tracing_subscriber::registry().with(WaitCounter(waits.clone()));
+    let result = tracing::subscriber::with_default(subscriber, work);
+    (result, waits.load(Ordering::Relaxed))
 }
