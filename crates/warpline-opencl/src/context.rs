@@ -19,7 +19,7 @@ struct Shared {
     /// That of the oldest device.
     version: Version,
     max_allocation: u64,
-    is_pocl: bool,
+    platform_name: String,
     _listener: Option<Listener>,
 }
 
@@ -71,10 +71,11 @@ impl Context {
         devices: Vec<Device>,
         listener: Option<Listener>,
     ) -> Result<Self> {
-        let (mut version, mut max_allocation, mut is_pocl) = (Version::new(u32::MAX, 0), 0, false);
+        let (mut version, mut max_allocation, mut platform_name) =
+            (Version::new(u32::MAX, 0), 0, String::new());
         for device in &devices {
             version = version.min(device.version()?);
-            is_pocl = device.platform()?.name()? == "Portable Computing Language";
+            platform_name = device.platform()?.name()?;
             max_allocation = max_allocation.max(device.max_allocation_size()?);
         }
         version.require(1, 2, "clCreateContext")?;
@@ -83,13 +84,17 @@ impl Context {
             devices,
             version,
             max_allocation,
-            is_pocl,
+            platform_name,
             _listener: listener,
         })))
     }
 
     pub(crate) fn is_pocl(&self) -> bool {
-        self.0.is_pocl
+        self.0.platform_name == "Portable Computing Language"
+    }
+
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.0.platform_name == "NVIDIA CUDA"
     }
 
     pub(crate) fn version(&self) -> Version {

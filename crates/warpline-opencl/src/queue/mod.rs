@@ -196,6 +196,11 @@ impl Queue {
         let _held = (pace == Pace::Prompt).then_some(failures);
         let Some(ledger) = ledger else { return command(links) };
         ledger.admit(count)?;
+        // An event nearly doubles the cost of NVIDIA's launch, and would tell nothing new. That driver
+        // reports a fault from the next wait, and any other failure starts at a wait list.
+        if event.is_null() && list.is_empty() && self.context().is_nvidia() {
+            return command(links);
+        }
         let mut raw = null_mut();
         command(Links { event: &mut raw, ..links })?;
         // SAFETY: the command stored a new event, with one reference. The caller's is a second one.
