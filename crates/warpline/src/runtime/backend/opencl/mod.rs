@@ -215,7 +215,9 @@ impl Stream for OpenClStream {
     }
 
     fn wait(&self) -> Result<()> {
-        Ok(self.queue.finish()?)
+        self.queue.finish()?;
+        self.sources.sweep();
+        Ok(())
     }
 
     unsafe fn upload(&self, from: *const u8, to: Place<'_>, bytes: usize) -> Result<()> {

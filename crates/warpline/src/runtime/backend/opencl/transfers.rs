@@ -51,7 +51,7 @@ impl Sources {
     }
 
     /// Frees the copies that have been read, and counts the others.
-    fn sweep(&self) -> usize {
+    pub(super) fn sweep(&self) -> usize {
         let mut sources = lock(&self.0);
         while sources
             .pop_front_if(|(marker, _)| marker.is_complete().is_ok_and(|yes| yes))
