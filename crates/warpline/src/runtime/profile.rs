@@ -2,6 +2,7 @@
 
 /// A column of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "opencl"), allow(dead_code))]
 pub(crate) enum Tuning {
     Nvidia,
     Gpu,
@@ -23,6 +24,7 @@ pub(crate) struct Traits {
     pub(crate) tuning: Tuning,
 }
 
+#[cfg_attr(not(feature = "opencl"), allow(dead_code))]
 impl Traits {
     pub(crate) const NVIDIA: Self = Self {
         warp: 32,

@@ -64,6 +64,7 @@ pub(super) struct Place<'a> {
 
 /// One argument of a launch.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "opencl"), allow(dead_code))]
 pub(super) enum Arg<'a> {
     Value { start: *const u8, size: usize },
     Memory(&'a Memory),
