@@ -1,6 +1,7 @@
 //! The one error type of the portable library.
 
 use std::fmt;
+use std::panic::Location;
 use std::sync::Arc;
 
 /// The result of a call that can fail.
@@ -71,6 +72,12 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details { kind, message: message.into(), build: None, cause: None }))
+    }
+
+    /// Names the user's call that failed.
+    pub(crate) fn in_call(mut self, caller: &Location<'_>) -> Self {
+        self.0.message += &format!(", in the call at {}:{}", caller.file(), caller.line());
+        self
     }
 
     pub(crate) fn caused_by(

@@ -70,7 +70,9 @@ macro_rules! destinations {
         /// assert_eq!(large.to_vec()?, [9, 7]);
         /// # Ok::<(), warpline::Error>(())
         /// ```
+        #[track_caller]
         fn collect_bounded(self, destination: &mut BoundedVec<Self::Item>) -> Result<()> {
+            let _call = destination.queue().mark_call();
             primitives::compact_bounded(&self, destination)
         }
 

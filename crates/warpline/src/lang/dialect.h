@@ -128,11 +128,13 @@ INLINE u32 UNNARROWED(u32 x) {
 
 // The queue's workspace (see workspace.rs), which ends every kernel's parameters.
 typedef struct {
-  u32 fault, unused;
+  u32 fault, fault_caller;
   u64 fault_index, fault_len;
   u32 counters[10]; // zero between kernels: the last group to use one resets it
 } Signals;
 #define WORKSPACE_PARAMS GLOBAL Signals* signals, GLOBAL u8* mailbox, GLOBAL u64* board, u64 epoch
+// The epoch's high half numbers the user's call within a batch, or is 0.
+#define CALLER ((u32)(epoch >> 32))
 
 #define FAULT_OUT_OF_BOUNDS 1u
 #define FAULT_DIVISION_BY_ZERO 2u
@@ -140,12 +142,16 @@ typedef struct {
 #define FAULT_OVERFLOW 5u
 #define FAULT_OFFSETS 6u
 
-INLINE void record_fault(GLOBAL Signals* signals, u32 code, u64 index, u64 len) {
+INLINE void record_fault_of(GLOBAL Signals* signals, u32 caller, u32 code, u64 index, u64 len) {
   if (compare_swap_atomic(&signals->fault, 0u, code) == 0) {
+    signals->fault_caller = caller;
     signals->fault_index = index;
     signals->fault_len = len;
   }
 }
 
+// For the body of a kernel that has no context.
+#define record_fault(signals, code, index, len) record_fault_of(signals, CALLER, code, index, len)
+
 // Reports a failed check, of which the first is kept. The lane goes on, and its loops end.
-#define fault(c, code, index, len) (record_fault((c)->signals, code, index, len), (c)->failed = true)
+#define fault(c, code, index, len) (record_fault_of((c)->signals, (c)->caller, code, index, len), (c)->failed = true)

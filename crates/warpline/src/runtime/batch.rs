@@ -4,6 +4,7 @@
 //! stay on the device until it asks, and no other call sees them.
 
 use std::cell::{Cell, RefCell};
+use std::panic::Location;
 use std::rc::Rc;
 
 use super::Queue;
@@ -26,6 +27,10 @@ pub(super) struct Batch {
     /// Whether nothing has been launched since the last wait.
     has_waited: Cell<bool>,
     failure: RefCell<Option<Error>>,
+    /// The places of the user's calls that have checks of the library's own.
+    callers: RefCell<Vec<&'static Location<'static>>>,
+    /// Which of them is running, from 1, or 0.
+    caller: Cell<u32>,
 }
 
 impl Batch {
@@ -63,6 +68,10 @@ impl Batch {
         })
     }
 
+    pub(super) fn caller(&self) -> u32 {
+        self.caller.get()
+    }
+
     /// Notes that a kernel which has been launched can fault.
     pub(super) fn defer_check(&self) {
         self.is_unchecked.set(true);
@@ -79,7 +88,7 @@ impl Batch {
             && self.failure.borrow().is_none()
             && let (Some(signals), Some(stream)) = (&*self.signals.borrow(), self.queue.stream())
         {
-            signals.check(stream).inspect_err(|error| self.fail(error))?;
+            signals.check(stream, &self.callers.borrow()).inspect_err(|error| self.fail(error))?;
             self.is_unchecked.set(false);
         }
         self.failure.borrow().clone().map_or(Ok(()), Err)
@@ -103,6 +112,8 @@ impl Open {
                 is_unchecked: Cell::new(false),
                 has_waited: Cell::new(false),
                 failure: RefCell::default(),
+                callers: RefCell::default(),
+                caller: Cell::new(0),
             });
             innermost.replace(Some(batch.clone()));
             Self(batch)
@@ -119,6 +130,16 @@ impl Drop for Open {
             signals.is_dirty |= is_unchecked.get();
             lock(&accelerator.workspace).spare_signals.push(signals);
         }
+    }
+}
+
+/// See [`Queue::mark_call`].
+#[must_use = "the call ends when this drops"]
+pub(crate) struct Call(Option<Rc<Batch>>);
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|batch| batch.caller.set(0));
     }
 }
 
@@ -158,10 +179,29 @@ impl Queue {
         Batch::of(self).is_some()
     }
 
+    /// Until the result drops, a check that fails in this thread's batch names the caller's line. It is
+    /// for public calls with checks of their own, whose error would otherwise not say which call it was.
+    #[track_caller]
+    pub(crate) fn mark_call(&self) -> Call {
+        let (batch, caller) =
+            (Batch::of(self).filter(|batch| batch.caller() == 0), Location::caller());
+        if let Some(batch) = &batch {
+            let mut callers = batch.callers.borrow_mut();
+            let at = callers.iter().position(|&known| known == caller).unwrap_or(callers.len());
+            if at == callers.len() {
+                callers.push(caller);
+            }
+            batch.caller.set(at as u32 + 1);
+        }
+        Call(batch)
+    }
+
     /// Makes a failed check, which its call returns at once, the failure of this thread's batch too.
     pub(crate) fn fail_batch(&self, error: &Error) {
-        if let Some(batch) = Batch::of(self) {
-            batch.fail(error);
+        let Some(batch) = Batch::of(self) else { return };
+        match batch.caller().checked_sub(1) {
+            Some(at) => batch.fail(&error.clone().in_call(batch.callers.borrow()[at as usize])),
+            None => batch.fail(error),
         }
     }
 

@@ -158,6 +158,7 @@ impl<'q> Session<'q> {
         assert!(args.len() + 4 <= MAX_ARGS, "a primitive has too many parameters of its own");
 
         let (result, is_timed) = (self.result, self.accelerator.times_kernels.load(Relaxed));
+        let caller = self.batch.as_ref().map_or(0, |batch| batch.caller());
         let (kernel, entry) = program.kernel(entry);
         tracing::trace!(kernel = entry.name, groups, lanes = entry.lanes, "launch");
         let launch = |workspace: &Workspace, signals: &Signals| {
@@ -168,7 +169,8 @@ impl<'q> Session<'q> {
             let board = workspace.board.as_ref().map_or(&signals.memory, |board| &board.memory);
             let mut args = args;
             args.extend([&signals.memory, mailbox, board].map(Arg::Memory));
-            args.push(Arg::Value { start: (&raw const workspace.epoch).cast(), size: 8 });
+            let epoch = u64::from(caller) << 32 | workspace.epoch;
+            args.push(Arg::Value { start: (&raw const epoch).cast(), size: 8 });
             let stream = &*workspace.stream;
             // SAFETY: the caller's promise. The pool and the workspace free memory only after a wait.
             let launch =
@@ -227,7 +229,7 @@ impl<'q> Session<'q> {
         }
         if self.is_unchecked {
             let Workspace { stream, signals, .. } = self.workspace();
-            signals.check(&**stream)?;
+            signals.check(&**stream, &[])?;
             self.is_unchecked = false;
         }
         if let Some((Destination::Host(to), bytes)) = self.result {

@@ -1,11 +1,12 @@
 //! The small buffers that a queue's kernels share.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::Fault;
 use super::backend::{Memory, Place, Stream};
 use super::pool::{Block, Pool};
-use crate::Result;
+use crate::{Error, Result};
 
 /// Epochs fit the tag of a status word on the board (see `chain.h`).
 const EPOCHS: u64 = 1 << 23;
@@ -37,12 +38,16 @@ impl Signals {
         Ok(())
     }
 
-    /// Waits, and returns the first fault since they were last cleaned as an error.
-    pub(super) fn check(&self, stream: &dyn Stream) -> Result<()> {
+    /// Waits, and returns the first fault since they were last cleaned as an error. `callers` are the
+    /// calls that launches have numbered, from 1.
+    pub(super) fn check(&self, stream: &dyn Stream, callers: &[&Location<'_>]) -> Result<()> {
         let mut record = [0u64; 3];
         // SAFETY: the signals start with three words.
         unsafe { stream.download(start(&self.memory), record.as_mut_ptr().cast(), 24) }?;
-        Fault::decode(record).map_or(Ok(()), |fault| Err(fault.into()))
+        let caller = (record[0] >> 32).checked_sub(1).and_then(|at| callers.get(at as usize));
+        record[0] &= u64::from(u32::MAX);
+        let Some(fault) = Fault::decode(record) else { return Ok(()) };
+        Err(caller.into_iter().fold(Error::from(fault), |error, caller| error.in_call(caller)))
     }
 }
 

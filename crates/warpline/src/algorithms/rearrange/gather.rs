@@ -19,10 +19,12 @@ impl<T: Element> DeviceSlice<T> {
     /// assert_eq!(v.gather(indices.iter())?.to_vec()?, b"cac");
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn gather<I: Integer>(
         &self,
         indices: impl DeviceIterator<Item = I>,
     ) -> Result<DeviceVec<T>> {
+        let _call = indices.home().mark_call();
         if const { size_of::<T>() <= MAX_WHOLE_BYTES } {
             return indices.map(self.reader()).collect();
         }
@@ -56,11 +58,13 @@ impl<T: Element> DeviceSlice<T> {
     /// assert_eq!(out.to_vec()?, b"cb");
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn gather_into<I: Integer>(
         &self,
         indices: impl DeviceIterator<Item = I>,
         destination: &mut Self,
     ) -> Result<()> {
+        let _call = destination.queue().mark_call();
         if const { size_of::<T>() <= MAX_WHOLE_BYTES } {
             return indices.map(self.reader()).collect_into(destination);
         }

@@ -36,7 +36,7 @@ INLINE void place_tile(Ctx* c, const Chain* chain, GLOBAL Item* const* outputs, 
   if (chain->totals_only) return;
   if (chain->is_last && LANE == LANES - 1) {
     *(GLOBAL u64*)mailbox = LESSER(before + count, room);
-    if (before + count > room) record_fault(c->signals, FAULT_OVERFLOW, before + count, room);
+    if (before + count > room) fault(c, FAULT_OVERFLOW, before + count, room);
   }
   if (before + count > room) count = (u32)(room - LESSER(before, room));
 

@@ -14,6 +14,7 @@ use crate::harness::Outcome;
 crate::cases![
     many_checks_make_one_wait: Kernels,
     the_first_failure_is_the_error,
+    the_error_names_the_call,
     nothing_is_read_after_a_failure: Kernels,
     other_threads_and_queues_have_their_own,
     rayon_tasks_have_their_own,
@@ -53,6 +54,22 @@ fn the_first_failure_is_the_error(queue: &Queue) -> Outcome {
     assert_index(queue.batch(|| look_up(queue, 9).and_then(|_| mismatch())), 9);
     assert_fails(queue.batch(|| look_up(queue, 2).and_then(|_| mismatch())), LengthMismatch);
     assert_eq!(queue.batch(|| look_up(queue, 1)?.get(0))?, 2);
+    Ok(())
+}
+
+fn the_error_names_the_call(queue: &Queue) -> Outcome {
+    let (v, mut few) = (queue.upload(&[1u32, 2, 0])?, queue.bounded(2)?);
+    for (len, limit, call) in [(2, 2, 1), (3, 3, 2)] {
+        let first = line!() + 2;
+        let error = queue.batch(|| {
+            v.gather(v.iter())?;
+            v.slice(..len)?.gather(v.iter())?;
+            v.iter().filter(below(limit)).collect_bounded(&mut few)?;
+            v.slice(..1)?.gather(v.iter())
+        });
+        let message = error.unwrap_err().to_string();
+        assert!(message.ends_with(&format!("batches.rs:{}", first + call)), "{message}");
+    }
     Ok(())
 }
 
