@@ -5,6 +5,7 @@ mod inputs;
 mod keys;
 mod overheads;
 mod peers;
+mod records;
 mod threads;
 mod timer;
 
@@ -53,6 +54,8 @@ enum Listing {
     Peers,
     /// Sorts of awkward keys, at lengths a seventh past the power of two
     Keys,
+    /// Sorts of rows and of segments, top k, scatter and searches
+    Records,
     /// Every algorithm, beside a copy of its data
     Algorithms,
     /// The first sort of a process, uploads and downloads
@@ -64,6 +67,7 @@ impl Listing {
         match self {
             Self::Peers => [peers::CASES, algorithms::PEER_CASES].concat(),
             Self::Keys => keys::CASES.into(),
+            Self::Records => records::cases(),
             Self::Algorithms => algorithms::cases(),
             Self::Overheads => overheads::CASES.into(),
         }
@@ -74,8 +78,9 @@ impl Listing {
             (Self::Peers, true) => &[10, 16, 20, 24, 28],
             (Self::Peers, false) => &[10, 16, 20, 24],
             (Self::Keys, true) => &[20, 24, 28],
+            (Self::Records, true) => &[26],
             (Self::Algorithms, true) => &[24, 27],
-            (Self::Algorithms, false) => &[20],
+            (Self::Algorithms | Self::Records, false) => &[20],
             (Self::Overheads, true) => &[28],
             (_, false) => &[24],
         }
@@ -185,7 +190,8 @@ pub fn run(args: Args) -> Outcome {
     let beside = |copies: &str, kind: &str| format!(" {copies:>8}  {kind}");
 
     let is_algorithms = matches!(args.listing, Listing::Algorithms);
-    if is_algorithms && device.backend() != Backend::Host {
+    let has_many_kernels = is_algorithms || matches!(args.listing, Listing::Records);
+    if has_many_kernels && device.backend() != Backend::Host {
         progress.set_message("compiling");
         compile(&peers[0], args.listing, sizes[0]);
     }

@@ -100,7 +100,8 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     ///
     /// Segment `s` is `offsets[s]..offsets[s + 1]`. Offsets that do not start at 0, or fall, or do not
     /// end at the number of items are `InvalidInput`. The time is linear in the items and the
-    /// segments, however uneven. Needs a byte for each item and a second copy of the result, and waits.
+    /// segments, however uneven. Needs little extra memory. It waits for the check of the offsets, except
+    /// in a batch.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -125,7 +126,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// An [`inclusive_scan`](DeviceIterator::inclusive_scan) that starts again in each segment. The
     /// offsets are those of [`segmented_reduce`](Self::segmented_reduce).
     ///
-    /// Needs a byte for each item, and waits. No items give an empty vector.
+    /// Needs a byte for each item, and waits as that does. No items give an empty vector.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -149,7 +150,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// An [`exclusive_scan`](DeviceIterator::exclusive_scan) that starts again from `init` in each
     /// segment. The offsets are those of [`segmented_reduce`](Self::segmented_reduce).
     ///
-    /// Needs a byte for each item, and waits. No items give an empty vector.
+    /// Needs a byte for each item, and waits as that does. No items give an empty vector.
     ///
     /// ```
     /// # use warpline::prelude::*;

@@ -7,6 +7,7 @@ typedef long long i64;
 #define INLINE static __device__ __forceinline__
 #define OUTLINE static __device__ __noinline__
 #define KERNEL(lanes, resident) extern "C" __global__ void __launch_bounds__(lanes, resident)
+#define OTHER_KERNEL(lanes, resident) static __device__ void // one that is compiled apart
 #define ALIGNED(bytes) __align__(bytes)
 #define ZEROS {}
 #define GLOBAL

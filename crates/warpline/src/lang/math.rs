@@ -1,7 +1,8 @@
-//! Geometry on short vectors, which are arrays. Host code and device code can both call these.
+//! Geometry on short vectors, which are arrays, and a sort key for floats. Host code and device code can both call these.
 //!
 //! In device code, `+`, `-`, `*` and `/` work on arrays lane by lane, and `[x; 3]` spreads a number.
 
+pub use super::order_key::nans_last;
 use crate::{Arithmetic, Float, device_fn};
 
 /// The sum of the lanes' products, added from the first lane to the last.

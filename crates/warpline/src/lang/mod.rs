@@ -19,6 +19,7 @@ pub mod math;
 #[allow(missing_docs)]
 pub mod methods;
 mod numbers;
+mod order_key;
 mod raw;
 #[cfg(test)]
 mod tests;

@@ -97,6 +97,29 @@ knobs! {
     PAIRS_DIGIT_BITS    8       4          8
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
+    ROUNDS_FROM         4000000 100000     0    // pairs with 8-byte keys that may go from the top digit; 0 is never
+    ROUNDS_FROM_NARROW  48000000 100000    0    // the same for 4-byte keys
+    ROUND_COST          12      12         12   // in tenths of a plain pass
+    ROUND_LANES         512     128        4
+    ROUND_BYTES         352     64         2048
+    ROUND_THREADS       512     512        16
+    ROUND_COUNT_THREADS 1536    1024       128
+    ROUND_PLAN_LANES    256     64         16
+    JOB_COST            9       9          9
+    JOB_LANES           512     256        64
+    JOB_WINDOW          17      17         29
+    JOB_THREADS         1024    1024       128
+
+    SEGMENTS_LANES      256     128        4
+    SEGMENTS_BYTES      128     64         1024
+    SEGMENTS_RESIDENT   4       4          4
+    SEGMENTS_SHORT      48      48         48   // one lane reduces a piece up to this long
+
+    TOP_LANES           128     64         4
+    TOP_LOADS           8       4          1
+    TOP_RESIDENT        8       8          4
+    TOP_RANGE           40      40         40   // a warp's least range, in multiples of k
+
     MERGE_LANES         512     128        32
     MERGE_WORDS         17      7          15
     MERGE_RESIDENT      4       1          1

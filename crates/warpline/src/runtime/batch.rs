@@ -174,7 +174,6 @@ impl Queue {
     }
 
     /// Whether this thread's calls are in a batch, so that no check may wait.
-    #[allow(dead_code)]
     pub(crate) fn is_batching(&self) -> bool {
         Batch::of(self).is_some()
     }

@@ -4,7 +4,7 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 // Unrolled kernels would take this compiler minutes.
-#define _Pragma(text)
+#define _Pragma(text) __attribute__((opencl_unroll_hint(1)))
 
 #define reqd_work_group_size(x, y, z) reqd_work_group_size(x, y, z), intel_reqd_sub_group_size(32)
 #define warp_read(x, lane) intel_sub_group_shuffle((u32)(x), (u32)(lane) % 32)

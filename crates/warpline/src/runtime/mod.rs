@@ -24,6 +24,7 @@ mod queue;
 mod scalar;
 mod selection;
 mod session;
+mod side_by_side;
 mod slice;
 #[cfg(feature = "_testing")]
 pub mod testing;
@@ -46,7 +47,7 @@ pub(crate) use profile::{Profile, Traits, Tuning};
 pub(crate) use programs::{Blueprint, Entry, Program};
 pub use queue::Queue;
 pub use scalar::DeviceScalar;
-pub(crate) use session::{Destination, Session};
+pub(crate) use session::{Destination, Drawing, Session};
 pub use slice::{DeviceSlice, SliceMut, SliceRef};
 pub(crate) use transfer::Shared;
 pub use vec::DeviceVec;

@@ -4,13 +4,13 @@ use std::any::TypeId;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, MutexGuard};
-use std::thread;
 
 use super::backend::{Arg, MAX_ARGS};
 use super::batch::{Batch, report_wait};
 use super::bindings::Binding;
 use super::pool::{Block, lock};
 use super::queue::Accelerator;
+use super::side_by_side::side_by_side;
 use super::workspace::{Signals, Workspace, start};
 use super::{Bindings, Blueprint, Buffer, Profile, Program, Queue};
 use crate::{Error, ErrorKind, Result};
@@ -19,7 +19,7 @@ use crate::{Error, ErrorKind, Result};
 const MAX_GROUPS: usize = i32::MAX as usize;
 
 /// The arguments of [`Session::program`].
-type Drawing<'a> = (TypeId, &'a (dyn Fn(&Profile) -> Result<Blueprint> + Sync));
+pub(crate) type Drawing<'a> = (TypeId, &'a (dyn Fn(&Profile) -> Result<Blueprint> + Sync));
 
 /// Where a primitive's small result goes. Its kernels write it to their `mailbox`.
 #[derive(Clone, Copy)]
@@ -68,32 +68,20 @@ impl<'q> Session<'q> {
         self.accelerator.compiler.program(key, draw)
     }
 
-    /// Two programs between which a length decides. Both are built on first use, side by side, so that
-    /// a new length compiles nothing.
-    pub(crate) fn programs(
+    /// Programs among which a length decides. All are built on first use, side by side, so that a new
+    /// length compiles nothing.
+    pub(crate) fn programs<const N: usize>(
         &self,
-        first: Drawing<'_>,
-        second: Drawing<'_>,
-    ) -> Result<[Arc<Program>; 2]> {
+        drawings: [Drawing<'_>; N],
+    ) -> Result<[Arc<Program>; N]> {
         let compiler = &self.accelerator.compiler;
-        if !compiler.has(second.0) {
-            let subscriber = tracing::dispatcher::get_default(Clone::clone);
-            let build = || {
-                tracing::dispatcher::with_default(&subscriber, || {
-                    compiler.program(second.0, second.1)
-                })
-            };
-            thread::scope(|scope| {
-                // If the thread cannot start, the last line builds its program.
-                let other = thread::Builder::new().spawn_scoped(scope, build).ok();
-                let built = self.program(first.0, first.1);
-                let joined = other.map(|other| {
-                    other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                });
-                built.and(joined.transpose())
-            })?;
+        if !drawings.iter().all(|(key, _)| compiler.has(*key)) {
+            let build =
+                |index: usize| compiler.program(drawings[index].0, drawings[index].1).map(drop);
+            side_by_side(N, &build).into_iter().collect::<Result<()>>()?;
         }
-        Ok([self.program(first.0, first.1)?, self.program(second.0, second.1)?])
+        let programs = drawings.iter().map(|&(key, draw)| self.program(key, draw));
+        Ok(programs.collect::<Result<Vec<_>>>()?.try_into().ok().expect("one for each drawing"))
     }
 
     /// Room for `len` items of `size` bytes, with unspecified content.

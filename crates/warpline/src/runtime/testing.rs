@@ -41,6 +41,8 @@ pub struct Counts {
     pub waits: AtomicUsize,
     /// Builds that have begun.
     pub builds: AtomicUsize,
+    /// The size of the last launch's groups.
+    pub lanes: AtomicUsize,
     is_busy: AtomicBool,
 }
 
@@ -268,6 +270,7 @@ impl Stream for Disguised<Arc<dyn Stream>> {
         args: &[Arg<'_>],
         overlaps: bool,
     ) -> Result<()> {
+        self.1.counts.lanes.store(entry.lanes, Ordering::SeqCst);
         let size = |arg: &Arg<'_>| if let Arg::Value { size, .. } = arg { *size } else { 8 };
         if self.1.kernel_lanes.is_some_and(|most| entry.lanes > most)
             || self

@@ -1,17 +1,21 @@
 //! The same answers from kernels of other shapes: small groups, deep recursion, wide indices.
 
+use std::sync::atomic::Ordering;
+
 use warpline::prelude::*;
 use warpline::testing::{Disguise, disguise, parse_tuning};
 
 use crate::data::*;
 use crate::harness::Outcome;
 use crate::iterators::{affine_maps, compose, compose_func, running};
+use crate::ordered::segments;
 use crate::sorts;
 
 crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels,
     keys_by_rounds_and_by_passes: Kernels,
     mapped_floats: Kernels,
     long_tiles_of_pairs: Kernels,
+    pairs_from_the_top_digit: Kernels,
     unknown_tuning_is_refused: Kernels,];
 
 /// A queue whose device is an unknown GPU with groups of at most `lanes`.
@@ -103,9 +107,24 @@ fn mapped_floats(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// NVIDIA's devices use them only for millions of pairs, unless told otherwise.
+/// Only NVIDIA's devices have them, and for millions of pairs, unless told otherwise.
 fn long_tiles_of_pairs(queue: &Queue) -> Outcome {
-    sorts::pairs_are_stable(&tuned(queue, "PAIRS_LONG_FROM=0")?)
+    let tuning =
+        parse_tuning("PAIRS_LONG_FROM=0,PAIRS_LONG_LANES=64,PAIRS_LONG_BYTES=352,ROUNDS_FROM=0");
+    let long = Disguise { tuning: tuning.unwrap(), ..Disguise::default() };
+    let queue = Queue::new(&disguise(queue.device(), long.clone()))?;
+    queue.zeros::<u32>(99)?.sort_pairs(&mut queue.zeros::<u32>(99)?)?;
+    assert_eq!(long.counts.lanes.load(Ordering::SeqCst), 64, "the tiles were short");
+    sorts::pairs_are_stable(&queue)
+}
+
+/// Short jobs and tiles make a modest input take many rounds, and several counts of each segment. A
+/// sample may leave some keys to the plain passes.
+fn pairs_from_the_top_digit(queue: &Queue) -> Outcome {
+    let tuning = "ROUNDS_FROM=1,JOB_LANES=32,JOB_WINDOW=7,ROUND_LANES=32,ROUND_BYTES=96";
+    let (queue, len) = (tuned(queue, tuning)?, large(queue) / 8);
+    sorts::distributions_of_pairs(&queue, len, |bits| bits)?;
+    segments::check_numbers(&queue, len, |bits| bits)
 }
 
 fn unknown_tuning_is_refused(queue: &Queue) -> Outcome {

@@ -18,6 +18,7 @@ crate::cases![
     pairs_are_stable,
     pairs_skip_constant_digits,
     padding_is_no_key,
+    nans_can_go_last,
     values_of_any_size,
     slices_at_every_offset,
     large_sorts_many_times: HugeGpu,
@@ -129,6 +130,30 @@ pub fn distributions<K: Ordered + Ord + Debug>(
     Ok(())
 }
 
+/// The same keys with their indices, and through `argsort`.
+pub fn distributions_of_pairs<K: Ordered + Ord + Debug>(
+    queue: &Queue,
+    len: usize,
+    narrow: fn(u64) -> K,
+) -> Outcome {
+    for (name, key) in DISTRIBUTIONS {
+        let x = Vec::from_iter(
+            (0..len as u64).map(|i| narrow(key(i, len as u64, 8 * size_of::<K>() as u32))),
+        );
+        let mut order = Vec::from_iter(0..len as u32);
+        let (mut keys, mut values) = (queue.upload(&x)?, queue.upload(&order)?);
+        order.sort_by_key(|&i| x[i as usize]);
+        assert!(
+            keys.argsort()?.to_vec()?.iter().map(|&i| i as u32).eq(order.iter().copied()),
+            "{name}"
+        );
+        keys.sort_pairs(&mut values)?;
+        assert!(values.to_vec()? == order, "{name}");
+        assert_holds(&keys, &Vec::from_iter(order.iter().map(|&i| x[i as usize])));
+    }
+    Ok(())
+}
+
 fn distributions_of_u32(queue: &Queue) -> Outcome {
     distributions(queue, large(queue), |bits| bits as u32)
 }
@@ -155,6 +180,16 @@ fn pairs_skip_constant_digits(queue: &Queue) -> Outcome {
             Ord::cmp,
         )?;
     }
+    Ok(())
+}
+
+fn nans_can_go_last(queue: &Queue) -> Outcome {
+    let x =
+        [-f32::NAN, 0.0, f32::INFINITY, f32::from_bits(u32::MAX >> 1), -0.0, f32::NAN, -1.0, 0.0];
+    let mut v = queue.upload(&x)?;
+    v.sort_by_key(func!(|x: f32| warpline::math::nans_last(x)))?;
+    let bits = Vec::from_iter(v.to_vec()?.iter().map(|x| x.to_bits()));
+    assert_eq!(bits, [6, 1, 4, 7, 2, 0, 3, 5].map(|i| x[i].to_bits()));
     Ok(())
 }
 

@@ -144,9 +144,9 @@ impl<T: Element> DeviceSlice<T> {
         let room = |size| Buffer::new(self.queue(), len, size);
         let out = (room(size_of::<T>())?, room(size_of::<V>())?);
         let rows = [
-            Rows { keys: self.region(), values: values.region() },
-            Rows { keys: other.region(), values: other_values.region() },
-            Rows { keys: out.0.region(len), values: out.1.region(len) },
+            Rows::new(self.region(), values.region()),
+            Rows::new(other.region(), other_values.region()),
+            Rows::new(out.0.region(len), out.1.region(len)),
         ];
         // SAFETY: the lengths agree, and the merge fills both new buffers.
         unsafe {

@@ -16,21 +16,8 @@ const SECTION: usize = 1 << 31;
 /// Each run's first key and its total.
 type Totals<K, V> = (DeviceVec<K>, DeviceVec<V>);
 
-/// The totals, in vectors with room for `most_runs`. Here the items are `(starts, key, value)`. Waits.
-///
-/// # Safety
-///
-/// The first item starts a run, at most `most_runs` do, and no user's closure decides which.
-pub(super) unsafe fn reduce<K: Element, V: Element>(
-    input: impl Dense<Yield = (bool, K, V)>,
-    op: impl Func<(V, V), Output = V>,
-    most_runs: usize,
-) -> Result<Totals<K, V>> {
-    // SAFETY: the caller's promise.
-    Ok(unsafe { reduce_within(input, op, most_runs) }?.expect("there is room for all runs"))
-}
-
-/// As [`reduce`], but `None` if there are more than `most_runs`.
+/// The totals, in vectors with room for `most_runs`, or `None` if there are more. Here the items are
+/// `(starts, key, value)`. Waits.
 ///
 /// # Safety
 ///

@@ -4,42 +4,45 @@ mod sort;
 
 use super::runs;
 use crate::iter::Dense;
-use crate::lang::{Unchecked, Writer};
+use crate::lang::Unchecked;
+use crate::primitives::{self, Offsets};
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Result, func,
-    primitives,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Queue,
+    Result, func,
 };
 
-/// Requires offsets that start at 0, never fall, and end at `len`. Waits.
-pub(super) fn check_offsets(offsets: &DeviceSlice<usize>, len: usize) -> Result<()> {
-    let invalid = |found: String| {
-        let message = format!("offsets must rise from 0 to the length, {len}, but {found}");
-        Err(Error::new(ErrorKind::InvalidInput, message))
-    };
-    let Some(last) = offsets.len().checked_sub(1) else { return invalid("there are none".into()) };
+/// Requires offsets that start at 0, never fall, and end at `len`. There is at least one. Waits.
+fn check_offsets(offsets: &DeviceSlice<usize>, len: usize) -> Result<()> {
+    let last = offsets.len() - 1;
     let is_wrong = func!(|(i, (previous, offset)): (usize, (usize, usize))| {
         offset < previous || offset > len || (i == 0 && offset != 0) || (i == last && offset != len)
     });
-    match offsets.iter().with_previous().enumerate().position(is_wrong)? {
-        Some(i) => invalid(format!("offset {i} of {} is {}", offsets.len(), offsets.get(i)?)),
-        None => Ok(()),
-    }
+    let Some(i) = offsets.iter().with_previous().enumerate().position(is_wrong)? else {
+        return Ok(());
+    };
+    let (count, offset) = (offsets.len(), offsets.get(i)?);
+    let message = format!(
+        "offsets must rise from 0 to the length, {len}, but offset {i} of {count} is {offset}"
+    );
+    Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// Runs `work`, whose primitives check the offsets. If they are bad, the error names the first that is.
+pub(super) fn with_offsets<R>(
+    offsets: &DeviceSlice<usize>,
+    queue: &Queue,
+    len: usize,
+    work: impl FnOnce(Offsets<'_>) -> Result<R>,
+) -> Result<R> {
+    work(Offsets::new(offsets, queue, len)?).map_err(|error| match error.kind() {
+        ErrorKind::InvalidInput => check_offsets(offsets, len).err().unwrap_or(error),
+        _ => error,
+    })
 }
 
 /// For each of the positions of `values`, whether a segment starts there.
 fn mark_starts(values: &impl Dense, offsets: &DeviceSlice<usize>) -> Result<DeviceVec<bool>> {
-    values.home().check_device(offsets.queue())?;
-    let len = values.span()?;
-    check_offsets(offsets, len)?;
-    let starts = values.home().zeros::<bool>(len)?;
-    // SAFETY: the offsets rise to `len`, so segments that are not empty have distinct starts below it.
-    let marks = unsafe { Writer::<bool>::new(starts.region()) };
-    offsets.iter().with_previous().for_each(func!(|(start, end): (usize, usize)| {
-        if start < end {
-            marks.write(start, true);
-        }
-    }))?;
-    Ok(starts)
+    with_offsets(offsets, values.home(), values.span()?, |offsets| offsets.starts(values.home()))
 }
 
 pub(super) fn reduce<T: Element>(
@@ -48,25 +51,10 @@ pub(super) fn reduce<T: Element>(
     init: T,
     op: impl Func<(T, T), Output = T>,
 ) -> Result<DeviceVec<T>> {
-    let starts = mark_starts(&values, offsets)?;
-    let segments = offsets.len() - 1;
-    let input = starts.iter().zip(values).map(func!(|(starts, x): (bool, T)| (starts, starts, x)));
-    // SAFETY: each segment that is not empty is one run, and the first of them starts at 0.
-    let (_, totals) = unsafe { runs::reduce(input, &op, segments) }?;
-
-    // A segment's total comes after those of the earlier segments that are not empty.
-    let is_filled =
-        offsets.iter().adjacent_pairs().map(func!(|(a, b): (usize, usize)| (a < b) as usize));
-    // SAFETY: there is a total for each segment that is counted, and the scan fills the new region.
-    unsafe {
-        let filled = Unchecked::<T>::new(totals.region());
-        let result = func!(|_: usize, before: usize, after: usize| {
-            if after == before { init } else { op(init, filled[before]) }
-        });
-        DeviceVec::build(starts.queue(), segments, |out| {
-            primitives::scan(&is_filled, &func!(|a: usize, b: usize| a + b), Some(&0), &result, out)
-        })
-    }
+    // SAFETY: the offsets are for the span.
+    with_offsets(offsets, values.home(), values.span()?, |offsets| unsafe {
+        primitives::reduce_segments(&values, offsets, &init, &op)
+    })
 }
 
 pub(super) fn inclusive_scan<T: Element>(

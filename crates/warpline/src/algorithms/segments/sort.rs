@@ -1,13 +1,17 @@
 //! Sorts many neighbouring slices at once.
 //!
-//! A long segment is sorted by itself, and if all others are tiny, a lane sorts each. Otherwise every
+//! Numbers get a radix sort. Under a comparison, a long segment is sorted by itself, and if all others are tiny, a lane sorts each. Otherwise every
 //! element gets its segment's number, and two sorts of overlapping runs order all of them.
 
 use std::cmp::{Ordering, Reverse};
 
-use super::check_offsets;
+use super::{check_offsets, with_offsets};
 use crate::algorithms::natural;
+use crate::algorithms::sort::{directed, key_order};
 use crate::lang::Writer;
+use crate::primitives::{
+    self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, MAX_SEGMENTED_ROWS, Offsets, Rows,
+};
 use crate::{
     DeviceIterator, DeviceSlice, Element, Error, Func, IndexedIterator, Ordered, Result, func,
 };
@@ -27,8 +31,9 @@ impl<T: Ordered> DeviceSlice<T> {
     /// has them. Stable. Segments may be empty.
     ///
     /// Offsets that do not rise from 0 to the length are `InvalidInput`. Then, or if it cannot get its
-    /// memory, nothing has moved. It needs extra memory for at most 2.1 times as many `(u32, T)`, and
-    /// waits for the check of the offsets.
+    /// memory, nothing has moved. It waits for that check, except in a batch. Numbers get a radix sort,
+    /// which needs 1.1 times the data in extra memory. Other elements cost what
+    /// [`segmented_sort_by`](Self::segmented_sort_by) does.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -39,12 +44,27 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
-        Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort)
+        if const { T::AS_SCALAR.is_none() } {
+            return self.segmented_sort_by(offsets, natural());
+        }
+        if self.len() > MAX_SEGMENTED_ROWS {
+            return Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort);
+        }
+        // SAFETY: the order is that of `T`, and the slice is borrowed exclusively.
+        with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
+            primitives::sort_segments::<()>(
+                Rows::keys(self.region()),
+                offsets,
+                key_order::<T>(false),
+            )
+        })
     }
 
     /// As [`segmented_sort`](Self::segmented_sort), and moves each of `values` with its key.
     ///
-    /// Unequal lengths are a `LengthMismatch`. It sorts a copy of the pairs, which is extra memory too.
+    /// Unequal lengths are a `LengthMismatch`. The values count as data for the extra memory. If they
+    /// have over 16 bytes, or the keys are not numbers, it costs what
+    /// [`segmented_sort_pairs_by`](Self::segmented_sort_pairs_by) does.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -59,7 +79,25 @@ impl<T: Ordered> DeviceSlice<T> {
         values: &mut DeviceSlice<V>,
         offsets: &DeviceSlice<usize>,
     ) -> Result<()> {
-        self.segmented_sort_pairs_by(values, offsets, natural())
+        self.sort_segments_with(values, offsets, false)
+    }
+
+    pub(in crate::algorithms) fn sort_segments_with<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        offsets: &DeviceSlice<usize>,
+        descending: bool,
+    ) -> Result<()> {
+        let is_carried = const { T::AS_SCALAR.is_some() && size_of::<V>() <= MAX_CARRIED_BYTES };
+        if !is_carried || self.len() > MAX_SEGMENTED_ROWS {
+            return self.segmented_sort_pairs_by(values, offsets, directed(descending));
+        }
+        Error::check_lengths("keys and values", self.len(), values.len())?;
+        let rows = Rows::new(self.region(), values.region());
+        // SAFETY: the order is that of `T`, and both slices are equally long and borrowed exclusively.
+        with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
+            primitives::sort_segments::<V>(rows, offsets, key_order::<T>(descending))
+        })
     }
 }
 
@@ -67,6 +105,9 @@ impl<T: Element> DeviceSlice<T> {
     /// As [`segmented_sort`](Self::segmented_sort), in the order that `cmp` gives.
     ///
     /// If `cmp` is not a consistent order, or fails, the slice keeps its elements in an unspecified order.
+    /// It needs extra memory for at most 2.1 times as many `(u32, T)`. In a batch it does not wait to
+    /// learn the segments' lengths, and so takes as long as one sort of them all. Bad offsets then
+    /// leave the elements in an unspecified order too.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -81,11 +122,21 @@ impl<T: Element> DeviceSlice<T> {
         offsets: &DeviceSlice<usize>,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
-        let sort_one = |segment: &mut Self| segment.sort_runs(&cmp, usize::MAX).map(drop);
+        // SAFETY: the slice is borrowed exclusively.
+        let on_host = |offsets: Offsets<'_>| unsafe {
+            primitives::merge_sort_on_host(self.region(), offsets, &cmp)
+        };
+        if size_of::<T>() <= MAX_MERGED_BYTES
+            && with_offsets(offsets, self.queue(), self.len(), on_host)?
+        {
+            return Ok(());
+        }
+        let sort_one = |segment: &mut Self| segment.sort_runs(&cmp, None, usize::MAX).map(drop);
         Segments::new(offsets, self)?.sort(self, &cmp, &sort_one)
     }
 
-    /// As [`segmented_sort_pairs`](Self::segmented_sort_pairs), in the order that `cmp` gives.
+    /// As [`segmented_sort_pairs`](Self::segmented_sort_pairs), in the order that `cmp` gives. It
+    /// sorts a copy of the pairs with [`segmented_sort_by`](Self::segmented_sort_by).
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -110,7 +161,7 @@ impl<T: Element> DeviceSlice<T> {
     }
 }
 
-/// Offsets that rise from 0 to the length of their slice.
+/// Offsets that rise from 0 to the length of their slice, or any if `reach` is at least that length.
 struct Segments<'a> {
     offsets: &'a DeviceSlice<usize>,
     /// The segments that are sorted one by one, longest first.
@@ -121,7 +172,11 @@ struct Segments<'a> {
 
 impl<'a> Segments<'a> {
     fn new<T: Element>(offsets: &'a DeviceSlice<usize>, data: &DeviceSlice<T>) -> Result<Self> {
-        data.queue().check_device(offsets.queue())?;
+        Offsets::new(offsets, data.queue(), data.len())?;
+        // A survey would wait. Without one, all elements are numbered, which is safe with any offsets.
+        if data.queue().is_batching() && i32::try_from(data.len()).is_ok() {
+            return Ok(Self { offsets, long: vec![], reach: data.len().max(TINY + 1) });
+        }
         Self::survey(offsets, data.len())
     }
 
@@ -218,9 +273,9 @@ impl<'a> Segments<'a> {
             if a.0 == b.0 { cmp(a.1, b.1) } else { ((a.0 - b.0) as i32).cmp(&0) }
         });
         // A segment that crosses the end of a run lies within a run of the second sort.
-        let run = numbered.sort_runs(&in_order, 2 * self.reach)?;
+        let run = numbered.sort_runs(&in_order, None, 2 * self.reach)?;
         if run < numbered.len() {
-            numbered.slice_mut(run / 2..)?.sort_runs(&in_order, 2 * self.reach)?;
+            numbered.slice_mut(run / 2..)?.sort_runs(&in_order, None, 2 * self.reach)?;
         }
         numbered.iter().map(func!(|row: (u32, T)| row.1)).collect_into(data)
     }

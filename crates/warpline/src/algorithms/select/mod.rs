@@ -1,5 +1,6 @@
 //! Puts one element where a sort would, without sorting the others.
 
+mod by_segment;
 mod pivots;
 mod rank;
 mod top_k;

@@ -6,6 +6,7 @@ use super::key_order;
 use crate::algorithms::pick::pick;
 use crate::lang::Unchecked;
 use crate::primitives::{self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
+use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
 impl<T: Element> DeviceSlice<T> {
@@ -23,7 +24,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by(&mut self, cmp: impl Func<(T, T), Output = Ordering>) -> Result<()> {
-        self.sort_runs(&cmp, usize::MAX).map(drop)
+        self.sort_runs(&cmp, None, usize::MAX).map(drop)
     }
 
     /// Sorts the elements in ascending order of `key`, with floats as `total_cmp` has them. Stable.
@@ -47,11 +48,15 @@ impl<T: Element> DeviceSlice<T> {
         let (keys, order) = (self.iter().map(key).collect()?, key_order::<K>(false));
         if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
             // SAFETY: the order is that of the keys, which are new, and `self` is borrowed exclusively.
-            return unsafe { primitives::sort_pairs::<T>(keys.region(), self.region(), order) };
+            return unsafe {
+                primitives::sort_pairs::<T>(Rows::new(keys.region(), self.region()), order)
+            };
         }
         let indices = self.queue().range(0..self.len()).collect()?;
         // SAFETY: the order is that of the keys, and both vectors are new.
-        unsafe { primitives::sort_pairs::<usize>(keys.region(), indices.region(), order) }?;
+        unsafe {
+            primitives::sort_pairs::<usize>(Rows::new(keys.region(), indices.region()), order)
+        }?;
         // SAFETY: the indices are a permutation of the slice's own.
         let sorted = unsafe { pick(self, &indices) }?;
         self.copy_from(&sorted)
@@ -74,13 +79,22 @@ impl<T: Element> DeviceSlice<T> {
         values: &mut DeviceSlice<V>,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
+        self.sort_rows(values, &cmp, None)
+    }
+
+    pub(super) fn sort_rows<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        cmp: &impl Func<(T, T), Output = Ordering>,
+        bound: Option<Region<'_>>,
+    ) -> Result<()> {
         Error::check_lengths("keys and values", self.len(), values.len())?;
         if const { size_of::<T>() + size_of::<V>() <= MAX_MERGED_BYTES } {
-            let rows = Rows { keys: self.region(), values: values.region() };
+            let rows = Rows::new(self.region(), values.region()).bounded(bound);
             // SAFETY: the slices are equally long, and borrowed exclusively.
-            return unsafe { primitives::merge_sort::<T, V, _>(rows, &cmp, usize::MAX) }.map(drop);
+            return unsafe { primitives::merge_sort::<T, V, _>(rows, cmp, usize::MAX) }.map(drop);
         }
-        let (indices, _) = self.sorted_indices(&cmp, usize::MAX)?;
+        let (indices, _) = self.sorted_indices(cmp, bound, usize::MAX)?;
         // SAFETY: the indices are a permutation of those of both slices.
         let sorted = unsafe { (pick(self, &indices)?, pick(values, &indices)?) };
         values.copy_from(&sorted.1)?;
@@ -88,22 +102,32 @@ impl<T: Element> DeviceSlice<T> {
     }
 
     /// Sorts runs of at least `least_run`, as [`primitives::merge_sort`] does, for elements of any size.
-    pub(in crate::algorithms) fn sort_runs<F>(&mut self, cmp: &F, least_run: usize) -> Result<usize>
+    pub(in crate::algorithms) fn sort_runs<F>(
+        &mut self,
+        cmp: &F,
+        bound: Option<Region<'_>>,
+        least_run: usize,
+    ) -> Result<usize>
     where
         F: Func<(T, T), Output = Ordering>,
     {
         if const { size_of::<T>() <= MAX_MERGED_BYTES } {
-            let rows = Rows::keys(self.region());
+            let rows = Rows::keys(self.region()).bounded(bound);
             // SAFETY: the slice is borrowed exclusively.
             return unsafe { primitives::merge_sort::<T, (), F>(rows, cmp, least_run) };
         }
-        let (indices, run) = self.sorted_indices(cmp, least_run)?;
+        let (indices, run) = self.sorted_indices(cmp, bound, least_run)?;
         // SAFETY: the indices are a permutation of the slice's own.
         let sorted = unsafe { pick(self, &indices) }?;
         self.copy_from(&sorted).map(|()| run)
     }
 
-    fn sorted_indices<F>(&self, cmp: &F, least_run: usize) -> Result<(DeviceVec<usize>, usize)>
+    fn sorted_indices<F>(
+        &self,
+        cmp: &F,
+        bound: Option<Region<'_>>,
+        least_run: usize,
+    ) -> Result<(DeviceVec<usize>, usize)>
     where
         F: Func<(T, T), Output = Ordering>,
     {
@@ -111,7 +135,7 @@ impl<T: Element> DeviceSlice<T> {
         // SAFETY: a sort shows its comparison only the items that it was given.
         let rows = unsafe { Unchecked::<T>::new(self.region()) };
         let cmp = func!(|i: usize, j: usize| cmp(rows[i], rows[j]));
-        let keys = Rows::keys(indices.region());
+        let keys = Rows::keys(indices.region()).bounded(bound);
         // SAFETY: the indices are new.
         let run = unsafe { primitives::merge_sort::<usize, (), _>(keys, &cmp, least_run) }?;
         Ok((indices, run))

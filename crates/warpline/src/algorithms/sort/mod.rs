@@ -6,7 +6,8 @@ mod host_slice;
 use std::cmp::Ordering;
 
 use crate::algorithms::pick::pick;
-use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES};
+use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, Rows};
+use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
 /// The order of the radix sorts, for a `K` that is a scalar.
@@ -14,7 +15,7 @@ pub(super) fn key_order<K: Ordered>(descending: bool) -> KeyOrder {
     KeyOrder::new(K::AS_SCALAR.expect("only a scalar is a radix key"), descending)
 }
 
-fn directed<K: Ordered>(descending: bool) -> impl Func<(K, K), Output = Ordering> {
+pub(super) fn directed<K: Ordered>(descending: bool) -> impl Func<(K, K), Output = Ordering> {
     func!(move |a: K, b: K| if descending { b.total_cmp(&a) } else { a.total_cmp(&b) })
 }
 
@@ -33,7 +34,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort(&mut self) -> Result<()> {
-        self.sort_in_order(false)
+        self.sort_in_order(None, false)
     }
 
     /// As [`sort`](Self::sort), in descending order.
@@ -46,7 +47,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_descending(&mut self) -> Result<()> {
-        self.sort_in_order(true)
+        self.sort_in_order(None, true)
     }
 
     /// Sorts the elements in ascending order, and moves each of `values` with its key. Stable.
@@ -64,7 +65,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_pairs<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
-        self.sort_pairs_in_order(values, false)
+        self.sort_pairs_in_order(values, None, false)
     }
 
     /// As [`sort_pairs`](Self::sort_pairs), in descending order. Equal keys still keep their order.
@@ -78,7 +79,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_pairs_descending<V: Element>(&mut self, values: &mut DeviceSlice<V>) -> Result<()> {
-        self.sort_pairs_in_order(values, true)
+        self.sort_pairs_in_order(values, None, true)
     }
 
     /// The indices of the elements in ascending order of value. Stable.
@@ -93,37 +94,49 @@ impl<K: Ordered> DeviceSlice<K> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn argsort(&self) -> Result<DeviceVec<usize>> {
-        Ok(self.sorted_with_indices(false)?.1)
-    }
-
-    fn sort_in_order(&mut self, descending: bool) -> Result<()> {
-        if const { K::AS_SCALAR.is_none() } {
-            return self.sort_by(directed(descending));
+        if const { K::AS_SCALAR.is_some() } {
+            // SAFETY: the order is that of `K`.
+            if let Some(indices) =
+                unsafe { primitives::argsort(self.region(), key_order::<K>(false)) }?
+            {
+                return Ok(indices);
+            }
         }
-        // SAFETY: the order is that of `K`, and the slice is borrowed exclusively.
-        unsafe { primitives::sort_keys(self.region(), key_order::<K>(descending)) }
+        Ok(self.sorted_with_indices(None, false)?.1)
     }
 
-    fn sort_pairs_in_order<V: Element>(
+    /// With a `bound`, which is one `u64` on this slice's queue, it sorts only so many elements from
+    /// the start. Those past the bound stay, and no closure sees them.
+    pub(crate) fn sort_in_order(
         &mut self,
-        values: &mut DeviceSlice<V>,
+        bound: Option<Region<'_>>,
         descending: bool,
     ) -> Result<()> {
         if const { K::AS_SCALAR.is_none() } {
-            return self.sort_pairs_by(values, directed(descending));
+            return self.sort_runs(&directed(descending), bound, usize::MAX).map(drop);
+        }
+        let rows = Rows::keys(self.region()).bounded(bound);
+        // SAFETY: the order is that of `K`, and the slice is borrowed exclusively.
+        unsafe { primitives::sort_keys(rows, key_order::<K>(descending)) }
+    }
+
+    /// The bound is that of [`sort_in_order`](Self::sort_in_order).
+    pub(crate) fn sort_pairs_in_order<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        bound: Option<Region<'_>>,
+        descending: bool,
+    ) -> Result<()> {
+        if const { K::AS_SCALAR.is_none() } {
+            return self.sort_rows(values, &directed(descending), bound);
         }
         if size_of::<V>() <= MAX_CARRIED_BYTES {
+            let rows = Rows::new(self.region(), values.region()).bounded(bound);
             // SAFETY: the order is that of `K`, and both slices are borrowed exclusively.
-            return unsafe {
-                primitives::sort_pairs::<V>(
-                    self.region(),
-                    values.region(),
-                    key_order::<K>(descending),
-                )
-            };
+            return unsafe { primitives::sort_pairs::<V>(rows, key_order::<K>(descending)) };
         }
         Error::check_lengths("keys and values", self.len(), values.len())?;
-        let (keys, indices) = self.sorted_with_indices(descending)?;
+        let (keys, indices) = self.sorted_with_indices(bound, descending)?;
         // SAFETY: the indices are a permutation of the values' own.
         let rows = unsafe { pick(values, &indices) }?;
         values.copy_from(&rows)?;
@@ -131,15 +144,19 @@ impl<K: Ordered> DeviceSlice<K> {
     }
 
     /// The keys in order, and where each was. Indices move as `u32` if they fit.
-    fn sorted_with_indices(&self, descending: bool) -> Result<(DeviceVec<K>, DeviceVec<usize>)> {
+    fn sorted_with_indices(
+        &self,
+        bound: Option<Region<'_>>,
+        descending: bool,
+    ) -> Result<(DeviceVec<K>, DeviceVec<usize>)> {
         let (mut keys, all) = (self.try_clone()?, self.queue().range(0..self.len()));
         if u32::try_from(self.len()).is_err() {
             let mut indices = all.collect()?;
-            keys.sort_pairs_in_order(&mut indices, descending)?;
+            keys.sort_pairs_in_order(&mut indices, bound, descending)?;
             return Ok((keys, indices));
         }
         let mut indices = all.map(func!(|index: usize| index as u32)).collect()?;
-        keys.sort_pairs_in_order(&mut indices, descending)?;
+        keys.sort_pairs_in_order(&mut indices, bound, descending)?;
         Ok((keys, indices.iter().map(func!(|index: u32| index as usize)).collect()?))
     }
 }

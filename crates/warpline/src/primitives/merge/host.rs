@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::{Rows, passes};
 use crate::lang::host_fault;
-use crate::runtime::Shared;
+use crate::runtime::{Region, Shared};
 use crate::{Element, Func, Result};
 
 /// The rows that one task writes, and the runs that it sorts by itself. A power of two.
 const PIECE: usize = 1 << 13;
 
-/// The runs that are sorted by insertion. An even number of merges makes a piece of them.
+/// The runs that are sorted by insertion. An even number of merges follows, and ends where they began.
 const FIRST_RUN: usize = PIECE >> 10;
 
 /// The first of some rows.
@@ -139,7 +139,7 @@ unsafe fn sort_piece<K: Copy, V: Copy>(
                 place -= 1;
             }
         }
-        for run in (0..passes(FIRST_RUN, PIECE)).map(|pass| FIRST_RUN << pass) {
+        for run in (0..passes(FIRST_RUN, len).next_multiple_of(2)).map(|pass| FIRST_RUN << pass) {
             for first in (0..len).step_by(2 * run) {
                 merge_serially(from.pair(first, run, len), to.skip(first), precedes);
             }
@@ -197,4 +197,26 @@ where
         }));
     }
     outcome.map(|()| PIECE << passes)
+}
+
+/// # Safety
+///
+/// As for [`sort`], and the offsets rise from 0 to the number of keys.
+pub(super) unsafe fn sort_segments<K, F>(
+    sides: [Region<'_>; 2],
+    offsets: &[usize],
+    cmp: &F,
+) -> Result<()>
+where
+    K: Element,
+    F: Func<(K, K), Output = Ordering>,
+{
+    let sort_one = |ends: &[usize]| {
+        let (skipped, len) = (ends[0] * size_of::<K>(), ends[1] - ends[0]);
+        let sides =
+            sides.map(|all| Rows::keys(Region { offset: all.offset + skipped, len, ..all }));
+        // SAFETY: the caller's promise, and each task has its own segment of both sides.
+        unsafe { sort::<K, (), F>(sides, cmp, len) }.map(drop)
+    };
+    offsets.par_windows(2).map(sort_one).reduce(|| Ok(()), Result::and)
 }

@@ -6,7 +6,19 @@
 #define MERGE_TILE (MERGE_LANES * MERGE_ITEMS)
 
 // `run` is 0 for two arrays.
-#define PASS_PARAMS ROWS_PARAMS(a) ROWS_PARAMS(b) GLOBAL u64* splits, u64 run, u64 pair_tiles, u64 tiles,
+#define MERGE_PARAMS ROWS_PARAMS(a) ROWS_PARAMS(b) GLOBAL u64* splits, u64 run, u64 pair_tiles, u64 tiles,
+#if SORTS
+#define PASS_PARAMS MERGE_PARAMS u64 idle_up_to, REGION(bound),
+#define APPLY_BOUND                                                                                      \
+  if (bound_len) {                                                                                       \
+    a_keys_len = BOUNDED(a_keys_len);                                                                    \
+    tiles = a_keys_len / (2 * run) * pair_tiles + CEILING(a_keys_len % (2 * run), MERGE_TILE);           \
+    if (a_keys_len <= idle_up_to || GROUP >= tiles) return;                                              \
+  }
+#else
+#define PASS_PARAMS MERGE_PARAMS
+#define APPLY_BOUND
+#endif
 #define LOCATE(tile) locate(tile, ROWS_OF(a), ROWS_OF(b), a_keys_len, b_keys_len, run, (u32)pair_tiles)
 
 // The first word of `splits` tells whether they are tangled, and each tile has one of the others.
@@ -43,6 +55,7 @@ INLINE Pair locate(u32 tile, Rows a, Rows b, u64 a_len, u64 b_len, u64 run, u32 
 KERNEL(SPLIT_LANES, 1) split(PASS_PARAMS KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE u64 found[SPLIT_TILES + 1];
+  APPLY_BOUND
   u64 first = (u64)GROUP * SPLIT_TILES;
   for (u32 k = LANE; k <= SPLIT_TILES && first + k < tiles; k += SPLIT_LANES) {
     Pair pair = LOCATE((u32)first + k);
@@ -68,9 +81,10 @@ DECLARE_TILE(MergeTile, MERGE_LANES, MERGE_ITEMS);
 KERNEL(MERGE_LANES, MERGE_RESIDENT) merge_tiles(PASS_PARAMS ROWS_PARAMS(out) u64 backwards, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(MergeTile, tile);
-  u32 number = backwards ? GROUPS - 1 - GROUP : GROUP;
+  APPLY_BOUND
+  u32 last = SORTS ? (u32)tiles - 1 : GROUPS - 1, number = backwards ? last - GROUP : GROUP;
   bool is_tangled = *IS_TANGLED;
-  u64 begin = SPLIT(number), end = SPLIT(LESSER(number + 1, GROUPS - 1));
+  u64 begin = SPLIT(number), end = SPLIT(LESSER(number + 1, last));
   Pair pair = LOCATE(number);
   u64 left = pair.a_len + pair.b_len - pair.done;
   u32 count = (u32)LESSER(left, (u64)MERGE_TILE);

@@ -6,26 +6,15 @@ mod program;
 use std::cmp::Ordering;
 
 use self::program::{Job, MERGE, SORT, SPLIT};
-use super::shared::run_on_host;
+use super::offsets::Offsets;
+use super::shared::{Rows, Spare, run_on_host};
 use crate::runtime::{Bindings, Buffer, Program, Region, Session};
 use crate::{Element, Func, Result};
 
 /// Larger rows do not fit a lane's registers, and are ordered by their indices.
 pub(crate) const MAX_MERGED_BYTES: usize = 80;
 
-/// Keys, and as many values. Where the values' type is `()`, their region is never used.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows<'a> {
-    pub(crate) keys: Region<'a>,
-    pub(crate) values: Region<'a>,
-}
-
 impl<'a> Rows<'a> {
-    /// Keys whose values are `()`.
-    pub(crate) fn keys(keys: Region<'a>) -> Self {
-        Self { keys, values: keys }
-    }
-
     fn bind(self, job: &Job<'_>, args: &mut Bindings<'a>) {
         args.region(self.keys);
         if job.value.size() > 0 {
@@ -85,7 +74,10 @@ where
         _ if rows.keys.len < 2 => Ok(1),
         Some(session) => launch_sort(session, &job, rows, least_run),
         None => {
-            let spare = Spare::new(&job, rows)?;
+            // SAFETY: all memory is on the host.
+            let rows = unsafe { rows.within_bound() };
+            let least_run = least_run.min(rows.keys.len);
+            let spare = Spare::new(rows.keys, job.key_bytes, job.value.size())?;
             // SAFETY: the caller's promise. All memory is on the host, and the spare rows are new.
             run_on_host(queue, job.id, &|unit| _ = declare(unit), &|| unsafe {
                 host::sort::<K, V, F>([rows, spare.rows()], cmp, least_run)
@@ -94,29 +86,40 @@ where
     })
 }
 
+/// Sorts each segment if the keys are on the host, where segments can be told apart at no cost. Returns
+/// whether they are. If the offsets are bad, or it cannot get its memory, nothing has moved.
+///
+/// # Safety
+///
+/// The keys are `K`s, as many as the offsets are for, and nothing else uses them.
+pub(crate) unsafe fn merge_sort_on_host<K, F>(
+    keys: Region<'_>,
+    offsets: Offsets<'_>,
+    cmp: &F,
+) -> Result<bool>
+where
+    K: Element,
+    F: Func<(K, K), Output = Ordering>,
+{
+    let queue = keys.queue();
+    if queue.session().is_some() {
+        return Ok(false);
+    }
+    let declare = |unit: &mut _| cmp.declare(unit);
+    let job = Job::new::<K, (), F, true>(cmp, &declare);
+    queue.with_inputs(&job.captured, || {
+        // SAFETY: the caller's promise. All memory is on the host, and the spare keys are new.
+        unsafe {
+            let (offsets, spare) = (offsets.on_host(queue)?, Spare::new(keys, size_of::<K>(), 0)?);
+            let sort = || host::sort_segments([keys, spare.rows().keys], offsets, cmp);
+            run_on_host(queue, job.id, &|unit| _ = declare(unit), &sort).map(|()| true)
+        }
+    })
+}
+
 /// The doublings that make `run` at least `least_run`.
 fn passes(run: usize, least_run: usize) -> u32 {
     least_run.div_ceil(run).next_power_of_two().ilog2()
-}
-
-/// Room for a second copy of some rows.
-struct Spare {
-    keys: Buffer,
-    values: Option<Buffer>,
-    len: usize,
-}
-
-impl Spare {
-    fn new(job: &Job<'_>, rows: Rows<'_>) -> Result<Self> {
-        let room = |size| Buffer::new(rows.keys.queue(), rows.keys.len, size);
-        let values = (job.value.size() > 0).then(|| room(job.value.size())).transpose()?;
-        Ok(Self { keys: room(job.key_bytes)?, values, len: rows.keys.len })
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        let values = self.values.as_ref().unwrap_or(&self.keys);
-        Rows { keys: self.keys.region(self.len), values: values.region(self.len) }
-    }
 }
 
 /// A cleared flag, then a word for each tile and one that the last tile reads ahead.
@@ -133,13 +136,20 @@ struct Pass {
     run: usize,
     pair_tiles: usize,
     tiles: usize,
+    /// The pass is left out if the rows have a bound, and that is no greater.
+    idle_up_to: usize,
 }
 
 impl Pass {
     fn new(program: &Program, len: usize, run: usize) -> Self {
         let (tile, pair) = (program.entries()[MERGE].tile, if run == 0 { len } else { 2 * run });
         let pair_tiles = pair.div_ceil(tile);
-        Self { run, pair_tiles, tiles: len / pair * pair_tiles + (len % pair).div_ceil(tile) }
+        Self {
+            run,
+            pair_tiles,
+            tiles: len / pair * pair_tiles + (len % pair).div_ceil(tile),
+            idle_up_to: 0,
+        }
     }
 
     fn launch(
@@ -154,6 +164,10 @@ impl Pass {
         a.bind(job, &mut args);
         b.bind(job, &mut args);
         args.buffer(splits).size(self.run).size(self.pair_tiles).size(self.tiles);
+        if self.run > 0 {
+            args.size(self.idle_up_to);
+            a.bind_bound(&mut args);
+        }
         let groups = self.tiles.div_ceil(program.entries()[SPLIT].tile);
         // SAFETY: `splits` has a word for each tile. A split lies within both of its runs, and a tile
         // whose two splits do not fit it ignores them. So each tile reads rows of its own runs, and
@@ -183,18 +197,33 @@ fn launch_sort(
     let program = session.program(job.id, &|profile| job.draw(profile))?;
     let (len, tile) = (rows.keys.len, program.entries()[SORT].tile);
     let passes = passes(tile, least_run);
-    let pass = |number| Pass::new(&program, len, tile << number);
+    // A bound may need fewer passes. If those end in the spare rows, one more copies them back.
+    let pass = |number: u32| {
+        let (run, leads_back) = (tile << number, (passes - number) % 2 == 1);
+        let idle_up_to = if !leads_back {
+            run
+        } else if number > 0 {
+            run / 2
+        } else {
+            0
+        };
+        Pass { idle_up_to, ..Pass::new(&program, len, run) }
+    };
     let scratch = match (0..passes).map(|number| pass(number).tiles).max() {
-        Some(tiles) => Some((Spare::new(job, rows)?, new_splits(&session, tiles)?)),
+        Some(tiles) => Some((
+            Spare::new(rows.keys, job.key_bytes, job.value.size())?,
+            new_splits(&session, tiles)?,
+        )),
         None => None,
     };
     // The tiles go to that side from which the last pass ends in `rows`.
     let sides = [rows, scratch.as_ref().map_or(rows, |(spare, _)| spare.rows())];
-    let side = |number: u32| sides[(passes - number) as usize % 2];
+    let side = |number: u32| sides[(passes - number) as usize % 2].bounded(rows.bound);
 
     let mut args = Bindings::new();
     rows.bind(job, &mut args);
     side(0).bind(job, &mut args);
+    rows.bind_bound(&mut args);
     // SAFETY: each group reads one tile of `rows`, and writes the same tile of rows that are as long.
     unsafe { session.launch(&program, SORT, len.div_ceil(tile), &args, &job.captured) }?;
     if let Some((_, splits)) = &scratch {

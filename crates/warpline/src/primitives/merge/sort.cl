@@ -27,11 +27,12 @@ INLINE void sort_lane(Ctx* c, LOCAL Item* slots, u32 count, Item* own) {
   }
 }
 
-KERNEL(SORT_LANES, SORT_RESIDENT) sort_tiles(ROWS_PARAMS(in) ROWS_PARAMS(out) KERNEL_PARAMS) {
+KERNEL(SORT_LANES, SORT_RESIDENT) sort_tiles(ROWS_PARAMS(in) ROWS_PARAMS(out) REGION(bound), KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(SortTile, tile);
-  u64 start = (u64)GROUP * SORT_TILE;
-  u32 count = (u32)LESSER(in_keys_len - start, (u64)SORT_TILE);
+  u64 start = (u64)GROUP * SORT_TILE, n = BOUNDED(in_keys_len);
+  if (start >= n) return;
+  u32 count = (u32)LESSER(n - start, (u64)SORT_TILE);
   Rows in = rows_from(ROWS_OF(in), start);
 
   Item own[SORT_ITEMS];

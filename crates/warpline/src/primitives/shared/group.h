@@ -8,12 +8,33 @@
 #define LANES_BEFORE ((1u << WARP_LANE) - 1) // as a mask of its warp
 #define CEILING(a, b) (((a) + (b) - 1) / (b))
 
+#ifdef __CUDACC__
+#define high_product(a, b) __umulhi(a, b)
+#else
+#define high_product(a, b) mul_hi((u32)(a), (u32)(b))
+#endif
+#define TRAILING_ZEROS(x) popcount32(~(x) & ((x) - 1))
+// The 32 bits from bit `first`, which is at most 32, of two words.
+#define BITS_FROM(words, first) ((u32)(((u64)(words)[1] << 32 | (words)[0]) >> (first)))
+
+// Asks the cache for `len` elements, on a group of `lanes`.
+#define PREFETCH(elements, len, lanes)                                                   \
+  ROLLED for (u32 i = LANE * 128; i < (len) * (u32)sizeof(*(elements)); i += (lanes) * 128) { \
+    prefetch_line((GLOBAL const u8*)(elements) + i);                                     \
+  }
+
+// A length, or the u64 in the kernel's REGION(bound) if that has one and it is less.
+#define BOUNDED(len) (bound_len ? LESSER(*REGION_START(u64, bound), (len)) : (len))
+
 // Unrolling keeps a lane's arrays in registers. A CPU has long arrays and no such need.
 #if ON_CPU
 #define UNROLL
 #else
 #define UNROLL _Pragma("unroll")
 #endif
+
+// Unrolling a loop that seldom runs only takes the compiler's time.
+#define ROLLED _Pragma("unroll 1")
 
 #if WARP == 1
 
@@ -102,6 +123,16 @@ INLINE u32 warp_sum_through(u32 x) {
     if (WARP_LANE >= step) x += before;
   }
   return x;
+}
+
+// The bits that any lane of the warp has set.
+INLINE u32 warp_or(u32 x) {
+#if NVIDIA >= 80 && defined(__CUDACC__) && WARP > 1
+  return __reduce_or_sync(~0u, x);
+#else
+  UNROLL for (u32 step = 1; step < WARP; step *= 2) x |= warp_read(x, WARP_LANE ^ step);
+  return x;
+#endif
 }
 
 // The sum of x over the earlier lanes of a group. `totals` has a word for each warp, and may be

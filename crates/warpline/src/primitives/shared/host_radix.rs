@@ -7,9 +7,8 @@ use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
 
-use super::KeyOrder;
+use super::{KeyOrder, Rows, Spare};
 use crate::Result;
-use crate::runtime::{Buffer, Region};
 
 /// A digit's counters fit the first-level cache.
 const MAX_DIGIT_BITS: u32 = 11;
@@ -210,43 +209,40 @@ impl<K: Key, V: Copy + Send + Sync> Run<K, V> {
 
 /// # Safety
 ///
-/// `keys` is on the host and holds numbers of the order's width, `values` points to as many `V`s, and
-/// nothing else uses either.
-unsafe fn sort<V: Copy + Send + Sync>(
-    keys: Region<'_>,
-    values: *mut V,
+/// The rows are numbers of the order's width and `V`s, all memory is on the host, and nothing else
+/// uses it.
+pub(in crate::primitives) unsafe fn sort<V: Copy + Send + Sync>(
+    rows: Rows<'_>,
     order: KeyOrder,
 ) -> Result<()> {
-    let spare_keys = Buffer::new(keys.queue(), keys.len, order.bytes)?;
-    let spare_values = Buffer::new(keys.queue(), keys.len, size_of::<V>())?;
-    let halves = [keys, spare_keys.region(keys.len)];
-    let (values, len) =
-        ([values.cast(), spare_values.region(keys.len).host_ptr::<MaybeUninit<V>>()], keys.len);
-    match order.bytes {
-        1 => Run { keys: halves.map(Region::host_ptr::<u8>), values, len, at: 0, order }.sort(),
-        2 => Run { keys: halves.map(Region::host_ptr::<u16>), values, len, at: 0, order }.sort(),
-        4 => Run { keys: halves.map(Region::host_ptr::<u32>), values, len, at: 0, order }.sort(),
-        _ => Run { keys: halves.map(Region::host_ptr::<u64>), values, len, at: 0, order }.sort(),
+    // SAFETY: the caller's promise, and the one segment is all rows.
+    unsafe {
+        let rows = rows.within_bound();
+        sort_segments::<V>(rows, &[0, rows.keys.len], order)
     }
-    Ok(())
 }
 
 /// # Safety
 ///
-/// `keys` is on the host and holds numbers of the order's width, and nothing else uses it.
-pub(in crate::primitives) unsafe fn sort_keys(keys: Region<'_>, order: KeyOrder) -> Result<()> {
-    // SAFETY: the caller's promise, and any aligned pointer points to any number of `()`s.
-    unsafe { sort::<()>(keys, std::ptr::dangling_mut(), order) }
-}
-
-/// # Safety
-///
-/// As for [`sort_keys`], and the same holds of `values`, which has as many `V`s.
-pub(in crate::primitives) unsafe fn sort_pairs<V: Copy + Send + Sync>(
-    keys: Region<'_>,
-    values: Region<'_>,
+/// As for [`sort`], and the offsets rise from 0 to the number of rows.
+pub(in crate::primitives) unsafe fn sort_segments<V: Copy + Send + Sync>(
+    rows: Rows<'_>,
+    offsets: &[usize],
     order: KeyOrder,
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe { sort(keys, values.host_ptr::<V>(), order) }
+    fn each<K: Key, V: Copy + Send + Sync>(
+        halves: [Rows<'_>; 2],
+        offsets: &[usize],
+        order: KeyOrder,
+    ) {
+        let keys = halves.map(|half| half.keys.host_ptr());
+        let values = halves.map(|half| half.values.host_ptr());
+        let all = Run::<K, V> { keys, values, len: halves[0].keys.len, at: 0, order };
+        // SAFETY: the segments are disjoint parts of the run.
+        offsets.par_windows(2).for_each(|ends| unsafe { all.part(ends[0], ends[1]) }.sort());
+    }
+    let spare = Spare::new(rows.keys, order.bytes, size_of::<V>())?;
+    let each = [each::<u8, V>, each::<u16, V>, each::<u32, V>, each::<u64, V>];
+    each[order.bytes.ilog2() as usize]([rows, spare.rows()], offsets, order);
+    Ok(())
 }

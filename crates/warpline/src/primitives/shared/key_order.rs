@@ -1,5 +1,7 @@
 //! Maps a number's bits to an unsigned integer that sorts as the number should.
 
+use std::any::TypeId;
+
 use crate::element::{Layout, Scalar};
 use crate::lang::Unit;
 use crate::runtime::Bindings;
@@ -33,6 +35,16 @@ impl KeyOrder {
 
     pub(in crate::primitives) fn is_float(self) -> bool {
         self.flip_negative != 0
+    }
+
+    /// Tells this width of key, with `T`, from all others.
+    pub(in crate::primitives) fn variant<T: 'static>(self) -> TypeId {
+        match self.bytes {
+            1 => TypeId::of::<(u8, T)>(),
+            2 => TypeId::of::<(u16, T)>(),
+            4 => TypeId::of::<(u32, T)>(),
+            _ => TypeId::of::<(u64, T)>(),
+        }
     }
 
     /// The rank of a key of `BITS` bits.

@@ -4,11 +4,18 @@ mod chain;
 pub(super) mod host;
 pub(super) mod host_radix;
 mod key_order;
+mod network;
+mod rank;
+mod rows;
 mod stack;
 mod tiled;
 
 pub(super) use chain::Chain;
 pub(crate) use key_order::KeyOrder;
+pub(super) use network::declare_windows;
+pub(super) use rank::Pairs;
+pub(crate) use rows::Rows;
+pub(super) use rows::{Spare, declare_values};
 pub(super) use stack::run_on_host;
 pub(super) use tiled::{Declare, Input, Shape};
 
@@ -23,6 +30,7 @@ pub(super) fn new_unit(profile: &Profile) -> Unit {
     unit.define("WARP", profile.warp());
     unit.define("ON_CPU", u8::from(profile.is_cpu()));
     unit.define("HAS_DEVICE_FENCE", u8::from(profile.traits.has_device_fence));
+    unit.append(&format!("typedef u{} Size;", usize::BITS));
     unit.append(include_str!("group.h"));
     unit
 }

@@ -6,9 +6,9 @@
 
 typedef struct {
   u32 bins[MAX_BINS], map[MAPS ? MAX_BINS : 1];
-  u32 varies[2], is_last, needs_bits, pieces, filled, fullest;
+  u32 varies[2], is_last, needs_bits, filled, fullest;
   Index starts[2][MAX_BINS + 1];
-  u16 next[MAX_BINS], heads[MAX_BINS];
+  Pieces pieces;
   struct { u32 segment, first_tile, tiles; } children[MAX_BINS];
 } CountLocal;
 
@@ -36,7 +36,7 @@ INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment, u64 guess) 
 INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order order) {
   if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
   barrier_local();
-  for (u32 s = LANE; s < (sort->round == 0 ? SAMPLES : 0); s += COUNT_LANES) {
+  for (u32 s = LANE; s < (sort->round == 0 && sort->n > 0 ? SAMPLES : 0); s += COUNT_LANES) {
     u64 at = sort->n - 1 - sort->n / SAMPLES * s - s % 31 * (sort->n / SAMPLES / 31);
     OR_INTO(shared->varies, rank_of(order, sort->keys[at]) ^ rank_of(order, sort->keys[0]));
   }
@@ -63,13 +63,13 @@ INLINE void add_segment(const Sort* sort, LOCAL CountLocal* shared, u32 child, u
 // Takes the segment's counts, and returns where each of its bins starts, with one entry for the end.
 INLINE LOCAL Index* take_counts(const Sort* sort, LOCAL CountLocal* shared, const Run* run) {
   u32 bins = 1u << run->bits, from = 0;
-  for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
     shared->starts[0][d] = d == 0 ? 0 : swap_index_atomic(&sort->counts[run->first_bin + d - 1], (Index)0);
   }
   barrier_local();
-  for (u32 step = 1; step < bins; step *= 4, from ^= 1) {
+  ROLLED for (u32 step = 1; step < bins; step *= 4, from ^= 1) {
     LOCAL const Index* sums = shared->starts[from];
-    for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+    ROLLED for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
       Index sum = sums[d];
       for (u32 k = 1; k < 4; k++) sum += d >= k * step ? sums[d - k * step] : 0;
       shared->starts[from ^ 1][d] = sum;
@@ -79,26 +79,11 @@ INLINE LOCAL Index* take_counts(const Sort* sort, LOCAL CountLocal* shared, cons
   return shared->starts[from];
 }
 
-// Cuts the buckets into pieces: a bucket that is too long for a job, or as many as fit one job.
-INLINE void cut_into_pieces(LOCAL CountLocal* shared, LOCAL const Index* starts, u32 buckets) {
-  for (u32 d = LANE; d < buckets; d += COUNT_LANES) {
-    u32 fitting = count_up_to(starts, buckets + 1, (u64)starts[d] + CAPACITY) - 1;
-    shared->next[d] = GREATER(fitting, d + 1);
-  }
-  barrier_local();
-  if (LANE == 0) {
-    u32 pieces = 0;
-    for (u32 d = 0; d < buckets; d = shared->next[d]) shared->heads[pieces++] = d;
-    shared->pieces = pieces;
-  }
-  barrier_local();
-}
-
 // Whether a map would save a round: few bins are filled, and one is too full for the next round.
 INLINE bool wants_map(const Sort* sort, LOCAL CountLocal* shared, const Run* run, LOCAL const Index* counted) {
   if (!MAPS) return false;
   bool can = sort->round == 0 && run->shift >= FINE_BITS && 1u << run->bits == MAX_BINS && run->len <= MAP_UP_TO;
-  for (u32 d = LANE; d < (can ? MAX_BINS : 0); d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d < (can ? MAX_BINS : 0); d += COUNT_LANES) {
     if (counted[d + 1] == counted[d]) continue;
     add_atomic(&shared->filled, 1u);
     max_atomic(&shared->fullest, (u32)(counted[d + 1] - counted[d]));
@@ -110,12 +95,12 @@ INLINE bool wants_map(const Sort* sort, LOCAL CountLocal* shared, const Run* run
 // Halves each filled bin until its parts would be short. That adds at most MAX_BINS / 2 buckets.
 INLINE void draw_map(GLOBAL Tally* tally, LOCAL const Index* counted, u64 len) {
   u32 bucket = 0, most = (u32)CEILING(len, MAX_BINS / 4);
-  for (u32 d = 0; d < MAX_BINS; d++) {
+  ROLLED for (u32 d = 0; d < MAX_BINS; d++) {
     u32 count = (u32)(counted[d + 1] - counted[d]), covers = FINE_BITS;
     if (count == 0) continue;
     while (covers > 0 && count >> (FINE_BITS - covers) > most) covers--;
     tally->map[d] = bucket * 32 + covers;
-    for (u32 fine = 0; fine < 1u << FINE_BITS; fine += 1u << covers) {
+    ROLLED for (u32 fine = 0; fine < 1u << FINE_BITS; fine += 1u << covers) {
       tally->inverse[bucket++] = (d << FINE_BITS | fine) * 32 + covers;
     }
   }
@@ -152,9 +137,9 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   u32 action = recounts || (varies == 0 && !run->in_spare) ? STAY : is_exact ? REWRITE : SCATTER;
 
   // Fewer buckets make longer writes. Take the fewest that leave only jobs, if any number does.
-  for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
     u32 needs = 0;
-    for (u32 bits = MIN_BITS; bits <= run->bits; bits++) {
+    ROLLED for (u32 bits = MIN_BITS; bits <= run->bits; bits++) {
       u32 width = 1u << (run->bits - bits);
       if (d % width == 0 && counted[d + width] - counted[d] > CAPACITY) needs = bits + 1;
     }
@@ -164,7 +149,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : LESSER(run->bits, DIGIT_BITS);
   if (is_exact || run->is_mapped) bits = run->bits;
   u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
-  for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
     starts[d] = counted[d << (run->bits - bits)];
     if (d < buckets) sort->cursors[run->first_bin + d] = starts[d];
   }
@@ -176,11 +161,11 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   barrier_local();
 
   // List the jobs and the next round's segments.
-  cut_into_pieces(shared, starts, action == SCATTER ? buckets : 0);
-  u32 pieces = shared->pieces;
-  for (u32 piece = LANE; piece < pieces; piece += COUNT_LANES) {
-    u32 head = shared->heads[piece];
-    u64 start = starts[head], len = starts[shared->next[head]] - start;
+  cut_into_pieces(&shared->pieces, starts, action == SCATTER ? buckets : 0, CAPACITY, COUNT_LANES);
+  u32 pieces = shared->pieces.count;
+  ROLLED for (u32 piece = LANE; piece < pieces; piece += COUNT_LANES) {
+    u32 head = shared->pieces.heads[piece];
+    u64 start = starts[head], len = starts[shared->pieces.next[head]] - start;
     shared->children[piece].tiles = 0;
     if (len > CAPACITY) {
       add_segment(sort, shared, piece, run->start + start, len, varies & bucket_of(sort, run, shift, head).free,
@@ -198,8 +183,8 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   }
   barrier_local();
   GLOBAL u32* owners = sort->owners + (sort->round + 1) % 2 * sort->max_tiles;
-  for (u32 child = WARP_INDEX; child < pieces + recounts; child += COUNT_WARPS) {
-    for (u32 t = WARP_LANE; t < shared->children[child].tiles; t += WARP) {
+  ROLLED for (u32 child = WARP_INDEX; child < pieces + recounts; child += COUNT_WARPS) {
+    ROLLED for (u32 t = WARP_LANE; t < shared->children[child].tiles; t += WARP) {
       owners[shared->children[child].first_tile + t] = shared->children[child].segment;
     }
   }
@@ -260,7 +245,7 @@ KERNEL(COUNT_LANES, 1) plan_segments(SORT_PARAMS KERNEL_PARAMS) {
   const Sort sort = SORT;
   const Order order = ORDER;
   u64 guess = guess_varying_bits(&sort, &count_local, order);
-  u32 count = sort.round == 0 ? 1 : sort.tally->rounds[sort.round].segments;
+  u32 count = sort.round == 0 ? sort.n > 0 : sort.tally->rounds[sort.round].segments;
   for (u32 index = GROUP; index < count; index += GROUPS) {
     GLOBAL Segment* segment = sort.round == 0 ? &sort.tally->root : sort.segments + sort.round % 2 * sort.max_segments + index;
     const Run run = describe(&sort, segment, guess);

@@ -1,14 +1,14 @@
 //! Sorts numbers that carry no values. `segments.h` explains the method.
 
-mod network;
-
 use std::any::TypeId;
 
-use super::shared::{KeyOrder, fit_lanes, host_radix, new_unit};
+use super::shared::{
+    KeyOrder, Pairs, Rows, Spare, declare_windows, fit_lanes, host_radix, new_unit,
+};
 use super::sort_pairs::Passes;
 use super::tuning::*;
 use crate::Result;
-use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session};
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Session};
 
 const COUNT: usize = 0;
 const SPLIT: usize = 1;
@@ -42,13 +42,13 @@ fn variant<const INDEX_BYTES: usize>(order: KeyOrder) -> TypeId {
 ///
 /// # Safety
 ///
-/// `keys` holds numbers of the order's width, and nothing else uses it.
-pub(crate) unsafe fn sort_keys(keys: Region<'_>, order: KeyOrder) -> Result<()> {
-    match keys.queue().session() {
-        _ if keys.len < 2 => Ok(()),
-        Some(session) => launch(session, keys, order),
+/// The keys are numbers of the order's width, and nothing else uses them.
+pub(crate) unsafe fn sort_keys(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
+    match rows.keys.queue().session() {
+        _ if rows.keys.len < 2 => Ok(()),
+        Some(session) => launch(session, rows, order),
         // SAFETY: the caller's promise.
-        None => unsafe { host_radix::sort_keys(keys, order) },
+        None => unsafe { host_radix::sort::<()>(rows, order) },
     }
 }
 
@@ -105,6 +105,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     for (name, value) in [
         ("INDEX_BITS", 8 * index_bytes),
         ("DIGIT_BITS", digit_bits),
+        ("MAX_BINS", 2 << digit_bits),
         ("MIN_BITS", SPLIT_MIN_BITS.get(profile).min(digit_bits)),
         ("MAX_ROUNDS", MAX_ROUNDS),
         ("TALLY_BYTES", TALLY_BYTES),
@@ -121,19 +122,15 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
             usize::from(warp > 1 && split_lanes * split_items <= SPLIT_BY_BUCKET.get(profile)),
         ),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
-        ("TRIES", FINISH_TRIES.get(profile)),
         ("BATCH", BATCH),
         ("CROWD", SPLIT_CROWD.get(profile)),
-        ("FINISH_LANES", finish_lanes),
         ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),
-        ("WINDOW", window),
-        ("BINS_EACH", bins_each),
     ] {
         unit.define(name, value);
     }
-    unit.append(&network::function("sort_window", window, None));
-    unit.append(&network::function("merge_window", window, Some(window - window / 2)));
+    declare_windows(&mut unit, profile, ["Key", "Rank"], [finish_lanes, window, bins_each]);
     for file in [
+        include_str!("../shared/buckets.h"),
         include_str!("segments.h"),
         include_str!("count.cl"),
         include_str!("split.cl"),
@@ -196,8 +193,8 @@ impl Bounds {
     }
 }
 
-fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result<()> {
-    let profile = session.profile();
+fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<()> {
+    let (keys, profile) = (rows.keys, session.profile());
     let index_bytes = if u32::try_from(keys.len).is_ok() { INDEX_BYTES.get(profile) } else { 8 };
     let key = if index_bytes == 4 { variant::<4>(order) } else { variant::<8>(order) };
     let by_rounds = |profile: &Profile| draw(profile, order, index_bytes);
@@ -206,11 +203,12 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
     let program = if passes_below == 0 {
         session.program(key, &by_rounds)?
     } else {
-        let (passes, passes_key) = Passes::of_keys(order);
-        let [program, by_passes] =
-            session.programs((key, &by_rounds), (passes_key, &|profile| passes.draw(profile)))?;
+        let passes = Passes::short(Pairs::new::<()>(order));
+        let [program, by_passes] = session
+            .programs([(key, &by_rounds), (passes.key::<()>(), &|profile| passes.draw(profile))])?;
         if (program.entries()[FINISH].tile + 1..passes_below).contains(&keys.len) {
-            return passes.launch(session, &by_passes, keys, keys);
+            let spare = Spare::new(keys, order.bytes, 0)?;
+            return passes.launch(&mut session, &by_passes, rows, &spare);
         }
         program
     };
@@ -227,12 +225,8 @@ fn launch(mut session: Session<'_>, keys: Region<'_>, order: KeyOrder) -> Result
 
     let mut run = |entry: usize, threads: &Knob, work: usize, round: usize| {
         let mut args = Bindings::new();
-        args.region(keys)
-            .buffer(&spare)
-            .buffer(&tally)
-            .buffer(&cursors)
-            .buffer(&segments)
-            .buffer(&owners);
+        rows.bind_bound(args.region(keys));
+        args.buffer(&spare).buffer(&tally).buffer(&cursors).buffer(&segments).buffer(&owners);
         order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles));
         let groups =
             work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));

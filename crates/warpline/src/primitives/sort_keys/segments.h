@@ -5,15 +5,16 @@
 // count_digits counts a digit in every segment and plans what to do, and split does it. Buckets of
 // up to CAPACITY keys become jobs, which finish_jobs sorts in local memory at the end. Larger ones
 // are the next round's segments. The host launches enough rounds for any input, and never waits.
+//
+// Inputs, besides those of key_order.h, buckets.h and windows.h:
+//   COUNT_LANES, SPLIT_LANES, and a RESIDENT for each of the three kernels
+//   SPLIT_ITEMS           the keys that a lane holds in a split
+//   DIGIT_BITS, MIN_BITS  a split takes from MIN_BITS to DIGIT_BITS, or one more if that leaves only jobs
+//   MAPS                  whether floats may get a map: if a bin exceeds MAP_FROM, among at most MAP_UP_TO
+//   BY_BUCKET, CROWD, OVERLAP   see tuning.rs
+//   INDEX_BITS, MAX_ROUNDS, TALLY_BYTES, BATCH    see mod.rs
 
-#define CAPACITY (FINISH_LANES * WINDOW)
 #define SPLIT_TILE (SPLIT_LANES * SPLIT_ITEMS)
-
-// A split takes up to DIGIT_BITS, or one more if that leaves only jobs.
-#define MAX_BINS (2 << DIGIT_BITS)
-
-#define LOW_BITS(count) ((count) >= 64 ? ~(u64)0 : ((u64)1 << (count)) - 1)
-#define BIT_LENGTH(x) (64 - leading_zeros64(x))
 
 #if INDEX_BITS == 64 && !defined(__CUDACC__)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -72,12 +73,12 @@ typedef struct {
 } Sort;
 
 #define SORT_PARAMS                                                                            \
-  REGION(keys), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Index* cursors,                    \
+  REGION(keys), REGION(bound), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Index* cursors,     \
   GLOBAL Segment* segments, GLOBAL u32* owners, GLOBAL Job* jobs, u64 max_segments,            \
   u64 max_tiles, ORDER_PARAMS u64 round,
 #define SORT                                                                                   \
   {REGION_START(Key, keys), spare, (GLOBAL Tally*)tally, (GLOBAL Index*)(tally + TALLY_BYTES), \
-   cursors, segments, owners, jobs, keys_len, (u32)max_segments, (u32)max_tiles, (u32)round}
+   cursors, segments, owners, jobs, BOUNDED(keys_len), (u32)max_segments, (u32)max_tiles, (u32)round}
 
 INLINE u32 tiles_of(u64 len) { return (u32)CEILING(len, SPLIT_TILE); }
 
@@ -107,13 +108,4 @@ INLINE u32 digit_of(Rank rank, u32 shift, u32 digit_mask, bool is_mapped, LOCAL 
   if (!is_mapped) return digit;
   u32 entry = map[digit], finer = (u32)(rank >> (shift - FINE_BITS)) % (1u << FINE_BITS);
   return entry / 32 + (finer >> entry % 32);
-}
-
-// The number of entries of starts[0..count], which rise, that are at most `limit`.
-INLINE u32 count_up_to(LOCAL const Index* starts, u32 count, u64 limit) {
-  u32 below = 0;
-  for (u32 step = MAX_BINS; step > 0; step /= 2) {
-    if (below + step <= count && starts[below + step - 1] <= limit) below += step;
-  }
-  return below;
 }

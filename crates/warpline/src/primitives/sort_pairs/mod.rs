@@ -1,12 +1,11 @@
 //! Sorts numbers stably, each with a small value.
 
 use std::any::TypeId;
-use std::sync::Arc;
 
-use super::shared::{KeyOrder, fit_lanes, host_radix, new_unit};
+use super::shared::{KeyOrder, Pairs, Rows, Spare, host_radix, new_unit};
+use super::sort_segments::{MAX_SEGMENTED_ROWS, Rounds, Sort};
 use super::tuning::*;
-use crate::element::{Layout, Scalar};
-use crate::runtime::{Bindings, Blueprint, Entry, Profile, Program, Region, Session};
+use crate::runtime::{Bindings, Blueprint, Drawing, Entry, Profile, Program, Session};
 use crate::{Element, Error, Result};
 
 /// Larger values are better left in place, and gathered once by their sorted indices.
@@ -14,130 +13,112 @@ pub(crate) const MAX_CARRIED_BYTES: usize = 16;
 
 const COUNT: usize = 0;
 const MOVE: usize = 1;
+/// Only if the passes are odd in number.
+const COPY_BACK: usize = 2;
 
-/// Identifies the program for keys of `BYTES` and values of `V`, with long tiles or short ones.
-struct Variant<const BYTES: usize, V, const LONG: bool>(V);
-
-fn variant<V: 'static, const LONG: bool>(order: KeyOrder) -> TypeId {
-    match order.bytes {
-        1 => TypeId::of::<Variant<1, V, LONG>>(),
-        2 => TypeId::of::<Variant<2, V, LONG>>(),
-        4 => TypeId::of::<Variant<4, V, LONG>>(),
-        _ => TypeId::of::<Variant<8, V, LONG>>(),
-    }
-}
-
-/// A sort without its types.
-#[derive(Clone, Copy)]
-pub(super) struct Passes {
-    order: KeyOrder,
-    value_bytes: usize,
-    value_align: usize,
-    /// Whether one group fills a multiprocessor. Its longer writes are faster, given enough tiles.
-    is_long: bool,
-}
-
-/// Sorts `keys` in place and moves `values` with them, on the queue of `keys`. Waits only if the
+/// Sorts the keys in place and moves the values with them, on the queue of the keys. Waits only if the
 /// queues differ. If it cannot get its memory, nothing has moved.
 ///
 /// # Safety
 ///
-/// `keys` holds numbers of the order's width, `values` holds `V`s, and nothing else uses either.
-pub(crate) unsafe fn sort_pairs<V: Element>(
-    keys: Region<'_>,
-    values: Region<'_>,
-    order: KeyOrder,
-) -> Result<()> {
-    Error::check_lengths("keys and values", keys.len, values.len)?;
-    let variants = [variant::<V, false>(order), variant::<V, true>(order)];
-    keys.queue().with_inputs(Bindings::new().region(values), || match keys.queue().session() {
-        _ if keys.len < 2 => Ok(()),
-        Some(session) => {
-            let (passes, program) = Passes::new::<V>(order).choose(&session, variants, keys.len)?;
-            passes.launch(session, &program, keys, values)
-        }
+/// The rows are numbers of the order's width and `V`s, which nothing else uses.
+pub(crate) unsafe fn sort_pairs<V: Element>(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
+    Error::check_lengths("keys and values", rows.keys.len, rows.values.len)?;
+    let (pairs, queue) = (Pairs::new::<V>(order), rows.keys.queue());
+    let keys = [
+        Passes::short(pairs).key::<V>(),
+        Passes::long(pairs).key::<V>(),
+        Rounds::new(pairs).key::<V>(),
+    ];
+    queue.with_inputs(Bindings::new().region(rows.values), || match queue.session() {
+        _ if rows.keys.len < 2 => Ok(()),
+        Some(session) => launch(session, pairs, keys, rows),
         // SAFETY: the caller's promise, and both regions are on the host and equally long.
-        None => unsafe { host_radix::sort_pairs::<V>(keys, values, order) },
+        None => unsafe { host_radix::sort::<V>(rows, order) },
     })
 }
 
-impl Passes {
-    fn new<V>(order: KeyOrder) -> Self {
-        Self { order, value_bytes: size_of::<V>(), value_align: align_of::<V>(), is_long: false }
-    }
+/// Chooses among a pass for each digit, with short tiles or long ones, and rounds from the top digit.
+fn launch(mut session: Session<'_>, pairs: Pairs, keys: [TypeId; 3], rows: Rows<'_>) -> Result<()> {
+    let (profile, len) = (session.profile(), rows.keys.len);
+    let (short, long, rounds) = (Passes::short(pairs), Passes::long(pairs), Rounds::new(pairs));
+    let long_bytes = PAIRS_LONG_BYTES.get(profile) * PAIRS_LONG_LANES.lanes(profile);
+    let has_long = (1..profile.large_local_bytes).contains(&long_bytes);
+    let has_rounds = ROUNDS_FROM.get(profile) > 0 && rows.bound.is_none();
+    let by_short: Drawing<'_> = (keys[0], &|profile| short.draw(profile));
+    let by_long: Drawing<'_> = (keys[1], &|profile| long.draw(profile));
+    let by_rounds: Drawing<'_> = (keys[2], &|profile| rounds.draw(profile));
+    let [by_short, by_long, by_rounds] = session.programs([
+        by_short,
+        if has_long { by_long } else { by_short },
+        if has_rounds { by_rounds } else { by_short },
+    ])?;
 
-    /// A sort of keys alone, and what identifies its program. Its launch ignores the values.
-    pub(super) fn of_keys(order: KeyOrder) -> (Self, TypeId) {
-        (Self::new::<()>(order), variant::<(), false>(order))
+    let fills_the_device =
+        len / by_long.entries()[MOVE].tile >= PAIRS_LONG_FROM.get(profile) * profile.units;
+    let (passes, by_passes) =
+        if has_long && fills_the_device { (long, by_long) } else { (short, by_short) };
+    let rounds_from = match pairs.order.bytes {
+        8 => ROUNDS_FROM.get(profile),
+        4 => ROUNDS_FROM_NARROW.get(profile),
+        _ => usize::MAX,
+    };
+    let is_one_job = has_rounds && len <= Rounds::capacity(&by_rounds);
+    if !(is_one_job || has_rounds && (rounds_from..=MAX_SEGMENTED_ROWS).contains(&len)) {
+        let spare = Spare::new(rows.keys, pairs.order.bytes, pairs.value.size())?;
+        return passes.launch(&mut session, &by_passes, rows, &spare);
     }
-
-    /// The shape for this length, and its program.
-    fn choose(
-        self,
-        session: &Session<'_>,
-        [short, long]: [TypeId; 2],
-        len: usize,
-    ) -> Result<(Self, Arc<Program>)> {
-        let (profile, with_long) = (session.profile(), Self { is_long: true, ..self });
-        let long_bytes = PAIRS_LONG_BYTES.get(profile) * PAIRS_LONG_LANES.lanes(profile);
-        if !(1..profile.large_local_bytes).contains(&long_bytes) {
-            return Ok((self, session.program(short, &|profile| self.draw(profile))?));
-        }
-        let [long, short] = session.programs(
-            (long, &|profile| with_long.draw(profile)),
-            (short, &|profile| self.draw(profile)),
+    // A sample decides on the device, and the launches of the other way find nothing to do.
+    let mut sort = Sort::new(rounds, &session, &by_rounds, rows, false)?;
+    if !is_one_job {
+        sort.start_whole(&mut session)?;
+        passes.launch(
+            &mut session,
+            &by_passes,
+            rows.bounded(Some(sort.for_passes())),
+            &sort.spare,
         )?;
-        let fills_the_device =
-            len / long.entries()[MOVE].tile >= PAIRS_LONG_FROM.get(profile) * profile.units;
-        Ok(if fills_the_device { (with_long, long) } else { (self, short) })
+    }
+    sort.finish(&mut session)
+}
+
+/// A sort with a pass for each digit, without its types.
+#[derive(Clone, Copy)]
+pub(super) struct Passes {
+    pairs: Pairs,
+    /// Whether one group fills a multiprocessor. Its longer writes are faster, given enough tiles.
+    is_long: bool,
+}
+
+impl Passes {
+    pub(super) fn short(pairs: Pairs) -> Self {
+        Self { pairs, is_long: false }
+    }
+
+    fn long(pairs: Pairs) -> Self {
+        Self { pairs, is_long: true }
+    }
+
+    /// Identifies the program for values of `V`.
+    pub(super) fn key<V: 'static>(self) -> TypeId {
+        match self.is_long {
+            true => self.pairs.order.variant::<(Self, [V; 2])>(),
+            false => self.pairs.order.variant::<(Self, [V; 1])>(),
+        }
+    }
+
+    fn count(self, profile: &Profile) -> usize {
+        8 * self.pairs.order.bytes / PAIRS_DIGIT_BITS.get(profile)
     }
 
     pub(super) fn draw(self, profile: &Profile) -> Result<Blueprint> {
-        let Self { order, value_bytes, value_align, is_long } = self;
-        let (digit_bits, warp) = (PAIRS_DIGIT_BITS.get(profile), profile.warp());
-        let (lanes, lane_bytes) =
-            if is_long { (PAIRS_LONG_LANES, PAIRS_LONG_BYTES) } else { (PAIRS_LANES, PAIRS_BYTES) };
-        let local_bytes = |lanes: usize, items: usize| {
-            lanes * items * (order.bytes + value_bytes)
-                + (lanes / warp + 2) * ((4 << digit_bits) + 4)
-                + 64
-        };
-        let (room, most_items) = (
-            profile.large_local_bytes,
-            (lane_bytes.get(profile) / (order.bytes.max(4) + value_bytes.max(4))).max(1),
-        );
-        // Where memory is short, fewer lanes need fewer bins, and so hold a longer tile.
-        let wanted = lanes.lanes(profile);
-        let fits = |lanes: usize| {
-            let most = most_items * (wanted / lanes).min(3);
-            (1..=most).rfind(|&items| local_bytes(lanes, items) <= room).unwrap_or(0)
-        };
-        let lanes = fit_lanes(profile, wanted, room, |lanes| local_bytes(lanes, 1))?;
-        let fewer =
-            [lanes / 4, lanes / 2].into_iter().filter(|&fewer| fewer > 0 && fewer % warp == 0);
-        let lanes = fewer
-            .chain([lanes])
-            .max_by_key(|&lanes| (lanes * fits(lanes)).min(wanted * most_items))
-            .unwrap_or(lanes);
-        let items = fits(lanes);
+        let (mut unit, is_long) = (new_unit(profile), self.is_long);
+        let knobs =
+            if is_long { [PAIRS_LONG_LANES, PAIRS_LONG_BYTES] } else { [PAIRS_LANES, PAIRS_BYTES] };
+        let mover = self.pairs.declare_tile(&mut unit, profile, "move_pairs", knobs, 8)?;
         let (looks_back, count_lanes) = (profile.looks_back(), COUNT_LANES.lanes(profile));
-
-        // Values are only moved, so all types of one size and alignment share a program.
-        let word = value_align.min(8);
-        let mut unit = new_unit(profile);
-        let words = Layout::Array(
-            Box::new(Layout::Scalar(Scalar::Unsigned(word))),
-            (value_bytes / word).max(1),
-        );
-        let value = unit.type_name(&words);
-        unit.append(&format!("typedef {value} Value;"));
-        order.declare(&mut unit);
         for (name, value) in [
-            ("HAS_VALUES", usize::from(value_bytes > 0)),
-            ("DIGIT_BITS", digit_bits),
-            ("LANES", lanes),
-            ("ITEMS", items),
-            ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, lanes) }),
+            ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, mover.lanes) }),
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
             ("LOOK", PAIRS_LOOK.get(profile)),
@@ -147,29 +128,27 @@ impl Passes {
             unit.define(name, value);
         }
         unit.append(include_str!("sort_pairs.cl"));
-        let local_bytes = local_bytes(lanes, items);
-        unit.append(&format!(
-            "typedef char sizes_agree[sizeof(PairsLocal) <= {local_bytes} ? 1 : -1];"
-        ));
-        let (name, count_lanes) =
-            if looks_back { ("count_all", count_lanes) } else { ("count_runs", lanes) };
-        let entries = vec![
-            Entry { name, lanes: count_lanes, tile: 0, local_bytes: 0 },
-            Entry { name: "move_pairs", lanes, tile: lanes * items, local_bytes },
-        ];
+        let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
+        let counter = if looks_back {
+            small("count_all", count_lanes)
+        } else {
+            small("count_runs", mover.lanes)
+        };
+        let mut entries = vec![counter, mover];
+        entries.extend((self.count(profile) % 2 == 1).then(|| small("copy_back", count_lanes)));
         unit.into_blueprint(profile, entries)
     }
 
     pub(super) fn launch(
         self,
-        mut session: Session<'_>,
+        session: &mut Session<'_>,
         program: &Program,
-        keys: Region<'_>,
-        values: Region<'_>,
+        rows: Rows<'_>,
+        spare: &Spare,
     ) -> Result<()> {
-        let (Self { order, value_bytes, .. }, profile) = (self, session.profile());
-        let digit_bits = PAIRS_DIGIT_BITS.get(profile);
-        let (radix, passes) = (1 << digit_bits, 8 * order.bytes / digit_bits);
+        let (Rows { keys, values, .. }, Pairs { order, value }) = (rows, self.pairs);
+        let profile = session.profile();
+        let (radix, passes) = (1 << PAIRS_DIGIT_BITS.get(profile), self.count(profile));
         let tiles = keys.len.div_ceil(program.entries()[MOVE].tile);
         let looks_back = profile.looks_back();
         let threads = if looks_back { COUNT_THREADS } else { PAIRS_THREADS };
@@ -182,8 +161,6 @@ impl Passes {
             (true, true) => tiles.min(profile.units),
         };
 
-        let spare_keys = session.scratch(keys.len, order.bytes)?;
-        let spare_values = session.scratch(keys.len, value_bytes)?;
         let count_words = if looks_back { passes * radix + 1 } else { runs * radix };
         let counts = session.scratch(count_words, 8)?;
         if looks_back {
@@ -194,8 +171,8 @@ impl Passes {
 
         let mut run = |entry: usize, groups: usize, pass: usize| {
             let mut args = Bindings::new();
-            args.region(keys).region(values).buffer(&spare_keys).buffer(&spare_values);
-            order.bind(args.buffer(&counts));
+            rows.bind_bound(args.region(keys).region(values));
+            order.bind(args.buffer(&spare.keys).buffer(spare.values()).buffer(&counts));
             // SAFETY: the four arrays are equally long, and every place that is written comes from
             // counts of the same keys. The board has a word for each digit of each tile.
             unsafe { session.launch(program, entry, groups, args.size(pass), &Bindings::default()) }
@@ -206,11 +183,13 @@ impl Passes {
             }
             run(MOVE, movers, pass)?;
         }
-        if passes % 2 == 1 {
+        if passes % 2 == 1 && rows.bound.is_some() {
+            run(COPY_BACK, runs, passes)?;
+        } else if passes % 2 == 1 {
             // SAFETY: the last pass filled the spare arrays, which are as long as the caller's.
             unsafe {
-                keys.copy_on(keys.queue(), spare_keys.region(keys.len), order.bytes)?;
-                values.copy_on(keys.queue(), spare_values.region(keys.len), value_bytes)?;
+                keys.copy_on(keys.queue(), spare.rows().keys, order.bytes)?;
+                values.copy_on(keys.queue(), spare.rows().values, value.size())?;
             }
         }
         Ok(())

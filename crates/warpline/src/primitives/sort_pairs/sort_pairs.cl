@@ -3,35 +3,21 @@
 // With LOOKS_BACK, count_all reads the keys once for all passes, and each tile of a pass learns from
 // the board how many keys of each digit precede it. Otherwise a group takes a run of tiles, and
 // count_runs counts each run before each pass.
+//
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
+// group takes several tiles.
 
-#define RADIX (1 << DIGIT_BITS)
 #define PASSES (KEY_BITS / DIGIT_BITS)
-#define WARPS (LANES / WARP)
-#define TILE (LANES * ITEMS)
-#define DIGITS_EACH CEILING(RADIX, LANES)
-#define DIGIT_OF(rank) ((u32)((rank) >> shift) % RADIX)
-#define FOR_OWN_DIGITS(k, d) \
-  UNROLL for (u32 k = 0, d = LANE * DIGITS_EACH; k < DIGITS_EACH; k++, d++) if (d < RADIX)
 
 // `counts` has RADIX entries for each pass and then the bits that vary, or RADIX for each group.
-#define PAIRS_PARAMS                                                                            \
-  REGION(keys), REGION(values), GLOBAL Key* spare_keys, GLOBAL Value* spare_values,             \
+#define PAIRS_PARAMS                                                                                \
+  REGION(keys), REGION(values), REGION(bound), GLOBAL Key* spare_keys, GLOBAL Value* spare_values,  \
   GLOBAL u64* counts, ORDER_PARAMS u64 pass,
 
 typedef struct {
-  Value values[HAS_VALUES ? TILE : 1];
-  Key ranks[TILE];
-  u64 places[RADIX];      // added to a pair's place in the tile, gives its place in the output
-  u32 bins[WARPS][RADIX]; // counts, then cursors into the tile
-  u32 totals[WARPS], tile, shift;
+  RankLocal ranked;
+  u32 tile;
 } PairsLocal;
-
-// The lanes of the warp that have this lane's digit.
-INLINE u32 lanes_alike(u32 digit) {
-  u32 alike = ~0u;
-  UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) alike &= lanes_agreeing(digit & (1u << bit));
-  return alike;
-}
 
 #if LOOKS_BACK
 // The number of keys that precede this tile's keys of digit d. Reads LOOK tiles at a time.
@@ -51,10 +37,7 @@ INLINE u64 look_back(GLOBAL u64* board, u32 epoch, u32 tile, u32 d) {
 #endif
 
 typedef struct {
-  GLOBAL const Key* keys;
-  GLOBAL const Value* values;
-  GLOBAL Key* to_keys;
-  GLOBAL Value* to_values;
+  Pairs from, to;
   GLOBAL u64* board;
   GLOBAL Signals* signals;
   Order order;
@@ -63,67 +46,26 @@ typedef struct {
 
 INLINE u32 tile_len(u32 tile, u32 end, u64 n) { return tile < end ? (u32)LESSER(n - (u64)tile * TILE, (u64)TILE) : 0; }
 
-// An incomplete tile is padded with keys that rank last, and that are not stored.
 INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Rank* ranks, Value* values) {
-  u32 first = WARP_INDEX * (WARP * ITEMS) + WARP_LANE;
-  GLOBAL const Key* keys = pass->keys + ((u64)tile * TILE + first);
-  GLOBAL const Value* from = pass->values + ((u64)tile * TILE + first);
-  const Value nothing = {{0}};
-#define HOLDS(j) (whole || (int)((j) * WARP) < (int)len - (int)first)
-  UNROLL for (u32 j = 0; j < ITEMS; j++) ranks[j] = HOLDS(j) ? keys[j * WARP] : key_of(pass->order, LAST_RANK);
-  UNROLL for (u32 j = 0; j < ITEMS; j++) values[j] = HAS_VALUES && HOLDS(j) ? from[j * WARP] : nothing;
+  load_keys(len, whole, pass->from.keys + (u64)tile * TILE, pass->order, ranks);
+  load_values(len, whole, pass->from.values + (u64)tile * TILE, values);
 }
 
 // Puts the pairs in local memory in their order, and finds their places. before[k] is where the
 // lane's digit k starts in the output: given if no look-back finds it, and advanced past this tile.
+// Only the last tile is incomplete, so its padding can be counted.
 INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Rank* ranks, const Value* values,
                        u64* before) {
-  u32 shift = pass->shift;
-
-  // Count in each warp, and post the tile's counts early, since later tiles wait for them.
-  LOCAL u32* own_bins = shared->bins[WARP_INDEX];
-  for (u32 d = WARP_LANE; d < RADIX; d += WARP) own_bins[d] = 0;
-  barrier_warp();
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    ranks[j] = rank_of(pass->order, (Key)ranks[j]);
-    if (WARP == 1) own_bins[DIGIT_OF(ranks[j])]++; else add_atomic(&own_bins[DIGIT_OF(ranks[j])], 1u);
-  }
-  barrier_local();
-  u32 counts[DIGITS_EACH], sum = 0;
-  FOR_OWN_DIGITS(k, d) {
-    counts[k] = 0;
-    UNROLL for (u32 w = 0; w < WARPS; w++) counts[k] += shared->bins[w][d];
-    sum += counts[k];
+  u32 counts[DIGITS_EACH];
+  count_tile(TILE, &shared->ranked, pass->order, pass->shift, ranks, counts);
 #if LOOKS_BACK
-    if (tile > 0) post(pass->board + (u64)tile * RADIX + d, TAG_TILE(pass->epoch), counts[k]);
-#endif
-  }
-
-  // Lay out the tile by digit, then by warp.
-  u32 start = group_sum_before(sum, shared->totals, LANES), cursor = start;
+  // Post the tile's counts early, since later tiles wait for them.
   FOR_OWN_DIGITS(k, d) {
-    UNROLL for (u32 w = 0; w < WARPS; w++) {
-      u32 count = shared->bins[w][d];
-      shared->bins[w][d] = cursor;
-      cursor += count;
-    }
+    if (tile > 0) post(pass->board + (u64)tile * RADIX + d, TAG_TILE(pass->epoch), counts[k]);
   }
-  barrier_local();
+#endif
+  u32 start = place_pairs(TILE, &shared->ranked, ranks, values, counts);
 
-  // Place the pairs in order. Of the lanes with one digit, the last reserves for all. Reading the
-  // shift anew stops the compiler from holding every digit in a register.
-  shift = shared->shift;
-  UNROLL for (u32 j = 0; j < ITEMS; j++) {
-    u32 d = DIGIT_OF(ranks[j]), alike = lanes_alike(d), last = 31 - leading_zeros32(alike);
-    u32 earlier = popcount32(alike & LANES_BEFORE), place = 0;
-    if (WARP_LANE == last) place = WARP == 1 ? own_bins[d]++ : add_atomic(&own_bins[d], earlier + 1);
-    place = warp_read(place, last) + earlier;
-    barrier_warp();
-    shared->ranks[place] = (Key)ranks[j];
-    if (HAS_VALUES) shared->values[place] = values[j];
-  }
-
-  // Find where each digit goes.
 #if LOOKS_BACK && LOOPS
   if (LANE == LANES - 1) shared->tile = take_ticket(pass->signals, pass->tickets);
 #endif
@@ -132,27 +74,14 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
     if (tile > 0) before[k] = look_back(pass->board, pass->epoch, tile, d);
     post(pass->board + (u64)tile * RADIX + d, TAG_PREFIX(pass->epoch), before[k] + counts[k]);
 #endif
-    shared->places[d] = before[k] - start;
+    shared->ranked.places[d] = before[k] - start;
     before[k] += counts[k];
     start += counts[k];
   }
 }
 
-INLINE void store_pairs(u32 len, const bool whole, const Pass* pass, LOCAL PairsLocal* shared) {
-  u32 shift = pass->shift;
-  _Pragma("unroll 4") for (u32 j = 0; j < ITEMS; j++) {
-    u32 i = j * LANES + LANE;
-    if (whole || i < len) {
-      Rank rank = shared->ranks[i];
-      u64 place = shared->places[DIGIT_OF(rank)] + i;
-      pass->to_keys[place] = key_of(pass->order, rank);
-      if (HAS_VALUES) pass->to_values[place] = shared->values[i];
-    }
-  }
-}
-
 // Replaces each of the lane's digits' totals by the sum of those of all lower digits.
-INLINE void sum_lower_digits(LOCAL PairsLocal* shared, u64* totals) {
+INLINE void sum_lower_digits(LOCAL RankLocal* shared, u64* totals) {
   FOR_OWN_DIGITS(k, d) shared->places[d] = totals[k];
   barrier_local();
   FOR_OWN_DIGITS(k, d) {
@@ -167,10 +96,12 @@ INLINE void sum_lower_digits(LOCAL PairsLocal* shared, u64* totals) {
 KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u32 bins[PASSES * RADIX], all_varies[2];
   const Order order = ORDER;
+  const u64 n = BOUNDED(keys_len);
+  if (n == 0) return;
   for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) bins[i] = 0;
   if (LANE < 2) all_varies[LANE] = 0;
   barrier_local();
-  u64 run = CEILING(CEILING(keys_len, GROUPS), 128) * 128, first = LESSER(run * GROUP, keys_len), len = LESSER(run, keys_len - first);
+  u64 run = CEILING(CEILING(n, GROUPS), 128) * 128, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
   GLOBAL const Key* own = REGION_START(Key, keys) + first;
   Rank sample = rank_of(order, *REGION_START(Key, keys)), varies = 0;
   FOR_EACH_RANK(own, len, COUNT_LANES, varies |= rank ^ sample;
@@ -200,7 +131,7 @@ KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   const Order order = ORDER;
   u32 shift = (u32)pass * DIGIT_BITS;
   for (u32 d = 0; d < RADIX; d++) bins[LANE][d] = 0;
-  u64 run = tiles_each(keys_len) * TILE, first = LESSER(run * GROUP, keys_len), len = LESSER(run, keys_len - first);
+  u64 n = BOUNDED(keys_len), run = tiles_each(n) * TILE, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
   GLOBAL const Key* own = (pass % 2 ? spare_keys : REGION_START(Key, keys)) + first;
   FOR_EACH_RANK(own, len, LANES, bins[LANE][DIGIT_OF(rank)]++);
   barrier_local();
@@ -215,10 +146,10 @@ KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 
 KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(PairsLocal, shared);
-  u64 before[DIGITS_EACH], n = keys_len;
+  u64 before[DIGITS_EACH], n = BOUNDED(keys_len);
   // A group that loops takes tickets until it gets one past the last tile.
   u32 tiles = (u32)CEILING(n, TILE), tickets = tiles + (LOOPS ? GROUPS : 0);
-  if (LANE == 0) shared->shift = (u32)pass * DIGIT_BITS;
+  if (n == 0 || (!LOOPS && GROUP >= tiles)) return;
 #if LOOKS_BACK
   u32 needed = needed_passes(counts[PASSES * RADIX]);
   if (!(needed >> pass & 1)) return;
@@ -228,7 +159,7 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   u32 tile = shared->tile, end = tiles;
   if (tile == 0) {
     FOR_OWN_DIGITS(k, d) before[k] = counts[pass * RADIX + d];
-    sum_lower_digits(shared, before);
+    sum_lower_digits(&shared->ranked, before);
   }
 #else
   bool in_spare = pass % 2;
@@ -237,16 +168,15 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
     before[k] = 0;
     for (u32 g = 0; g < GROUPS; g++) before[k] += counts[g * RADIX + d];
   }
-  sum_lower_digits(shared, before);
+  sum_lower_digits(&shared->ranked, before);
   FOR_OWN_DIGITS(k, d) {
     for (u32 g = 0; g < GROUP; g++) before[k] += counts[g * RADIX + d];
   }
 #endif
 
-  GLOBAL Key* own_keys = REGION_START(Key, keys);
-  GLOBAL Value* own_values = REGION_START(Value, values);
-  const Pass step = {in_spare ? spare_keys : own_keys, in_spare ? spare_values : own_values,
-                     in_spare ? own_keys : spare_keys, in_spare ? own_values : spare_values,
+  const Pairs own = {REGION_START(Key, keys), REGION_START(Value, values)}, spare = {spare_keys, spare_values};
+  const Pass step = {{in_spare ? spare.keys : own.keys, in_spare ? spare.values : own.values},
+                     {in_spare ? own.keys : spare.keys, in_spare ? own.values : spare.values},
                      board, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch, tickets};
 
   Rank ranks[ITEMS];
@@ -261,6 +191,16 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
     tile = LOOKS_BACK ? shared->tile : tile + 1;
     len = LOOPS ? tile_len(tile, end, n) : 0;
     if (LOOPS) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
-    IN_TWO_VERSIONS(stored == TILE, store_pairs(stored, whole, &step, shared));
+    IN_TWO_VERSIONS(stored == TILE, store_pairs(stored, whole, &shared->ranked, step.order, step.shift, step.to));
   }
 }
+
+#if PASSES % 2
+// An odd number of passes ends in the spare pairs. The driver cannot copy those within a bound.
+KERNEL(COUNT_LANES, 1) copy_back(PAIRS_PARAMS KERNEL_PARAMS) {
+  for (u64 n = BOUNDED(keys_len), i = (u64)GROUP * COUNT_LANES + LANE; i < n; i += (u64)GROUPS * COUNT_LANES) {
+    REGION_START(Key, keys)[i] = spare_keys[i];
+    if (HAS_VALUES) REGION_START(Value, values)[i] = spare_values[i];
+  }
+}
+#endif

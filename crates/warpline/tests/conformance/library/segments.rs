@@ -55,6 +55,8 @@ fn many_tiny_and_few_huge(queue: &Queue) -> Outcome {
     check(queue, &(0..=pairs).map(|i| 2 * i).collect::<Vec<_>>())?;
     check(queue, &random_offsets(3, 5, pairs))?;
     check(queue, &[0, len])?;
+    check(queue, &random_offsets(7, len, len / 100))?;
+    check(queue, &random_offsets(8, len, len / 3000))?;
     check(queue, &[0, 0, 1, len / 2, len / 2, len - 1, len, len])
 }
 

@@ -3,7 +3,7 @@
 mod bounds;
 mod histograms;
 mod merges;
-mod segments;
+pub mod segments;
 mod selection;
 mod sets;
 mod sorts;

@@ -1,5 +1,6 @@
 //! The CUDA back end, on each device's primary context.
 
+mod images;
 mod staging;
 
 use std::any::Any;
@@ -11,7 +12,6 @@ use warpline_cuda::{self as cuda, Attribute, LaunchConfig, Nvrtc, Target, Versio
 
 use super::{
     Adapter, Arg, Arrival, Binary, Driver, Kernel, MAX_ARGS, Mark, Memory, Pinned, Place, Stream,
-    has_users_text,
 };
 use crate::runtime::device::Description;
 use crate::runtime::{Backend, Entry, Profile, Traits};
@@ -19,11 +19,6 @@ use crate::{Error, ErrorKind, Result};
 use staging::Staging;
 
 /// Rust never fuses a product and a sum by itself.
-const OPTIONS: [&str; 1] = ["--fmad=false"];
-
-/// Generated code has unused names and needless comparisons, which would bury a user's warnings.
-const FEWER_WARNINGS: &str = "--diag-suppress=177,186,550";
-
 /// What a kernel's fixed local variables may take.
 const FIXED_LOCAL_BYTES: usize = 48 << 10;
 
@@ -64,13 +59,6 @@ pub(in crate::runtime) fn discover() -> Result<Vec<Description>> {
     Ok(cuda::Device::all()?.into_iter().map(|gpu| describe(gpu).unwrap_or_else(broken)).collect())
 }
 
-fn compile(nvrtc: &Nvrtc, source: &str, target: Target) -> Result<Binary> {
-    let warnings = if has_users_text(source) { FEWER_WARNINGS } else { "--disable-warnings" };
-    let source = cuda::Source::new("warpline.cu", source).options(OPTIONS).options([warnings]);
-    let compiled = nvrtc.compile(&source, target)?;
-    Ok(Binary { code: compiled.image().into(), log: compiled.log().into() })
-}
-
 /// Refuses a compiler whose output the driver cannot load: one of a later generation, or any later one
 /// if the driver has to assemble its PTX.
 fn check_versions(nvrtc: Version, driver: Version, target: Target) -> Result<()> {
@@ -106,8 +94,12 @@ impl Adapter for cuda::Device {
             overrides: Vec::new(),
         };
         let context = cuda::Context::primary(self)?;
-        let identity =
-            format!("NVRTC {} at {:?}, {target:?}, {OPTIONS:?}", nvrtc.version(), nvrtc.path());
+        let identity = format!(
+            "NVRTC {} at {:?}, {target:?}, {:?}",
+            nvrtc.version(),
+            nvrtc.path(),
+            images::OPTIONS
+        );
         let staging = Arc::new(Staging::new(&context));
         Ok(Box::new(CudaDriver { context, nvrtc, target, profile, identity, staging }))
     }
@@ -142,22 +134,23 @@ impl Driver for CudaDriver {
     }
 
     fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let binary = compile(&self.nvrtc, source, self.target)?;
+        let binary = images::compile(&self.nvrtc, source, entries, self.target)?;
         // SAFETY: the binary is fresh from the compiler.
         Ok((unsafe { self.load(&binary, entries) }?, binary))
     }
 
     unsafe fn load(&self, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
         // SAFETY: the caller's promise.
-        let module = unsafe { cuda::Module::load(&self.context, &binary.code) }?;
-        let kernel = |entry: &Entry| {
+        let load = |image: Vec<u8>| unsafe { cuda::Module::load(&self.context, &image) };
+        let modules = images::images(&binary.code).map(load).collect::<Result<Vec<_>, _>>()?;
+        let kernel = |(entry, module): (&Entry, &cuda::Module)| {
             let function = module.function(entry.name)?;
             if entry.local_bytes > 0 {
                 function.set_max_dynamic_shared_memory(entry.local_bytes)?;
             }
             Ok(Box::new(function) as Kernel)
         };
-        entries.iter().map(kernel).collect()
+        entries.iter().zip(modules.iter().cycle()).map(kernel).collect()
     }
 }
 

@@ -2,6 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::lang::Unit;
+use crate::primitives::tuning::FINISH_TRIES;
+use crate::runtime::Profile;
+
 /// Pairs of wires, of which the first gets the lesser value.
 type Exchanges = Vec<(usize, usize)>;
 
@@ -48,12 +52,12 @@ fn network(len: usize, seam: Option<usize>) -> (Exchanges, Vec<usize>) {
     (exchanges, order)
 }
 
-/// A C function that sorts `len` keys of local memory, in registers.
-pub(super) fn function(name: &str, len: usize, seam: Option<usize>) -> String {
+/// A C function that sorts `len` slots of local memory, in registers.
+fn function(name: &str, len: usize, seam: Option<usize>) -> String {
     let (exchanges, order) = network(len, seam);
-    let mut text = format!("INLINE void {name}(LOCAL Key* keys) {{\n  Rank least;\n");
+    let mut text = format!("INLINE void {name}(LOCAL Slot* slots) {{\n  SlotWord least;\n");
     for wire in 0..len {
-        let _ = writeln!(text, "  Rank r{wire} = keys[{wire}];");
+        let _ = writeln!(text, "  SlotWord r{wire} = slots[{wire}];");
     }
     for (a, b) in exchanges {
         let _ = writeln!(
@@ -62,9 +66,26 @@ pub(super) fn function(name: &str, len: usize, seam: Option<usize>) -> String {
         );
     }
     for (place, wire) in order.iter().enumerate() {
-        let _ = writeln!(text, "  keys[{place}] = (Key)r{wire};");
+        let _ = writeln!(text, "  slots[{place}] = (Slot)r{wire};");
     }
     text + "}"
+}
+
+/// Appends `windows.h`. `types` name a slot in local memory, and one in a register.
+pub(in crate::primitives) fn declare_windows(
+    unit: &mut Unit,
+    profile: &Profile,
+    types: [&str; 2],
+    [lanes, window, bins_each]: [usize; 3],
+) {
+    unit.append(&format!("typedef {} Slot;\ntypedef {} SlotWord;", types[0], types[1]));
+    unit.define("FINISH_LANES", lanes);
+    unit.define("WINDOW", window);
+    unit.define("BINS_EACH", bins_each);
+    unit.define("TRIES", FINISH_TRIES.get(profile));
+    unit.append(&function("sort_window", window, None));
+    unit.append(&function("merge_window", window, Some(window - window / 2)));
+    unit.append(include_str!("windows.h"));
 }
 
 #[cfg(test)]

@@ -1,0 +1,117 @@
+//! Reduces each segment of an iterator's items.
+
+mod host;
+
+use super::offsets::{self, Marks, Offsets};
+use super::shared::{Declare, Input, Shape, fit_lanes};
+use super::tuning::*;
+use crate::iter::Dense;
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session};
+use crate::{DeviceVec, Element, Func, Result};
+
+const REDUCE: usize = 0;
+const JOIN: usize = 1;
+
+struct BySegment;
+
+/// For each segment, the combination of `init` and its items, in order. Bad offsets are a fault.
+///
+/// # Safety
+///
+/// The offsets are for the span of `input`.
+pub(crate) unsafe fn reduce_segments<
+    T: Element,
+    I: Dense<Yield = T>,
+    F: Func<(T, T), Output = T>,
+>(
+    input: &I,
+    offsets: Offsets<'_>,
+    init: &T,
+    op: &F,
+) -> Result<DeviceVec<T>> {
+    let (mut job, queue) = (Input::new::<(BySegment, F), I>(input)?, input.home());
+    op.bind(&mut job.captured);
+    job.captured.value(init);
+    let closures: [(&str, Declare<'_>); 2] =
+        [("combine", &|unit| op.declare(unit)), ("INIT", &|unit| unit.value(&T::layout()))];
+    let mut inputs = Bindings::new();
+    inputs.extend(&job.captured).region(offsets.region);
+    let reduce = |totals: Region<'_>| {
+        queue.with_inputs(&inputs, || match queue.session() {
+            Some(session) => launch(session, &job, &closures, offsets, totals, size_of::<T>()),
+            // SAFETY: all memory is on the host, the offsets have been checked, and the totals are new.
+            None => unsafe {
+                let offsets = offsets.on_host(queue)?;
+                job.run_on_host(queue, &[closures[0].1], &|| {
+                    host::reduce(input, offsets, *init, op, totals)
+                })
+            },
+        })
+    };
+    // SAFETY: each segment gets a total, and each gets `init` if the offsets are bad.
+    unsafe { DeviceVec::build(queue, offsets.segments(), reduce) }
+}
+
+fn draw(
+    profile: &Profile,
+    input: &Input<'_>,
+    closures: &[(&str, Declare<'_>)],
+) -> Result<Blueprint> {
+    let (profile, item_bytes) = (&input.combining(profile), (input.item)().size());
+    let shape = Shape {
+        pack_bytes: 16,
+        lane_bytes: SEGMENTS_BYTES.get(profile),
+        max_pack: 16,
+        output: None,
+    };
+    let mut tiling = input.declare(profile, &shape, closures);
+    let run = profile.warp() * tiling.rows * tiling.pack;
+    let local_bytes = |lanes: usize| lanes / profile.warp() * (run + run / 32) * item_bytes;
+    let room = profile.large_local_bytes - 256;
+    let lanes = fit_lanes(profile, SEGMENTS_LANES.lanes(profile), room, local_bytes)?;
+    let tile = tiling.close(lanes);
+    let mut unit = tiling.unit;
+    unit.hold(item_bytes, Input::COMBINING_COPIES);
+    unit.define("RESIDENT", SEGMENTS_RESIDENT.get(profile));
+    unit.define("SHORT", SEGMENTS_SHORT.get(profile));
+    unit.append(offsets::SEARCH);
+    unit.append(include_str!("reduce_segments.cl"));
+    let reduce = Entry { name: "reduce_ranges", lanes, tile, local_bytes: local_bytes(lanes) };
+    // The second entry's tile is a warp's run.
+    unit.into_blueprint(
+        profile,
+        vec![reduce.clone(), Entry { name: "join_ranges", tile: run, ..reduce }],
+    )
+}
+
+fn launch(
+    mut session: Session<'_>,
+    input: &Input<'_>,
+    closures: &[(&str, Declare<'_>)],
+    offsets: Offsets<'_>,
+    totals: Region<'_>,
+    item_bytes: usize,
+) -> Result<()> {
+    let program = session.program(input.key, &|profile| draw(profile, input, closures))?;
+    let check = Offsets::program(&session)?;
+    let Entry { tile, lanes, .. } = program.entries()[REDUCE];
+    let (run, profile) = (program.entries()[JOIN].tile, session.profile());
+    let (warps, most_groups) = (tile / run, profile.units * SEGMENTS_RESIDENT.get(profile));
+    let range_len = input.len.div_ceil(most_groups * warps).max(1).next_multiple_of(run);
+    let ranges = input.len.div_ceil(range_len);
+    let (partials, owners) =
+        (session.scratch(2 * ranges, item_bytes)?, session.scratch(ranges, 8)?);
+    let verdict = offsets.launch_check(&mut session, &check, Marks::None)?;
+
+    let mut args = Bindings::new();
+    args.region(totals).region(offsets.region).buffer(&verdict).buffer(&partials).buffer(&owners);
+    args.size(input.len).size(range_len).size(ranges);
+    let joiners = ranges.div_ceil(lanes).max(totals.len.div_ceil(lanes).min(8 * most_groups));
+    // SAFETY: the kernels trust the offsets only after their verdict. Then each range has two partial
+    // results and an owner, and each segment one total.
+    unsafe {
+        session.launch(&program, REDUCE, ranges.div_ceil(warps), &args, &input.captured)?;
+        session.launch(&program, JOIN, joiners, &args, &input.captured)?;
+    }
+    session.finish()
+}

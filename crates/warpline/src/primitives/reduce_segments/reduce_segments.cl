@@ -1,0 +1,139 @@
+// Combines INIT and the items of each segment in order. combine() sees only items of one segment.
+//
+// A warp walks its range (see search.h) a run at a time, which it keeps in local memory. A lane reduces
+// a short piece of a segment, and the whole warp a long one. join_ranges then ends the segments that span
+// ranges. No group waits for another.
+//
+// Inputs, besides those of tile.h: INIT, combine, RESIDENT, and SHORT, the longest piece for a lane.
+
+#define PADDED(i) ((i) + (i) / 32) // spreads over the banks lanes whose distance is a power of two
+#define RUN_SLOTS PADDED(WARP_TILE)
+
+#define SEGMENT_PARAMS                                                                          \
+  REGION(totals), REGION(offsets), GLOBAL const u32* is_bad, GLOBAL Item* heads, GLOBAL u64* owners, \
+  u64 n, u64 range_len, u64 ranges,
+
+typedef struct { Item slots[WARPS * RUN_SLOTS]; } Runs;
+
+DECLARE_SHUFFLE(Item, read_item, warp_read)
+DECLARE_SHUFFLE(Item, read_item_back, warp_read_back)
+
+INLINE void stage_run(Ctx* c, LOCAL Item* run, Share share, const bool whole) {
+  Item items[ITEMS];
+  bool kept[ITEMS];
+  read_items(c, share, whole, items, kept);
+  UNROLL for (u32 j = 0; j < ITEMS; j++) {
+    if (kept[j]) run[PADDED(WARP_LANE * PACK + OFFSET(j))] = items[j];
+  }
+}
+
+INLINE Item reduce_by_lane(Ctx* c, LOCAL const Item* run, u32 from, u32 to) {
+  Item total = run[PADDED(from)];
+  _Pragma("unroll 4") for (u32 i = from + 1; i < to; i++) total = combine(c, total, run[PADDED(i)]);
+  return total;
+}
+
+INLINE Item reduce_by_warp(Ctx* c, LOCAL const Item* run, u32 from, u32 to) {
+  u32 shift = 32 - leading_zeros32((to - from - 1) / WARP), last = (to - from - 1) >> shift;
+  from += LESSER(WARP_LANE, last) << shift;
+  Item total = reduce_by_lane(c, run, from, LESSER(from + (1u << shift), to));
+  UNROLL for (u32 step = 1; step < WARP; step *= 2) {
+    Item before = read_item_back(total, step);
+    if (WARP_LANE >= step && WARP_LANE <= last) total = combine(c, before, total);
+  }
+  return read_item(total, last);
+}
+
+// Each lane gets the total of its piece of the run, if that is not empty.
+INLINE void reduce_pieces(Ctx* c, LOCAL const Item* run, u32 from, u32 to, Item* total) {
+  bool is_long = WARP > 1 && to > from + SHORT;
+  if (to > from && !is_long) *total = reduce_by_lane(c, run, from, to);
+#if WARP > 1
+  for (u32 longs = ballot(is_long); longs; longs &= longs - 1) {
+    u32 lane = TRAILING_ZEROS(longs);
+    Item piece = reduce_by_warp(c, run, warp_read(from, lane), warp_read(to, lane));
+    if (WARP_LANE == lane) *total = piece;
+  }
+#endif
+}
+
+KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  LARGE_LOCAL(Runs, runs);
+  LOCAL Item* run = runs->slots + WARP_INDEX * RUN_SLOTS;
+  GLOBAL const Size* offsets = REGION_START(Size, offsets);
+  const u64 range = (u64)GROUP * WARPS + WARP_INDEX, first = range * range_len, end = LESSER(first + range_len, n);
+  if (range >= ranges || *is_bad) return;
+  u64 s = segment_at(offsets, 0, totals_len, first);
+  if (WARP_LANE == 0) owners[range] = owner_of_range(offsets, s, first, end);
+
+  const struct { Item item; } zeros = ZEROS;
+  Item open = zeros.item; // of the segment s, from this range's earlier runs
+  for (u64 at = first; at < end; at += WARP_TILE) {
+    const u64 run_end = LESSER(at + WARP_TILE, end);
+    const Share share = share_of_run(at / WARP_TILE, n);
+    if (can_read_whole(c, at + WARP_TILE, n)) stage_run(c, run, share, true); else stage_run(c, run, share, false);
+    barrier_warp();
+
+    // Each lane takes a segment, until one reaches the run's end.
+    for (u32 idle = 0, reaching = 0; reaching == 0;) {
+      u64 own = LESSER(s + WARP_LANE, totals_len), start = offsets[own], stop = offsets[LESSER(own + 1, totals_len)];
+      u32 from = (u32)(LESSER(GREATER(start, at), run_end) - at), to = (u32)(LESSER(stop, run_end) - at);
+      Item total = open;
+      reduce_pieces(c, run, from, to, &total);
+      if (to > from) {
+        if (start < at && at > first) total = combine(c, open, total);
+        if (start >= first && stop <= run_end) REGION_START(Item, totals)[own] = combine(c, INIT, total);
+        else if (stop <= run_end || run_end == end) heads[start < first ? range : ranges + range] = total;
+      }
+      reaching = ballot(stop >= run_end);
+      if (reaching) open = read_item(total, TRAILING_ZEROS(reaching));
+      s += popcount32(ballot(own < totals_len && stop <= run_end));
+
+      // A search passes over a long row of empty segments.
+      idle = ballot(to > from) ? 0 : idle + 1;
+      if (idle > 8 && !reaching) s = segment_at(offsets, s, totals_len, offsets[s]);
+    }
+    barrier_warp();
+  }
+}
+
+// Combines the partial results from..to of a segment that starts in the range `first`.
+INLINE Item join(Ctx* c, GLOBAL const Item* heads, u64 ranges, u64 first, u64 from, u64 to) {
+  Item total = heads[from == first ? ranges + from : from];
+  _Pragma("unroll 8") for (u64 range = from + 1; range < to; range++) total = combine(c, total, heads[range]);
+  return total;
+}
+
+// A lane takes a range. One of a group's segments may start before all of its ranges, and so be very long.
+// All lanes share that one.
+KERNEL(LANES, 1) join_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  LARGE_LOCAL(Runs, parts);
+  LOCAL_VARIABLE u64 longest[2];
+  GLOBAL const Size* offsets = REGION_START(Size, offsets);
+  GLOBAL Item* totals = REGION_START(Item, totals);
+  const u64 range = (u64)GROUP * LANES + LANE;
+  const bool has_bad_offsets = *is_bad;
+  for (u64 s = range; s < totals_len; s += (u64)GROUPS * LANES) {
+    if (has_bad_offsets || offsets[s] == offsets[s + 1]) totals[s] = INIT;
+  }
+
+  if (LANE == 0) longest[0] = longest[1] = 0;
+  barrier_local();
+  const u64 owner = range < ranges && !has_bad_offsets ? owners[range] : NO_OWNER;
+  const u64 first = owner == NO_OWNER ? range : offsets[owner] / range_len;
+  const bool is_longest = first < range - LANE;
+  if (is_longest) longest[0] = first, longest[1] = range + 1;
+  barrier_local();
+  const u64 count = longest[1] - longest[0], each = CEILING(count, LANES), from = longest[0] + LANE * each;
+  if (from < longest[1]) parts->slots[LANE] = join(c, heads, ranges, longest[0], from, LESSER(from + each, longest[1]));
+  barrier_local();
+  if (is_longest) {
+    Item total = parts->slots[0];
+    for (u32 lane = 1; lane * each < count; lane++) total = combine(c, total, parts->slots[lane]);
+    totals[owner] = combine(c, INIT, total);
+  } else if (owner != NO_OWNER) {
+    totals[owner] = combine(c, INIT, join(c, heads, ranges, first, first, range + 1));
+  }
+}

@@ -1,0 +1,233 @@
+//! Sorts segments of numbers stably, alone or with small values. `lists.h` explains the method.
+
+mod program;
+
+use std::any::TypeId;
+
+use self::program::*;
+use super::offsets::{Marks, Offsets};
+use super::shared::{KeyOrder, Pairs, Rows, Spare, host_radix};
+use super::tuning::*;
+use crate::runtime::{Bindings, Buffer, Entry, Program, Region, Session};
+use crate::{DeviceVec, Result};
+
+/// Rows are numbered in 32 bits, with room for a job past the last.
+pub(crate) const MAX_SEGMENTED_ROWS: usize = u32::MAX as usize - (1 << 16);
+
+/// A warp gathers the segments of this many jobs' rows. The last of those jobs is half empty.
+const STRETCH_JOBS: usize = 8;
+
+/// Sorts each segment, on the queue of the keys. Bad offsets are a fault. Then, or if it cannot get
+/// its memory, nothing has moved.
+///
+/// # Safety
+///
+/// The rows are numbers of the order's width and `V`s, which nothing else uses. They are as many as
+/// the offsets are for, and at most [`MAX_SEGMENTED_ROWS`].
+pub(crate) unsafe fn sort_segments<V: Copy + Send + Sync + 'static>(
+    rows: Rows<'_>,
+    offsets: Offsets<'_>,
+    order: KeyOrder,
+) -> Result<()> {
+    let (rounds, queue) = (Rounds::new(Pairs::new::<V>(order)), rows.keys.queue());
+    let mut inputs = Bindings::new();
+    inputs.region(rows.values).region(offsets.region);
+    queue.with_inputs(&inputs, || match queue.session() {
+        Some(session) => rounds.launch_segments(session, rounds.key::<V>(), rows, offsets),
+        // SAFETY: the caller's promise, all memory is on the host, and the offsets have been checked.
+        None => unsafe { host_radix::sort_segments::<V>(rows, offsets.on_host(queue)?, order) },
+    })
+}
+
+/// The indices of the keys in their order, unless the device or the length does not suit this sort.
+///
+/// # Safety
+///
+/// `keys` holds numbers of the order's width.
+pub(crate) unsafe fn argsort(
+    keys: Region<'_>,
+    order: KeyOrder,
+) -> Result<Option<DeviceVec<usize>>> {
+    let suits = |session: &Session<'_>| {
+        ROUNDS_FROM.get(session.profile()) > 0 && (1..=MAX_SEGMENTED_ROWS).contains(&keys.len)
+    };
+    let Some(mut session) = keys.queue().session().filter(suits) else { return Ok(None) };
+    let rounds = Rounds { pairs: Pairs::new::<u32>(order), numbers: true };
+    let program = session.program(rounds.key::<Rounds>(), &|profile| rounds.draw(profile))?;
+    let sort = |indices: Region<'_>| {
+        let mut sort = Sort::new(rounds, &session, &program, Rows::new(keys, indices), false)?;
+        sort.start_whole(&mut session)?;
+        sort.finish(&mut session)
+    };
+    // SAFETY: the jobs cover all rows, and each writes its indices.
+    unsafe { DeviceVec::build(keys.queue(), keys.len, sort) }.map(Some)
+}
+
+/// A sort without its types.
+#[derive(Clone, Copy)]
+pub(super) struct Rounds {
+    pairs: Pairs,
+    /// Whether the values are the rows' numbers, and the only result.
+    numbers: bool,
+}
+
+impl Rounds {
+    pub(super) fn new(pairs: Pairs) -> Self {
+        Self { pairs, numbers: false }
+    }
+
+    /// Identifies the program for values of `V`.
+    pub(super) fn key<V: 'static>(self) -> TypeId {
+        self.pairs.order.variant::<(Self, V)>()
+    }
+
+    /// The most rows that one launch of the program sorts.
+    pub(super) fn capacity(program: &Program) -> usize {
+        program.entries()[FINISH].tile
+    }
+
+    fn launch_segments(
+        self,
+        mut session: Session<'_>,
+        key: TypeId,
+        rows: Rows<'_>,
+        offsets: Offsets<'_>,
+    ) -> Result<()> {
+        let program = session.program(key, &|profile| self.draw(profile))?;
+        let check = Offsets::program(&session)?;
+        let mut sort = Sort::new(self, &session, &program, rows, true)?;
+        let edges = Region { buffer: &sort.tally, offset: TALLY_BYTES, len: 0 };
+        offsets.launch_check_into(&mut session, &check, Marks::Bits(edges), &sort.tally)?;
+
+        let stretch = STRETCH_JOBS * Self::capacity(&program);
+        let warps = program.entries()[START_SEGMENTS].lanes / session.profile().warp();
+        let groups = rows.keys.len.div_ceil(stretch * warps);
+        sort.launch(
+            &mut session,
+            START_SEGMENTS,
+            groups,
+            Bindings::new().region(offsets.region).size(stretch),
+        )?;
+        sort.finish(&mut session)?;
+        session.finish()
+    }
+}
+
+/// One sort's memory, which has room for any keys.
+pub(super) struct Sort<'a> {
+    order: KeyOrder,
+    program: &'a Program,
+    rows: Rows<'a>,
+    pub(super) spare: Spare,
+    tally: Buffer,
+    lists: Buffer,
+    /// The most in one round.
+    segments: usize,
+    tiles: usize,
+    jobs: usize,
+    /// The groups that count, or 0 if the rows are one job.
+    counters: usize,
+    rounds: usize,
+    round: usize,
+}
+
+impl<'a> Sort<'a> {
+    pub(super) fn new(
+        Rounds { pairs, numbers }: Rounds,
+        session: &Session<'_>,
+        program: &'a Program,
+        rows: Rows<'a>,
+        has_offsets: bool,
+    ) -> Result<Self> {
+        let (profile, len, capacity) =
+            (session.profile(), rows.keys.len, Rounds::capacity(program));
+        let (digit_bits, is_long) = (PAIRS_DIGIT_BITS.get(profile), len > capacity);
+        // Each round settles a digit, but for one that only finds which bits vary.
+        let digits = (8 * pairs.order.bytes).div_ceil(digit_bits);
+        let rounds = if is_long { digits + usize::from(digits > 1) } else { 0 };
+        // Segments are longer than `capacity`. Two neighbouring jobs exceed it together, unless the
+        // edge of a stretch or of a segment parts them.
+        let segments = len / capacity;
+        let tiles = len / program.entries()[SPLIT].tile + segments;
+        let jobs = (2 * rounds + 6) * (segments + 1);
+        let has_lists = is_long || has_offsets;
+        let resident = ROUND_COUNT_THREADS.groups(profile, program.entries()[COUNT].lanes);
+        let counters = if has_lists { (profile.units * resident).min(tiles).max(1) } else { 0 };
+
+        let copies = usize::from(is_long) * (1 + usize::from(numbers));
+        let spare_rows = Region { len: copies * len, ..rows.keys };
+        let spare = Spare::new(spare_rows, pairs.order.bytes, pairs.value.size())?;
+        let words = 2 * tiles + ((segments + tiles) << digit_bits);
+        let lists =
+            session.scratch(2 * segments * SEGMENT_BYTES + jobs * JOB_BYTES + 4 * words, 1)?;
+        let tally_bytes = TALLY_BYTES + 4 * (len / 32 + 2);
+        let tally = session.scratch(tally_bytes, 1)?;
+        if has_lists {
+            // SAFETY: the buffer is new, and holds only integers.
+            unsafe { tally.region(tally_bytes).fill_bytes(0, 1) }?;
+        }
+        let order = pairs.order;
+        Ok(Self {
+            order,
+            program,
+            rows,
+            spare,
+            tally,
+            lists,
+            segments,
+            tiles,
+            jobs,
+            counters,
+            rounds,
+            round: 0,
+        })
+    }
+
+    fn launch(
+        &self,
+        session: &mut Session<'_>,
+        entry: usize,
+        groups: usize,
+        more: &Bindings<'_>,
+    ) -> Result<()> {
+        let mut args = Bindings::new();
+        args.region(self.rows.keys).region(self.rows.values);
+        args.buffer(&self.spare.keys).buffer(self.spare.values());
+        args.buffer(&self.tally).buffer(&self.lists);
+        args.size(self.segments).size(self.jobs).size(self.tiles).size(self.counters);
+        self.order.bind(&mut args);
+        args.size(self.round).extend(more);
+        // SAFETY: the lists have room for any input, and stay empty if the offsets are bad. Every place
+        // that is written comes from counts of the same keys, which nothing changes in between.
+        unsafe { session.launch(self.program, entry, groups, &args, &Bindings::default()) }
+    }
+
+    /// Takes all rows as one segment, unless a sample shows that the plain passes would be faster.
+    pub(super) fn start_whole(&self, session: &mut Session<'_>) -> Result<()> {
+        self.launch(session, START_WHOLE, usize::from(self.rounds > 0), &Bindings::default())
+    }
+
+    /// A bound for the plain passes, which is zero unless `start_whole` left the rows to them.
+    pub(super) fn for_passes(&self) -> Region<'_> {
+        Region { buffer: &self.tally, offset: FOR_PASSES, len: 1 }
+    }
+
+    /// Queues the rounds and the jobs.
+    pub(super) fn finish(&mut self, session: &mut Session<'_>) -> Result<()> {
+        let (profile, nothing) = (session.profile(), &Bindings::default());
+        let groups = |entry: usize, threads: Knob| {
+            let entry: &Entry = &self.program.entries()[entry];
+            profile.units * resident(profile, entry, threads)
+        };
+        let planners = self.segments.min(groups(PLAN, ROUND_COUNT_THREADS));
+        let splitters = self.tiles.min(groups(SPLIT, ROUND_THREADS));
+        let finishers = self.jobs.min(groups(FINISH, JOB_THREADS));
+        while self.round < self.rounds {
+            self.launch(session, COUNT, self.counters, nothing)?;
+            self.launch(session, PLAN, planners, nothing)?;
+            self.launch(session, SPLIT, splitters, nothing)?;
+            self.round += 1;
+        }
+        self.launch(session, FINISH, if self.counters > 0 { finishers } else { 1 }, nothing)
+    }
+}

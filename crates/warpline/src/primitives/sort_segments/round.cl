@@ -1,0 +1,174 @@
+// The three kernels of a round.
+
+// Each of the `counters` groups of count_tiles takes so many neighbouring tiles. A stretch is those of
+// them that are of one segment, and its first tile is its head.
+INLINE u32 tiles_each(const Sort* sort) { return CEILING(sort->tally->rounds[sort->round].tiles, sort->counters); }
+
+// Gives a head the counts of its stretch, and each other tile those of the tiles before it in its stretch.
+KERNEL(COUNT_LANES, COUNT_RESIDENT) count_tiles(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE u32 bins[RADIX], all_varies[2];
+  SORT_CONTEXT
+  u32 each = tiles_each(&sort), end = LESSER((GROUP + 1) * each, sort.tally->rounds[sort.round].tiles);
+  for (u32 head = GROUP * each; head < end;) {
+    GLOBAL Segment* segment = segment_of(&sort, owner_of(&sort, head));
+    const u32 shift = shift_of(segment->may_vary), rows = segment->len, first_tile = segment->first_tile;
+    const u32 last = LESSER(end, first_tile + tiles_of(rows)) - 1;
+    GLOBAL const Key* all = rows_at(&sort, segment->side, segment->start).keys;
+    Rank sample = rank_of(order, *all), varies = 0;
+    for (u32 d = LANE; d < RADIX; d += COUNT_LANES) bins[d] = 0;
+    if (LANE == 0) all_varies[0] = all_varies[1] = 0;
+
+    for (u32 tile = head; tile <= last; tile++) {
+      u32 skipped = (tile - first_tile) * TILE, len = LESSER(rows - skipped, (u32)TILE);
+      barrier_local();
+      FOR_EACH_RANK(all + skipped, len, COUNT_LANES, varies |= rank ^ sample; add_atomic(&bins[DIGIT_OF(rank)], 1u));
+      if (tile == last) OR_INTO(all_varies, varies);
+      barrier_local();
+      for (u32 d = LANE; d < RADIX; d += COUNT_LANES) sort.counts[(u64)(tile == last ? head : tile + 1) * RADIX + d] = bins[d];
+    }
+    if (LANE == 0) OR_INTO(segment->varies, (u64)all_varies[1] << 32 | all_varies[0]);
+    head = last + 1;
+  }
+}
+
+typedef struct {
+  u32 starts[RADIX + 1], totals[PLAN_LANES / WARP];
+  Pieces pieces;
+} PlanLocal;
+
+// Replaces each head's count of digit d by that of the stretches before it. Returns the segment's count.
+INLINE u32 sum_stretches(const Sort* sort, u32 first_tile, u32 end, u32 d) {
+  u32 each = tiles_each(sort), sum = 0;
+  for (u32 from = first_tile / each * each; from < end; from += 16 * each) {
+    u32 counts[16];
+#define HEAD_COUNT(k) sort->counts[(u64)GREATER(from + k * each, first_tile) * RADIX + d]
+    UNROLL for (u32 k = 0; k < 16; k++) counts[k] = from + k * each < end ? HEAD_COUNT(k) : 0;
+    UNROLL for (u32 k = 0; k < 16; k++) {
+      if (from + k * each < end) HEAD_COUNT(k) = sum;
+      sum += counts[k];
+    }
+  }
+  return sum;
+}
+
+// Finds where the segment's buckets start, and makes those edges.
+INLINE void lay_out_buckets(const Sort* sort, LOCAL PlanLocal* shared, const Segment* segment, u32 index) {
+  const u32 each = CEILING(RADIX, PLAN_LANES), end = LESSER((LANE + 1) * each, (u32)RADIX);
+  u32 sum = 0;
+  for (u32 d = LANE * each; d < end; d++) {
+    sum += shared->starts[d] = sum_stretches(sort, segment->first_tile, segment->first_tile + tiles_of(segment->len), d);
+  }
+  u32 start = segment->start + group_sum_before(sum, shared->totals, PLAN_LANES);
+  for (u32 d = LANE * each; d < end; d++) {
+    u32 count = shared->starts[d];
+    if (count > 0 && segment->moves) or_atomic(sort->edges + start / 32, 1u << start % 32);
+    sort->starts[(u64)index * RADIX + d] = shared->starts[d] = start;
+    start += count;
+  }
+  if (LANE == 0) shared->starts[RADIX] = segment->start + segment->len;
+  barrier_local();
+}
+
+// Whether the digit that was counted is worth a split. If not, a better one is counted next. The first
+// round can afford that even for a small gain, since the host launches one round more for it.
+INLINE bool is_worth_a_split(const Sort* sort, u32 shift, u64 varies) {
+  int wasted_bits = (int)(shift + DIGIT_BITS) - (int)BIT_LENGTH(varies);
+  bool is_last_digit = varies != 0 && (varies & LOW_BITS(shift)) == 0;
+  return wasted_bits >= 0 && (is_last_digit || wasted_bits < (sort->round == 0 ? 3 : DIGIT_BITS)) && varies != 0;
+}
+
+KERNEL(PLAN_LANES, 4) plan_splits(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE PlanLocal plan_local;
+  LOCAL PlanLocal* shared = &plan_local;
+  SORT_CONTEXT
+  for (u32 index = GROUP; index < sort.tally->rounds[sort.round].segments; index += GROUPS) {
+    Segment segment = *segment_of(&sort, index);
+    const u64 varies = (u64)segment.varies[1] << 32 | segment.varies[0];
+    const u32 shift = shift_of(segment.may_vary), side = next_side(segment.side);
+    segment.moves = is_worth_a_split(&sort, shift, varies);
+    lay_out_buckets(&sort, shared, &segment, index);
+    cut_into_pieces(&shared->pieces, shared->starts, segment.moves ? RADIX : 0, CAPACITY, PLAN_LANES);
+
+    const u64 may_vary = varies & LOW_BITS(shift);
+    for (u32 piece = LANE; piece < shared->pieces.count; piece += PLAN_LANES) {
+      u32 head = shared->pieces.heads[piece], start = shared->starts[head];
+      u32 len = shared->starts[shared->pieces.next[head]] - start;
+      if (len > CAPACITY && may_vary != 0) add_segment(&sort, sort.round + 1, start, len, side, may_vary);
+      else add_jobs(&sort, start, len, side, may_vary == 0);
+    }
+    barrier_all();
+    if (LANE == 0) {
+      segment_of(&sort, index)->moves = segment.moves;
+      if (varies == 0) add_jobs(&sort, segment.start, segment.len, segment.side, true);
+      else if (!segment.moves) add_segment(&sort, sort.round + 1, segment.start, segment.len, segment.side, varies);
+    }
+  }
+}
+
+// One tile of a segment. It has no rows if the segment does not move.
+typedef struct { u32 start, len, side, shift, owner, tile, head, unused; } Task;
+
+typedef struct {
+  RankLocal ranked;
+  Task tasks[BATCH + 1];
+} SplitLocal;
+
+INLINE Task task_of(const Sort* sort, u32 tile) {
+  u32 owner = owner_of(sort, tile), each = tiles_each(sort);
+  GLOBAL const Segment* segment = segment_of(sort, owner);
+  u32 skipped = (tile - segment->first_tile) * TILE;
+  Task task = {segment->start + skipped, segment->moves ? LESSER(segment->len - skipped, (u32)TILE) : 0, segment->side,
+               shift_of(segment->may_vary), owner, tile, GREATER(tile / each * each, segment->first_tile), 0};
+  return task;
+}
+
+INLINE void load_task(LOCAL const Task* task, const bool whole, const Sort* sort, Order order, Rank* ranks, Value* values) {
+  const Pairs from = rows_at(sort, task->side, task->start);
+  load_keys(task->len, whole, from.keys, order, ranks);
+  if (NUMBERS && task->side == HOME) {
+    UNROLL for (u32 j = 0; j < ITEMS; j++) values[j].e[0] = task->start + FIRST_PAIR + j * WARP;
+  } else {
+    load_values(task->len, whole, from.values, values);
+  }
+}
+
+// Where the task's rows of digit d go.
+INLINE u32 destination(LOCAL const Task* task, const Sort* sort, u32 d) {
+  u32 in_stretch = task->tile == task->head ? 0 : sort->counts[(u64)task->tile * RADIX + d];
+  return sort->starts[(u64)task->owner * RADIX + d] + sort->counts[(u64)task->head * RADIX + d] + in_stretch;
+}
+
+KERNEL(LANES, SPLIT_RESIDENT) split_tiles(SORT_PARAMS KERNEL_PARAMS) {
+  LARGE_LOCAL(SplitLocal, shared);
+  SORT_CONTEXT
+  for (u32 tile = GROUP, tiles = sort.tally->rounds[sort.round].tiles; tile < tiles; tile += BATCH * GROUPS) {
+    // The batch is the tasks that have rows, and then one that has none.
+    u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);
+    for (u32 t = LANE; t < count; t += LANES) shared->tasks[t] = task_of(&sort, tile + t * GROUPS);
+    if (LANE == 0) shared->tasks[count] = task_of(&sort, tile), shared->tasks[count].len = 0;
+    barrier_local();
+    LOCAL const Task* end = shared->tasks + count;
+    LOCAL const Task* next = shared->tasks;
+    while (next < end && next->len == 0) next++;
+
+    Rank ranks[ITEMS];
+    Value carried[ITEMS];
+    IN_TWO_VERSIONS(next->len == TILE, load_task(next, whole, &sort, order, ranks, carried));
+    while (next < end) {
+      LOCAL const Task* task = next;
+      do next++; while (next < end && next->len == 0);
+      u32 counts[DIGITS_EACH], places[DIGITS_EACH];
+      FOR_OWN_DIGITS(k, d) places[k] = destination(task, &sort, d);
+      count_tile(task->len, &shared->ranked, order, task->shift, ranks, counts);
+      u32 start = place_pairs(task->len, &shared->ranked, ranks, carried, counts);
+      FOR_OWN_DIGITS(k, d) shared->ranked.places[d] = (u64)places[k] - start, start += counts[k];
+      barrier_local();
+
+      // The next tile loads while this one is stored.
+      IN_TWO_VERSIONS(next->len == TILE, load_task(next, whole, &sort, order, ranks, carried));
+      const Pairs to = rows_at(&sort, next_side(task->side), 0);
+      IN_TWO_VERSIONS(task->len == TILE, store_pairs(task->len, whole, &shared->ranked, order, task->shift, to));
+    }
+    barrier_local();
+  }
+}
