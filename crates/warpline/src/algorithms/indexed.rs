@@ -111,6 +111,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// assert_eq!(sums.to_vec()?, [16, 10, 14]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     fn segmented_reduce<F>(
         self,
         offsets: &DeviceSlice<usize>,
@@ -120,6 +121,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     where
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
+        let _call = self.home().mark_call();
         segments::reduce(self, offsets, init, op)
     }
 
@@ -136,6 +138,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// assert_eq!(sums.to_vec()?, [1, 3, 6, 4]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     fn segmented_inclusive_scan<F>(
         self,
         offsets: &DeviceSlice<usize>,
@@ -144,6 +147,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     where
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
+        let _call = self.home().mark_call();
         segments::inclusive_scan(self, offsets, op)
     }
 
@@ -160,6 +164,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// assert_eq!(sums.to_vec()?, [10, 11, 13, 10]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     fn segmented_exclusive_scan<F>(
         self,
         offsets: &DeviceSlice<usize>,
@@ -169,6 +174,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     where
         F: Func<(Self::Item, Self::Item), Output = Self::Item>,
     {
+        let _call = self.home().mark_call();
         segments::exclusive_scan(self, offsets, init, op)
     }
 }

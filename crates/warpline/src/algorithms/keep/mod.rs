@@ -23,7 +23,8 @@ impl<T: Element> DeviceVec<T> {
         Ok(())
     }
 
-    /// Keeps the first of each run of neighbours that are equal by `==`. Memory, waiting and errors
+    /// Keeps the first of each run of neighbours that are equal by `==`. Unlike in a sort, the two
+    /// zeros of a float are then equal, and no NaN equals another. Memory, waiting and errors
     /// are those of [`retain`](Self::retain).
     ///
     /// ```

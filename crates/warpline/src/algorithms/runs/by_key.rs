@@ -17,7 +17,8 @@ const SAMPLES: usize = 1 << 15;
 
 impl<K: Ordered> DeviceSlice<K> {
     /// For each run of neighbouring keys that are equal by `==`, its first key, and the combination of
-    /// its `values` under the associative `op`. Order is kept. No keys give two empty vectors.
+    /// its `values` under the associative `op`. Order is kept. No keys give two empty vectors. Unlike in
+    /// a sort, the two zeros of a float are one key, and each NaN is a run of its own.
     ///
     /// Unequal lengths are a `LengthMismatch`. Needs little memory beyond the result, whose length a
     /// sample of the keys foretells, and waits.

@@ -32,7 +32,8 @@ impl<T: Ordered> DeviceSlice<T> {
     ///
     /// Offsets that do not rise from 0 to the length are `InvalidInput`. Then, or if it cannot get its
     /// memory, nothing has moved. It waits for that check, except in a batch. Numbers get a radix sort,
-    /// which needs 1.1 times the data in extra memory. Other elements cost what
+    /// which needs the data's size in extra memory, and under a byte for each element.
+    /// Other elements cost what
     /// [`segmented_sort_by`](Self::segmented_sort_by) does.
     ///
     /// ```
@@ -43,7 +44,9 @@ impl<T: Ordered> DeviceSlice<T> {
     /// assert_eq!(v.to_vec()?, [1, 3, 0, 2, 9]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
+        let _call = self.queue().mark_call();
         if const { T::AS_SCALAR.is_none() } {
             return self.segmented_sort_by(offsets, natural());
         }
@@ -74,11 +77,13 @@ impl<T: Ordered> DeviceSlice<T> {
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 3, 0, 2], b"badc".to_vec()));
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn segmented_sort_pairs<V: Element>(
         &mut self,
         values: &mut DeviceSlice<V>,
         offsets: &DeviceSlice<usize>,
     ) -> Result<()> {
+        let _call = self.queue().mark_call();
         self.sort_segments_with(values, offsets, false)
     }
 
@@ -105,8 +110,8 @@ impl<T: Element> DeviceSlice<T> {
     /// As [`segmented_sort`](Self::segmented_sort), in the order that `cmp` gives.
     ///
     /// If `cmp` is not a consistent order, or fails, the slice keeps its elements in an unspecified order.
-    /// It needs extra memory for at most 2.1 times as many `(u32, T)`. In a batch it does not wait to
-    /// learn the segments' lengths, and so takes as long as one sort of them all. Bad offsets then
+    /// It needs extra memory for at most 2.1 times as many `(u32, T)`. A batch cannot learn
+    /// the segments' lengths without a wait, so there it takes as long as one sort of them all. Bad offsets then
     /// leave the elements in an unspecified order too.
     ///
     /// ```
@@ -117,11 +122,13 @@ impl<T: Element> DeviceSlice<T> {
     /// assert_eq!(v.to_vec()?, [3, 1, 9, 2, 0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn segmented_sort_by(
         &mut self,
         offsets: &DeviceSlice<usize>,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
+        let _call = self.queue().mark_call();
         // SAFETY: the slice is borrowed exclusively.
         let on_host = |offsets: Offsets<'_>| unsafe {
             primitives::merge_sort_on_host(self.region(), offsets, &cmp)
@@ -147,12 +154,14 @@ impl<T: Element> DeviceSlice<T> {
     /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![3, 1, 2, 0], b"badc".to_vec()));
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn segmented_sort_pairs_by<V: Element>(
         &mut self,
         values: &mut DeviceSlice<V>,
         offsets: &DeviceSlice<usize>,
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
+        let _call = self.queue().mark_call();
         Error::check_lengths("keys and values", self.len(), values.len())?;
         let mut pairs = self.iter().zip(values.iter()).collect()?;
         pairs.segmented_sort_by(offsets, func!(|a: (T, V), b: (T, V)| cmp(a.0, b.0)))?;

@@ -27,11 +27,13 @@ impl<T: Ordered> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     #[allow(clippy::type_complexity)]
+    #[track_caller]
     pub fn segmented_top_k(
         &self,
         k: usize,
         offsets: &DeviceSlice<usize>,
     ) -> Result<(DeviceVec<T>, DeviceVec<usize>, DeviceVec<usize>)> {
+        let _call = self.queue().mark_call();
         with_offsets(offsets, self.queue(), self.len(), |checked| {
             // The range puts the result on this slice's queue.
             let ends = self.queue().range(0..offsets.len()).zip(offsets.iter().with_previous());

@@ -20,7 +20,9 @@ pub(super) fn directed<K: Ordered>(descending: bool) -> impl Func<(K, K), Output
 }
 
 impl<K: Ordered> DeviceSlice<K> {
-    /// Sorts the elements in ascending order, with floats as `total_cmp` has them.
+    /// Sorts the elements in ascending order, with floats as `total_cmp` has them. That puts a NaN first
+    /// or last by its sign, and a computed one may have either: [`nans_last`](crate::math::nans_last) is
+    /// a key that puts all last.
     ///
     /// Numbers get a radix sort, and tuples and arrays the slower [`sort_by`](Self::sort_by). Equal
     /// elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in extra
@@ -96,9 +98,8 @@ impl<K: Ordered> DeviceSlice<K> {
     pub fn argsort(&self) -> Result<DeviceVec<usize>> {
         if const { K::AS_SCALAR.is_some() } {
             // SAFETY: the order is that of `K`.
-            if let Some(indices) =
-                unsafe { primitives::argsort(self.region(), key_order::<K>(false)) }?
-            {
+            let sorted = unsafe { primitives::argsort(self.region(), key_order::<K>(false)) }?;
+            if let Some(indices) = sorted {
                 return Ok(indices);
             }
         }

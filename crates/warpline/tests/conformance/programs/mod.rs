@@ -3,6 +3,7 @@
 mod batches;
 mod bounded;
 mod destinations;
+mod segments;
 mod waits;
 
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use warpline::prelude::*;
 use warpline::testing::{Counts, Disguise, disguise};
 
 pub const MODULES: &[&[crate::harness::Case]] =
-    &[batches::CASES, bounded::CASES, destinations::CASES, waits::CASES];
+    &[batches::CASES, bounded::CASES, destinations::CASES, segments::CASES, waits::CASES];
 
 /// A queue whose calls to the driver are counted.
 struct Counted {
