@@ -12,6 +12,7 @@ mod sources;
 
 pub use adaptors::{Enumerate, Filter, Map, Zip};
 pub use bounded::Bounded;
+pub(crate) use bounded::SameLength;
 pub use pairs::AdjacentPairs;
 pub(crate) use producer::{Dense, Producer, Stage};
 pub(crate) use reader::{Position, Reader};

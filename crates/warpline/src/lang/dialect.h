@@ -142,6 +142,7 @@ typedef struct {
 #define FAULT_DOMAIN 4u
 #define FAULT_OVERFLOW 5u
 #define FAULT_OFFSETS 6u
+#define FAULT_LENGTHS 7u
 
 INLINE void record_fault_of(GLOBAL Signals* signals, u32 caller, u32 code, u64 index, u64 len) {
   if (compare_swap_atomic(&signals->fault, 0u, code) == 0) {

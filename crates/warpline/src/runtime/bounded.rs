@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{DeviceVec, Queue, Region, SliceRef};
+use super::{DeviceVec, Queue, Region, SliceMut, SliceRef};
 use crate::{Element, Result};
 
 /// An array of a fixed capacity whose length stays on the device, from [`Queue::bounded`]. It carries
@@ -67,6 +67,14 @@ impl<T: Element> BoundedVec<T> {
     /// The room for the elements, and the one `u64` that is their number. Each starts its buffer.
     pub(crate) fn regions(&self) -> [Region<'_>; 2] {
         [self.items.region(), self.len.region()]
+    }
+
+    /// A slice that starts with the elements, and the `u64` that is their number if it may hold more.
+    pub(crate) fn parts_mut(&mut self) -> Result<(SliceMut<'_, T>, Option<Region<'_>>)> {
+        Ok(match self.len_on_host() {
+            Some(len) => (self.items.slice_mut(..len)?, None),
+            None => (self.items.slice_mut(..)?, Some(self.len.region())),
+        })
     }
 
     /// The length, on the host back end.

@@ -19,6 +19,11 @@ pub(crate) enum Fault {
         items: u64,
         capacity: u64,
     },
+    /// Two bounded vectors are not equally long.
+    Lengths {
+        keys: u64,
+        values: u64,
+    },
     /// The offset at `index` does not rise from 0 to the length.
     Offsets {
         index: u64,
@@ -36,6 +41,7 @@ impl Fault {
             3 => Some(Self::Disorder),
             5 => Some(Self::Overflow { items: index, capacity: len }),
             6 => Some(Self::Offsets { index, offset: len }),
+            7 => Some(Self::Lengths { keys: index, values: len }),
             _ => Some(Self::Domain),
         }
     }
@@ -58,6 +64,12 @@ impl From<Fault> for Error {
             Fault::Overflow { items, capacity } => Self::new(
                 ErrorKind::OutOfBounds,
                 format!("{items} items do not fit a bounded vector's capacity of {capacity}"),
+            ),
+            Fault::Lengths { keys, values } => Self::new(
+                ErrorKind::LengthMismatch,
+                format!(
+                    "keys and values must be equally long, but have {keys} and {values} elements"
+                ),
             ),
             Fault::Offsets { index, offset } => Self::new(
                 ErrorKind::InvalidInput,

@@ -1,5 +1,6 @@
 //! Sorts in the elements' own order: numbers by their bits, and the others by comparison.
 
+mod bounded;
 mod by;
 mod host_slice;
 

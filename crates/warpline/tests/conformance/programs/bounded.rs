@@ -1,13 +1,20 @@
 //! Vectors whose length stays on the device.
 
-use warpline::ErrorKind::OutOfBounds;
+use warpline::ErrorKind::{LengthMismatch, OutOfBounds};
 use warpline::prelude::*;
 
 use super::{add, below};
 use crate::data::*;
-use crate::harness::Outcome;
+use crate::harness::{Outcome, is_small};
 
-crate::cases![lengths_stay_on_the_device, adaptors_see_only_the_elements, overflow_is_an_error];
+crate::cases![
+    lengths_stay_on_the_device,
+    adaptors_see_only_the_elements,
+    overflow_is_an_error,
+    sorts_take_only_the_elements,
+    sorts_of_bytes_and_tuples,
+    values_must_be_as_many,
+];
 
 fn lengths_stay_on_the_device(queue: &Queue) -> Outcome {
     let x = random(1, large(queue), |bits| bits as u32);
@@ -63,5 +70,65 @@ fn overflow_is_an_error(queue: &Queue) -> Outcome {
     let mut exact = queue.bounded(kept.len())?;
     items.collect_bounded(&mut exact)?;
     assert_same(&exact.to_vec()?, &kept);
+    Ok(())
+}
+
+/// `x` in a vector of this capacity, whose other places hold zeros.
+fn holding<T: Element>(queue: &Queue, x: &[T], capacity: usize) -> warpline::Result<BoundedVec<T>> {
+    let mut b = queue.bounded(capacity)?;
+    queue.upload(x)?.iter().collect_bounded(&mut b).map(|()| b)
+}
+
+fn sorts<K: Ordered + Ord + std::fmt::Debug>(queue: &Queue, make: fn(u64) -> K) -> Outcome {
+    let most = large(queue);
+    let some = if is_small() { vec![(1000, most)] } else { vec![(1000, most), (most / 3, most)] };
+    for (len, capacity) in
+        [(0, 0), (5, 9), (0, most), (1, most), (most, most)].into_iter().chain(some)
+    {
+        let (x, numbers) = (random(3, len, make), Vec::from_iter(0..len as u32));
+        let mut order = numbers.clone();
+        order.sort_by_key(|&i| x[i as usize]);
+        let mut expected = Vec::from_iter(order.iter().map(|&i| x[i as usize]));
+
+        let (mut keys, mut values) =
+            (holding(queue, &x, capacity)?, holding(queue, &numbers, capacity + 1)?);
+        keys.sort_pairs(&mut values)?;
+        assert_same(&keys.to_vec()?, &expected);
+        assert_same(&values.to_vec()?, &order);
+        let mut keys = holding(queue, &x, capacity)?;
+        keys.sort()?;
+        assert_same(&keys.to_vec()?, &expected);
+        keys.sort_descending()?;
+        expected.reverse();
+        assert_same(&keys.to_vec()?, &expected);
+    }
+    Ok(())
+}
+
+fn sorts_take_only_the_elements(queue: &Queue) -> Outcome {
+    sorts(queue, |bits| bits as u32)?;
+    let mut x = random(4, 3001, |bits| [bits as u32; 6]);
+    let mut rows = holding(queue, &x, large(queue))?;
+    rows.sort_by_key(func!(|row: [u32; 6]| row[0] % 100))?;
+    x.sort_by_key(|row| row[0] % 100);
+    assert_same(&rows.to_vec()?, &x);
+    rows.sort_by(func!(|a: [u32; 6], b: [u32; 6]| (b[1] % 7).cmp(&(a[1] % 7))))?;
+    x.sort_by(|a, b| (b[1] % 7).cmp(&(a[1] % 7)));
+    assert_same(&rows.to_vec()?, &x);
+    Ok(())
+}
+
+fn sorts_of_bytes_and_tuples(queue: &Queue) -> Outcome {
+    sorts(queue, |bits| bits as u8)?;
+    sorts(queue, |bits| (bits as u8, (bits >> 32) as i32))
+}
+
+fn values_must_be_as_many(queue: &Queue) -> Outcome {
+    let mut keys = holding(queue, &[3u32, 1, 2], 9)?;
+    let (mut few, mut cramped) = (holding(queue, &[7u32], 9)?, holding(queue, &[7u32; 3], 3)?);
+    assert_fails(keys.sort_pairs(&mut few), LengthMismatch);
+    assert_fails(keys.sort_pairs(&mut cramped), LengthMismatch);
+    assert_same(&keys.to_vec()?, &[3, 1, 2]);
+    assert_fails(queue.batch(|| keys.sort_pairs(&mut few)), LengthMismatch);
     Ok(())
 }

@@ -94,6 +94,8 @@ claims! { d:
     d.v.iter().reduce_into(0, add(), &mut d.total);
     d.v.iter().filter(below(1 << 31)).collect_bounded(&mut d.bounded);
     d.bounded.iter().sum_into(&mut d.total);
+    d.bounded.sort();
+    d.bounded.sort_by_key(same());
     d.v.iter().inclusive_scan(add());
     d.v.iter().exclusive_scan(0, add());
     d.v.iter().inclusive_scan_into(add(), &mut d.w);
