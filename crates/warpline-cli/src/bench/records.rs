@@ -1,4 +1,4 @@
-//! The cases of `bench/records_bench.cu` and `bench/torch_bench.py`: sorts of rows, segments and top k.
+//! The cases of `bench/work_bench.cu` and `bench/torch_bench.py`: sorts of rows, segments and top k.
 
 use warpline::Result;
 use warpline::prelude::*;
