@@ -27,6 +27,6 @@ pub(crate) use reduce_segments::reduce_segments;
 pub(crate) use scan::{scan, scan_each};
 pub(crate) use shared::{KeyOrder, Rows};
 pub(crate) use sort_keys::sort_keys;
-pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, sort_pairs};
-pub(crate) use sort_segments::{MAX_SEGMENTED_ROWS, argsort, sort_segments};
+pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, argsort, sort_pairs};
+pub(crate) use sort_segments::{MAX_SEGMENTED_ROWS, sort_segments};
 pub(crate) use top_k::top_of_segments;

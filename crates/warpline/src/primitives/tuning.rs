@@ -97,15 +97,16 @@ knobs! {
     PAIRS_DIGIT_BITS    8       4          8
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
-    ROUNDS_FROM         4000000 100000     0    // pairs with 8-byte keys that may go from the top digit; 0 is never
-    ROUNDS_FROM_NARROW  48000000 100000    0    // the same for 4-byte keys
-    ROUND_COST          12      12         12   // in tenths of a plain pass
+    ROUNDS_FROM         16000000 100000     0    // pairs with 8-byte keys that may go from the top digit; 0 is never
+    ROUNDS_FROM_NARROW  416000000 100000    0    // the same for 4-byte keys, but in an argsort
+    ROUND_COST          13      12         12   // in tenths of a plain pass
     ROUND_LANES         512     128        4
     ROUND_BYTES         352     64         2048
     ROUND_THREADS       512     512        16
     ROUND_COUNT_THREADS 1536    1024       128
     ROUND_PLAN_LANES    256     64         16
-    JOB_COST            9       9          9
+    JOB_COST            11      9          9
+    JOB_CROWD_COST      22      22         22
     JOB_LANES           512     256        64
     JOB_WINDOW          17      17         29
     JOB_THREADS         1024    1024       128

@@ -1,12 +1,27 @@
 //! Writes at indices that are data.
 
-use crate::iter::{Enumerate, Producer};
+use crate::iter::{Enumerate, Producer, Section};
 use crate::lang::{Unchecked, Writer};
 use crate::runtime::Fault;
-use crate::{DeviceIterator, DeviceSlice, Element, Integer, Result, func};
+use crate::{DeviceIterator, DeviceSlice, Element, ErrorKind, Integer, Result, func};
 
 /// A scatter sorts its pairs if the slice is more than this many times as long as they are.
 const SPARSE_SHARE: usize = 64;
+
+/// It also sorts so many pairs, if they jump about a slice that is as long. Their claims would miss
+/// every cache.
+const UNCACHED: usize = 1 << 24;
+
+/// The pairs that show whether they jump about, and how far apart two indices are for that.
+const SAMPLE: usize = 1 << 12;
+const JUMP: usize = 1 << 16;
+
+/// Whether most indices in the middle of the pairs are far from the one before. Waits.
+fn jump_about<T: Element>(pairs: &impl Producer<Yield = (usize, T)>) -> Result<bool> {
+    let middle = Section { inner: pairs, skip: pairs.span()? / 2, take: SAMPLE };
+    let indices = middle.map(func!(|(index, _): (usize, T)| index)).collect()?.to_vec()?;
+    Ok(indices.windows(2).filter(|two| two[0].abs_diff(two[1]) > JUMP).count() > SAMPLE / 2)
+}
 
 impl<T: Element> DeviceSlice<T> {
     fn check_index(&self, index: usize) -> Result<()> {
@@ -21,7 +36,8 @@ impl<T: Element> DeviceSlice<T> {
     ///
     /// Indices are of any integer type. One that is negative or too large is `OutOfBounds`. After that
     /// error, or one of a closure, the slice is as it was. Waits. It needs 4 bytes for each element in
-    /// extra memory or, if the pairs are few or number 2^32, what it takes to sort them.
+    /// extra memory or, if the pairs are few or number 2^32, what it takes to sort them. Many
+    /// pairs in no order are sorted too, which is faster, if there is memory for that.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -31,15 +47,25 @@ impl<T: Element> DeviceSlice<T> {
     /// assert_eq!(v.to_vec()?, b"b.c.");
     /// # Ok::<(), warpline::Error>(())
     /// ```
+    #[track_caller]
     pub fn scatter<I: Integer>(&mut self, pairs: impl DeviceIterator<Item = (I, T)>) -> Result<()> {
+        let _call = self.queue().mark_call();
         self.queue().check_device(pairs.home())?;
         let span = pairs.span()?;
         let pairs = pairs.map(func!(|(index, value): (I, T)| (index as usize, value)));
         if span < self.len() / SPARSE_SHARE || u32::try_from(span).is_err() {
-            self.scatter_sorted(pairs)
-        } else {
-            self.scatter_claimed(pairs)
+            return self.scatter_sorted::<usize>(&pairs);
         }
+        let is_large = span >= UNCACHED && (UNCACHED..u32::MAX as usize).contains(&self.len());
+        if is_large && !self.queue().is_batching() && jump_about(&pairs)? {
+            match self.scatter_sorted::<u32>(&pairs) {
+                // The claims need less memory, and can name an index that is too large for a `u32`.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::OutOfBounds) => {}
+                done => return done,
+            }
+        }
+        self.scatter_claimed(pairs)
     }
 
     /// Each pair bids its position for its index, and then the highest bidder writes. The span fits
@@ -61,20 +87,27 @@ impl<T: Element> DeviceSlice<T> {
         }))
     }
 
-    /// Sorts the pairs stably by index, and writes the last of each run.
-    fn scatter_sorted(&mut self, pairs: impl Producer<Yield = (usize, T)>) -> Result<()> {
-        let (mut indices, mut values) = crate::algorithms::overwrite::collect::unzip(pairs)?;
+    /// Sorts the pairs stably by index, and writes the last of each run. Larger indices than an `N`
+    /// holds count as its greatest, which must be out of bounds.
+    fn scatter_sorted<N: Integer>(
+        &mut self,
+        pairs: &impl Producer<Yield = (usize, T)>,
+    ) -> Result<()> {
+        let most = usize::MAX >> (8 * (size_of::<usize>() - size_of::<N>()));
+        let narrow = pairs.map(func!(|(index, value): (usize, T)| (index.min(most) as N, value)));
+        let (mut indices, mut values) = crate::algorithms::overwrite::collect::unzip(narrow)?;
         let Some(last) = indices.len().checked_sub(1) else { return Ok(()) };
         indices.sort_pairs(&mut values)?;
-        let greatest = indices.get(last)?;
-        self.check_index(greatest)?;
-        // SAFETY: no position is past `last`, and no index past `greatest`. Each index has one run,
+        self.check_index(
+            indices.slice(last..)?.iter().map(func!(|index: N| index as usize)).sum()?,
+        )?;
+        // SAFETY: no position is past `last`, and no index past the last. Each index has one run,
         // whose last pair alone writes. The slice is borrowed exclusively.
         let (sorted, out) =
-            unsafe { (Unchecked::<usize>::new(indices.region()), Writer::<T>::new(self.region())) };
+            unsafe { (Unchecked::<N>::new(indices.region()), Writer::<T>::new(self.region())) };
         values.iter().enumerate().for_each(func!(|(at, value): (usize, T)| {
             if at == last || sorted[at + 1] != sorted[at] {
-                out.write(sorted[at], value);
+                out.write(sorted[at] as usize, value);
             }
         }))
     }

@@ -7,7 +7,7 @@ use super::rank::nth;
 use crate::algorithms::natural;
 use crate::algorithms::overwrite::collect::trimmed;
 use crate::algorithms::pick::pick;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Ordered, Result, func};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
 
 /// The fewest positions that are searched at once for the indices of a top k.
 const LEAST_SECTION: usize = 1 << 24;
@@ -57,9 +57,7 @@ impl<T: Ordered> DeviceSlice<T> {
         let mut indices = self.shortlist(k, better)?;
         // SAFETY: each index is one of this slice's, or zero, and the slice is not empty.
         let mut values = unsafe { pick(self, &indices) }?;
-        let best_first =
-            func!(|a: T, b: T| if better.is_lt() { a.total_cmp(&b) } else { b.total_cmp(&a) });
-        values.sort_pairs_by(&mut indices, best_first)?;
+        values.sort_pairs_in_order(&mut indices, None, better.is_gt())?;
         values.truncate(k);
         indices.truncate(k);
         Ok((trimmed(values)?, trimmed(indices)?))
@@ -122,5 +120,50 @@ impl<T: Ordered> DeviceSlice<T> {
         }
         indices.truncate(found);
         Ok(indices)
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    /// As [`top_k`](Self::top_k), for the elements with the greatest `key`. It also stores the keys.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (values, indices) = Queue::global()?.upload(&[5, -9, 1, -5])?.top_k_by_key(2, func!(|x: i32| x.abs()))?;
+    /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![-9, 5], vec![1, 0]));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn top_k_by_key<K: Ordered>(
+        &self,
+        k: usize,
+        key: impl Func<(T,), Output = K>,
+    ) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        self.extremes_by_key(k, key, Ordering::Greater)
+    }
+
+    /// As [`top_k_by_key`](Self::top_k_by_key), but the least keys in ascending order: SQL's `ORDER BY` with `LIMIT`.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let (values, _) = Queue::global()?.upload(&[5, -9, 1, -5])?.bottom_k_by_key(2, func!(|x: i32| x.abs()))?;
+    /// assert_eq!(values.to_vec()?, [1, 5]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn bottom_k_by_key<K: Ordered>(
+        &self,
+        k: usize,
+        key: impl Func<(T,), Output = K>,
+    ) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        self.extremes_by_key(k, key, Ordering::Less)
+    }
+
+    fn extremes_by_key<K: Ordered>(
+        &self,
+        k: usize,
+        key: impl Func<(T,), Output = K>,
+        better: Ordering,
+    ) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
+        let (_, indices) = self.iter().map(key).collect()?.extremes(k, better)?;
+        // SAFETY: the indices are those of the keys, which are as many as the elements.
+        Ok((unsafe { pick(self, &indices) }?, indices))
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Offsets<'a> {
     pub(super) fn program(session: &Session<'_>) -> Result<Arc<Program>> {
         session.program(TypeId::of::<Offsets<'static>>(), &|profile| {
             let (mut unit, lanes) = (new_unit(profile), MAP_LANES.lanes(profile));
-            unit.can_fault = true;
+            (unit.can_fault, unit.may_overlap) = (true, true);
             unit.define("LANES", lanes);
             unit.append(include_str!("offsets.cl"));
             let entry = Entry { name: "check_offsets", lanes, tile: lanes, local_bytes: 0 };

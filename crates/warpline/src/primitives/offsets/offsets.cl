@@ -7,6 +7,7 @@
 #define MARK_BYTES 2
 
 KERNEL(LANES, 1) check_offsets(REGION(offsets), REGION(marks), GLOBAL u32* is_bad, u64 n, u64 kind, KERNEL_PARAMS) {
+  KERNEL_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   for (u64 i = (u64)GROUP * LANES + LANE; i < offsets_len; i += (u64)GROUPS * LANES) {
     u64 offset = offsets[i], previous = offsets[i - (i > 0)];

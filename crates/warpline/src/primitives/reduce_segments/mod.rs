@@ -72,6 +72,7 @@ fn draw(
     let tile = tiling.close(lanes);
     let mut unit = tiling.unit;
     unit.hold(item_bytes, Input::COMBINING_COPIES);
+    unit.may_overlap = true;
     unit.define("RESIDENT", SEGMENTS_RESIDENT.get(profile));
     unit.define("SHORT", SEGMENTS_SHORT.get(profile));
     unit.append(offsets::SEARCH);

@@ -5,8 +5,8 @@ use std::any::TypeId;
 use super::shared::{KeyOrder, Pairs, Rows, Spare, host_radix, new_unit};
 use super::sort_segments::{MAX_SEGMENTED_ROWS, Rounds, Sort};
 use super::tuning::*;
-use crate::runtime::{Bindings, Blueprint, Drawing, Entry, Profile, Program, Session};
-use crate::{Element, Error, Result};
+use crate::runtime::{Bindings, Blueprint, Drawing, Entry, Profile, Program, Region, Session};
+use crate::{DeviceVec, Element, Error, Result};
 
 /// Larger values are better left in place, and gathered once by their sorted indices.
 pub(crate) const MAX_CARRIED_BYTES: usize = 16;
@@ -24,24 +24,53 @@ const COPY_BACK: usize = 2;
 /// The rows are numbers of the order's width and `V`s, which nothing else uses.
 pub(crate) unsafe fn sort_pairs<V: Element>(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
     Error::check_lengths("keys and values", rows.keys.len, rows.values.len)?;
-    let (pairs, queue) = (Pairs::new::<V>(order), rows.keys.queue());
-    let keys = [
-        Passes::short(pairs).key::<V>(),
-        Passes::long(pairs).key::<V>(),
-        Rounds::new(pairs).key::<V>(),
-    ];
+    let (rounds, queue) = (Rounds::new(Pairs::new::<V>(order)), rows.keys.queue());
     queue.with_inputs(Bindings::new().region(rows.values), || match queue.session() {
         _ if rows.keys.len < 2 => Ok(()),
-        Some(session) => launch(session, pairs, keys, rows),
+        Some(session) => launch(session, rounds, program_keys::<V>(rounds), rows),
         // SAFETY: the caller's promise, and both regions are on the host and equally long.
         None => unsafe { host_radix::sort::<V>(rows, order) },
     })
 }
 
+/// The indices of the keys in their order, unless the device or the length does not suit this sort.
+///
+/// # Safety
+///
+/// `keys` holds numbers of the order's width.
+pub(crate) unsafe fn argsort(
+    keys: Region<'_>,
+    order: KeyOrder,
+) -> Result<Option<DeviceVec<usize>>> {
+    let suits = |session: &Session<'_>| {
+        ROUNDS_FROM.get(session.profile()) > 0 && (1..=MAX_SEGMENTED_ROWS).contains(&keys.len)
+    };
+    let Some(session) = keys.queue().session().filter(suits) else { return Ok(None) };
+    let rounds = Rounds::numbering(order);
+    let sort = |indices: Region<'_>| {
+        launch(session, rounds, program_keys::<u32>(rounds), Rows::new(keys, indices))
+    };
+    // SAFETY: the sort writes an index for each key.
+    unsafe { DeviceVec::build(keys.queue(), keys.len, sort) }.map(Some)
+}
+
+fn program_keys<V: 'static>(rounds: Rounds) -> [TypeId; 3] {
+    [
+        Passes::short(rounds.pairs).key::<V>(),
+        Passes::long(rounds.pairs).key::<V>(),
+        rounds.key::<V>(),
+    ]
+}
+
 /// Chooses among a pass for each digit, with short tiles or long ones, and rounds from the top digit.
-fn launch(mut session: Session<'_>, pairs: Pairs, keys: [TypeId; 3], rows: Rows<'_>) -> Result<()> {
-    let (profile, len) = (session.profile(), rows.keys.len);
-    let (short, long, rounds) = (Passes::short(pairs), Passes::long(pairs), Rounds::new(pairs));
+fn launch(
+    mut session: Session<'_>,
+    rounds: Rounds,
+    keys: [TypeId; 3],
+    rows: Rows<'_>,
+) -> Result<()> {
+    let (profile, len, pairs) = (session.profile(), rows.keys.len, rounds.pairs);
+    let (short, long) = (Passes::short(pairs), Passes::long(pairs));
     let long_bytes = PAIRS_LONG_BYTES.get(profile) * PAIRS_LONG_LANES.lanes(profile);
     let has_long = (1..profile.large_local_bytes).contains(&long_bytes);
     let has_rounds = ROUNDS_FROM.get(profile) > 0 && rows.bound.is_none();
@@ -59,27 +88,20 @@ fn launch(mut session: Session<'_>, pairs: Pairs, keys: [TypeId; 3], rows: Rows<
     let (passes, by_passes) =
         if has_long && fills_the_device { (long, by_long) } else { (short, by_short) };
     let rounds_from = match pairs.order.bytes {
-        8 => ROUNDS_FROM.get(profile),
-        4 => ROUNDS_FROM_NARROW.get(profile),
+        4 if !rounds.numbers => ROUNDS_FROM_NARROW.get(profile),
+        4 | 8 => ROUNDS_FROM.get(profile),
         _ => usize::MAX,
     };
+    let may_suit = has_rounds && (rounds_from..=MAX_SEGMENTED_ROWS).contains(&len);
     let is_one_job = has_rounds && len <= Rounds::capacity(&by_rounds);
-    if !(is_one_job || has_rounds && (rounds_from..=MAX_SEGMENTED_ROWS).contains(&len)) {
+    if !(may_suit || is_one_job || rounds.numbers) {
         let spare = Spare::new(rows.keys, pairs.order.bytes, pairs.value.size())?;
         return passes.launch(&mut session, &by_passes, rows, &spare);
     }
-    // A sample decides on the device, and the launches of the other way find nothing to do.
-    let mut sort = Sort::new(rounds, &session, &by_rounds, rows, false)?;
-    if !is_one_job {
-        sort.start_whole(&mut session)?;
-        passes.launch(
-            &mut session,
-            &by_passes,
-            rows.bounded(Some(sort.for_passes())),
-            &sort.spare,
-        )?;
-    }
-    sort.finish(&mut session)
+    let sort = Sort::new(rounds, &session, &by_rounds, rows, false)?;
+    sort.whole(&mut session, may_suit, &|session, rows, spare| {
+        passes.launch(session, &by_passes, rows, spare)
+    })
 }
 
 /// A sort with a pass for each digit, without its types.
@@ -188,8 +210,8 @@ impl Passes {
         } else if passes % 2 == 1 {
             // SAFETY: the last pass filled the spare arrays, which are as long as the caller's.
             unsafe {
-                keys.copy_on(keys.queue(), spare.rows().keys, order.bytes)?;
-                values.copy_on(keys.queue(), spare.rows().values, value.size())?;
+                keys.copy_on(keys.queue(), spare.keys.region(keys.len), order.bytes)?;
+                values.copy_on(keys.queue(), spare.values().region(keys.len), value.size())?;
             }
         }
         Ok(())

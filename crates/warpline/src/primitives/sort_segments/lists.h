@@ -7,7 +7,7 @@
 // host launches enough rounds for any input, and never waits.
 //
 // Inputs, besides those of rank.h and local_sort.h: COUNT_LANES, PLAN_LANES, a RESIDENT for each large
-// kernel, BATCH, MAX_ROUNDS, TALLY_BYTES, the costs of start.cl, and NUMBERS. With that the keys are only
+// kernel, BATCH, MAX_ROUNDS, TALLY_BYTES, and NUMBERS. With that the keys are only
 // read, and the result is their indices in order.
 
 // Where rows are. With NUMBERS they start at HOME, where their values are not stored, and never return.
@@ -29,7 +29,7 @@ typedef struct { u32 start, len, side, unused; } Job;
 typedef struct {
   u32 has_bad_offsets, jobs;
   u64 for_passes; // the number of rows that start_whole leaves to the plain passes
-  struct { u32 segments, tiles; } rounds[MAX_ROUNDS + 1];
+  struct { u32 segments, tiles, taken; } rounds[MAX_ROUNDS + 1];
 } Tally;
 
 // The lists of segments, and of the segment that owns each tile, have halves for odd and even rounds.

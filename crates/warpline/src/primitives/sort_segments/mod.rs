@@ -8,8 +8,8 @@ use self::program::*;
 use super::offsets::{Marks, Offsets};
 use super::shared::{KeyOrder, Pairs, Rows, Spare, host_radix};
 use super::tuning::*;
+use crate::Result;
 use crate::runtime::{Bindings, Buffer, Entry, Program, Region, Session};
-use crate::{DeviceVec, Result};
 
 /// Rows are numbered in 32 bits, with room for a job past the last.
 pub(crate) const MAX_SEGMENTED_ROWS: usize = u32::MAX as usize - (1 << 16);
@@ -39,36 +39,12 @@ pub(crate) unsafe fn sort_segments<V: Copy + Send + Sync + 'static>(
     })
 }
 
-/// The indices of the keys in their order, unless the device or the length does not suit this sort.
-///
-/// # Safety
-///
-/// `keys` holds numbers of the order's width.
-pub(crate) unsafe fn argsort(
-    keys: Region<'_>,
-    order: KeyOrder,
-) -> Result<Option<DeviceVec<usize>>> {
-    let suits = |session: &Session<'_>| {
-        ROUNDS_FROM.get(session.profile()) > 0 && (1..=MAX_SEGMENTED_ROWS).contains(&keys.len)
-    };
-    let Some(mut session) = keys.queue().session().filter(suits) else { return Ok(None) };
-    let rounds = Rounds { pairs: Pairs::new::<u32>(order), numbers: true };
-    let program = session.program(rounds.key::<Rounds>(), &|profile| rounds.draw(profile))?;
-    let sort = |indices: Region<'_>| {
-        let mut sort = Sort::new(rounds, &session, &program, Rows::new(keys, indices), false)?;
-        sort.start_whole(&mut session)?;
-        sort.finish(&mut session)
-    };
-    // SAFETY: the jobs cover all rows, and each writes its indices.
-    unsafe { DeviceVec::build(keys.queue(), keys.len, sort) }.map(Some)
-}
-
 /// A sort without its types.
 #[derive(Clone, Copy)]
 pub(super) struct Rounds {
-    pairs: Pairs,
+    pub(super) pairs: Pairs,
     /// Whether the values are the rows' numbers, and the only result.
-    numbers: bool,
+    pub(super) numbers: bool,
 }
 
 impl Rounds {
@@ -76,9 +52,17 @@ impl Rounds {
         Self { pairs, numbers: false }
     }
 
+    /// A sort that only reads its keys, and whose values are their `usize` indices in order.
+    pub(super) fn numbering(order: KeyOrder) -> Self {
+        Self { pairs: Pairs::new::<u32>(order), numbers: true }
+    }
+
     /// Identifies the program for values of `V`.
     pub(super) fn key<V: 'static>(self) -> TypeId {
-        self.pairs.order.variant::<(Self, V)>()
+        match self.numbers {
+            true => self.pairs.order.variant::<Self>(),
+            false => self.pairs.order.variant::<(Self, V)>(),
+        }
     }
 
     /// The most rows that one launch of the program sorts.
@@ -115,10 +99,10 @@ impl Rounds {
 
 /// One sort's memory, which has room for any keys.
 pub(super) struct Sort<'a> {
-    order: KeyOrder,
+    kind: Rounds,
     program: &'a Program,
     rows: Rows<'a>,
-    pub(super) spare: Spare,
+    spare: Spare,
     tally: Buffer,
     lists: Buffer,
     /// The most in one round.
@@ -133,7 +117,7 @@ pub(super) struct Sort<'a> {
 
 impl<'a> Sort<'a> {
     pub(super) fn new(
-        Rounds { pairs, numbers }: Rounds,
+        kind @ Rounds { pairs, numbers }: Rounds,
         session: &Session<'_>,
         program: &'a Program,
         rows: Rows<'a>,
@@ -166,9 +150,8 @@ impl<'a> Sort<'a> {
             // SAFETY: the buffer is new, and holds only integers.
             unsafe { tally.region(tally_bytes).fill_bytes(0, 1) }?;
         }
-        let order = pairs.order;
         Ok(Self {
-            order,
+            kind,
             program,
             rows,
             spare,
@@ -195,25 +178,44 @@ impl<'a> Sort<'a> {
         args.buffer(&self.spare.keys).buffer(self.spare.values());
         args.buffer(&self.tally).buffer(&self.lists);
         args.size(self.segments).size(self.jobs).size(self.tiles).size(self.counters);
-        self.order.bind(&mut args);
+        self.kind.pairs.order.bind(&mut args);
         args.size(self.round).extend(more);
         // SAFETY: the lists have room for any input, and stay empty if the offsets are bad. Every place
         // that is written comes from counts of the same keys, which nothing changes in between.
         unsafe { session.launch(self.program, entry, groups, &args, &Bindings::default()) }
     }
 
-    /// Takes all rows as one segment, unless a sample shows that the plain passes would be faster.
-    pub(super) fn start_whole(&self, session: &mut Session<'_>) -> Result<()> {
-        self.launch(session, START_WHOLE, usize::from(self.rounds > 0), &Bindings::default())
-    }
-
-    /// A bound for the plain passes, which is zero unless `start_whole` left the rows to them.
-    pub(super) fn for_passes(&self) -> Region<'_> {
-        Region { buffer: &self.tally, offset: FOR_PASSES, len: 1 }
+    /// Sorts all rows as one segment, if the rounds `may_suit` and a sample agrees. Otherwise `passes` do,
+    /// given rows and room for a copy. The launches of the way that is not taken find nothing to do.
+    pub(super) fn whole(
+        mut self,
+        session: &mut Session<'_>,
+        may_suit: bool,
+        passes: &dyn Fn(&mut Session<'_>, Rows<'_>, &Spare) -> Result<()>,
+    ) -> Result<()> {
+        if self.rounds == 0 {
+            return self.finish(session);
+        }
+        self.launch(session, START_WHOLE, may_suit.into(), &Bindings::default())?;
+        let for_passes = Region { buffer: &self.tally, offset: FOR_PASSES, len: 1 };
+        let rows = self.rows.bounded(may_suit.then_some(for_passes));
+        if self.kind.numbers {
+            let (len, Rows { keys, values, .. }) = (rows.keys.len, self.spare.rows());
+            let half = |all, size| Region { offset: len * size, len, ..all };
+            let copy = Rows::new(half(keys, self.kind.pairs.order.bytes), half(values, 4));
+            let mut bound = Bindings::new();
+            rows.bind_bound(&mut bound);
+            self.launch(session, NUMBER_ROWS, self.counters, &bound)?;
+            passes(session, copy.bounded(rows.bound), &self.spare)?;
+            self.launch(session, STORE_NUMBERS, self.counters, &bound)?;
+        } else {
+            passes(session, rows, &self.spare)?;
+        }
+        if may_suit { self.finish(session) } else { Ok(()) }
     }
 
     /// Queues the rounds and the jobs.
-    pub(super) fn finish(&mut self, session: &mut Session<'_>) -> Result<()> {
+    fn finish(&mut self, session: &mut Session<'_>) -> Result<()> {
         let (profile, nothing) = (session.profile(), &Bindings::default());
         let groups = |entry: usize, threads: Knob| {
             let entry: &Entry = &self.program.entries()[entry];

@@ -13,16 +13,19 @@ pub(super) const SPLIT: usize = 2;
 pub(super) const FINISH: usize = 3;
 pub(super) const START_WHOLE: usize = 4;
 pub(super) const START_SEGMENTS: usize = 5;
+/// A program that numbers its rows has these in place of that.
+pub(super) const NUMBER_ROWS: usize = 5;
+pub(super) const STORE_NUMBERS: usize = 6;
 
 /// The sizes of the structs in `lists.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
-pub(super) const TALLY_BYTES: usize = 640;
+pub(super) const TALLY_BYTES: usize = 832;
 pub(super) const SEGMENT_BYTES: usize = 40;
 pub(super) const JOB_BYTES: usize = 16;
 /// Where `Tally::for_passes` lies.
 pub(super) const FOR_PASSES: usize = 8;
 const MAX_ROUNDS: usize = 65;
 
-/// A group fetches the descriptions of this many tiles or jobs at once.
+/// A group fetches the descriptions of this many jobs at once.
 const BATCH: usize = 32;
 const TASK_BYTES: usize = 32;
 
@@ -57,7 +60,7 @@ impl Rounds {
     pub(in crate::primitives) fn draw(self, profile: &Profile) -> Result<Blueprint> {
         let mut unit = new_unit(profile);
         unit.may_overlap = true;
-        let (knobs, tasks) = ([ROUND_LANES, ROUND_BYTES], (BATCH + 1) * TASK_BYTES);
+        let (knobs, tasks) = ([ROUND_LANES, ROUND_BYTES], 2 * TASK_BYTES);
         let split = self.pairs.declare_tile(&mut unit, profile, "split_tiles", knobs, tasks)?;
         let finish = self.finisher(profile)?;
         let (count_lanes, plan_lanes) =
@@ -75,7 +78,8 @@ impl Rounds {
             ("TALLY_BYTES", TALLY_BYTES),
             ("PASSES_LOOK_BACK", profile.looks_back().into()),
             ("ROUND_COST", ROUND_COST.get(profile)),
-            ("FINISH_COST", JOB_COST.get(profile)),
+            ("JOB_COST", JOB_COST.get(profile)),
+            ("CROWD_COST", JOB_CROWD_COST.get(profile)),
         ] {
             unit.define(name, value);
         }
@@ -92,20 +96,24 @@ impl Rounds {
             include_str!("../shared/buckets.h"),
             include_str!("../shared/local_sort.h"),
             include_str!("lists.h"),
+            include_str!("sample.cl"),
             include_str!("start.cl"),
             include_str!("round.cl"),
             include_str!("finish.cl"),
         ] {
             unit.append(file);
         }
-        let room = finish.local_bytes;
+        let (room, key_bytes) = (finish.local_bytes, self.pairs.order.bytes);
+        let digit_bits = PAIRS_DIGIT_BITS.get(profile);
+        let table = finish.tile.max((8 * key_bytes).div_ceil(digit_bits) << digit_bits);
+        let sample_room = finish.tile * key_bytes + 4 * table + 320;
         unit.append(&format!(
             "typedef char sizes_agree[sizeof(Tally) <= TALLY_BYTES && sizeof(Segment) == {SEGMENT_BYTES} && \
              sizeof(Job) == {JOB_BYTES} && sizeof(Task) == {TASK_BYTES} && sizeof(FinishLocal) <= {room} && \
-             sizeof(SampleLocal) <= {room} ? 1 : -1];"
+             sizeof(SampleLocal) <= {sample_room} ? 1 : -1];"
         ));
         let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
-        let start = Entry { name: "start_whole", ..finish };
+        let start = Entry { name: "start_whole", local_bytes: sample_room, ..finish };
         let mut entries = vec![
             small("count_tiles", count_lanes),
             small("plan_splits", plan_lanes),
@@ -113,7 +121,11 @@ impl Rounds {
             finish,
             start,
         ];
-        entries.extend((!self.numbers).then(|| small("start_segments", plan_lanes)));
+        match self.numbers {
+            true => entries
+                .extend(["number_rows", "store_numbers"].map(|name| small(name, count_lanes))),
+            false => entries.push(small("start_segments", plan_lanes)),
+        }
         unit.into_blueprint(profile, entries)
     }
 }

@@ -77,7 +77,7 @@ INLINE bool is_worth_a_split(const Sort* sort, u32 shift, u64 varies) {
   return wasted_bits >= 0 && (is_last_digit || wasted_bits < (sort->round == 0 ? 3 : DIGIT_BITS)) && varies != 0;
 }
 
-KERNEL(PLAN_LANES, 4) plan_splits(SORT_PARAMS KERNEL_PARAMS) {
+KERNEL(PLAN_LANES, 2) plan_splits(SORT_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE PlanLocal plan_local;
   LOCAL PlanLocal* shared = &plan_local;
   SORT_CONTEXT
@@ -105,20 +105,22 @@ KERNEL(PLAN_LANES, 4) plan_splits(SORT_PARAMS KERNEL_PARAMS) {
   }
 }
 
-// One tile of a segment. It has no rows if the segment does not move.
-typedef struct { u32 start, len, side, shift, owner, tile, head, unused; } Task;
+// One tile of a segment. It has no rows if the segment does not move, or if it is past the last.
+typedef struct { u32 start, len, side, shift, owner, tile, head, exists; } Task;
 
 typedef struct {
   RankLocal ranked;
-  Task tasks[BATCH + 1];
+  Task tasks[2];
 } SplitLocal;
 
 INLINE Task task_of(const Sort* sort, u32 tile) {
-  u32 owner = owner_of(sort, tile), each = tiles_each(sort);
-  GLOBAL const Segment* segment = segment_of(sort, owner);
-  u32 skipped = (tile - segment->first_tile) * TILE;
-  Task task = {segment->start + skipped, segment->moves ? LESSER(segment->len - skipped, (u32)TILE) : 0, segment->side,
-               shift_of(segment->may_vary), owner, tile, GREATER(tile / each * each, segment->first_tile), 0};
+  Task task = {0, 0, HOME, 0, 0, 0, 0, tile < sort->tally->rounds[sort->round].tiles};
+  if (!task.exists) return task;
+  GLOBAL const Segment* segment = segment_of(sort, task.owner = owner_of(sort, tile));
+  u32 skipped = (tile - segment->first_tile) * TILE, each = tiles_each(sort);
+  task.start = segment->start + skipped, task.len = segment->moves ? LESSER(segment->len - skipped, (u32)TILE) : 0;
+  task.side = segment->side, task.shift = shift_of(segment->may_vary);
+  task.tile = tile, task.head = GREATER(tile / each * each, segment->first_tile);
   return task;
 }
 
@@ -132,43 +134,48 @@ INLINE void load_task(LOCAL const Task* task, const bool whole, const Sort* sort
   }
 }
 
-// Where the task's rows of digit d go.
-INLINE u32 destination(LOCAL const Task* task, const Sort* sort, u32 d) {
-  u32 in_stretch = task->tile == task->head ? 0 : sort->counts[(u64)task->tile * RADIX + d];
-  return sort->starts[(u64)task->owner * RADIX + d] + sort->counts[(u64)task->head * RADIX + d] + in_stretch;
+// Where a tile's rows of one digit go: the sum of these. They load with the rows, and are added later.
+typedef struct { u32 bucket, stretch, tile; } Destination;
+
+INLINE void load_destinations(LOCAL const Task* task, const Sort* sort, Destination* to) {
+  FOR_OWN_DIGITS(k, d) {
+    to[k].bucket = sort->starts[(u64)task->owner * RADIX + d];
+    to[k].stretch = sort->counts[(u64)task->head * RADIX + d];
+    to[k].tile = task->tile == task->head ? 0 : sort->counts[(u64)task->tile * RADIX + d];
+  }
 }
 
+// Groups take the tiles in order, so that neighbouring writes meet in the cache.
 KERNEL(LANES, SPLIT_RESIDENT) split_tiles(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(SplitLocal, shared);
   SORT_CONTEXT
-  for (u32 tile = GROUP, tiles = sort.tally->rounds[sort.round].tiles; tile < tiles; tile += BATCH * GROUPS) {
-    // The batch is the tasks that have rows, and then one that has none.
-    u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);
-    for (u32 t = LANE; t < count; t += LANES) shared->tasks[t] = task_of(&sort, tile + t * GROUPS);
-    if (LANE == 0) shared->tasks[count] = task_of(&sort, tile), shared->tasks[count].len = 0;
-    barrier_local();
-    LOCAL const Task* end = shared->tasks + count;
-    LOCAL const Task* next = shared->tasks;
-    while (next < end && next->len == 0) next++;
+  if (GROUP >= sort.tally->rounds[sort.round].tiles) return;
+  if (LANE == 0) shared->tasks[0] = task_of(&sort, GROUP);
+  barrier_local();
 
-    Rank ranks[ITEMS];
-    Value carried[ITEMS];
-    IN_TWO_VERSIONS(next->len == TILE, load_task(next, whole, &sort, order, ranks, carried));
-    while (next < end) {
-      LOCAL const Task* task = next;
-      do next++; while (next < end && next->len == 0);
-      u32 counts[DIGITS_EACH], places[DIGITS_EACH];
-      FOR_OWN_DIGITS(k, d) places[k] = destination(task, &sort, d);
-      count_tile(task->len, &shared->ranked, order, task->shift, ranks, counts);
-      u32 start = place_pairs(task->len, &shared->ranked, ranks, carried, counts);
-      FOR_OWN_DIGITS(k, d) shared->ranked.places[d] = (u64)places[k] - start, start += counts[k];
-      barrier_local();
-
-      // The next tile loads while this one is stored.
-      IN_TWO_VERSIONS(next->len == TILE, load_task(next, whole, &sort, order, ranks, carried));
-      const Pairs to = rows_at(&sort, next_side(task->side), 0);
-      IN_TWO_VERSIONS(task->len == TILE, store_pairs(task->len, whole, &shared->ranked, order, task->shift, to));
+  Rank ranks[ITEMS];
+  Value carried[ITEMS];
+  Destination to[DIGITS_EACH];
+  load_destinations(shared->tasks, &sort, to);
+  IN_TWO_VERSIONS(shared->tasks->len == TILE, load_task(shared->tasks, whole, &sort, order, ranks, carried));
+  for (u32 turn = 0; shared->tasks[turn].exists; turn ^= 1) {
+    LOCAL const Task* task = shared->tasks + turn;
+    LOCAL Task* next = shared->tasks + (turn ^ 1);
+    u32 counts[DIGITS_EACH], ticket = 0;
+    count_tile(task->len, &shared->ranked, order, task->shift, ranks, counts);
+    if (LANE == LANES - 1) ticket = add_atomic(&sort.tally->rounds[sort.round].taken, 1u);
+    u32 start = place_pairs(task->len, &shared->ranked, ranks, carried, counts);
+    if (LANE == LANES - 1) *next = task_of(&sort, GROUPS + ticket);
+    FOR_OWN_DIGITS(k, d) {
+      shared->ranked.places[d] = (u64)(to[k].bucket + to[k].stretch + to[k].tile) - start;
+      start += counts[k];
     }
     barrier_local();
+
+    // The next tile loads while this one is stored.
+    if (next->exists) load_destinations(next, &sort, to);
+    IN_TWO_VERSIONS(next->len == TILE, load_task(next, whole, &sort, order, ranks, carried));
+    const Pairs side = rows_at(&sort, next_side(task->side), 0);
+    IN_TWO_VERSIONS(task->len == TILE, store_pairs(task->len, whole, &shared->ranked, order, task->shift, side));
   }
 }

@@ -82,6 +82,7 @@ fn best_on_host<K: Ordered>(
 
 fn draw(profile: &Profile, order: KeyOrder) -> Result<Blueprint> {
     let (mut unit, lanes) = (new_unit(profile), TOP_LANES.lanes(profile));
+    unit.may_overlap = true;
     order.declare(&mut unit);
     unit.define("LANES", lanes);
     unit.define("RESIDENT", TOP_RESIDENT.get(profile));

@@ -21,7 +21,7 @@ DECLARE_SHUFFLE(Rank, read_rank, warp_read)
 // A lane's row r is the list's entry r * WARP + WARP_LANE.
 typedef struct {
   Entry rows[ROWS];
-  Rank least; // if the list is full
+  Rank least; // its last rank if the list is full, and until then the least that may enter
   u32 len, k;
 } List;
 
@@ -45,12 +45,39 @@ INLINE void insert(List* list, Entry entry) {
     before = read_entry(before, (WARP_LANE + WARP - 1) % WARP);
     if (place == 0 || before.rank >= entry.rank) before = entry;
     if (place >= list->len || list->rows[r].rank < entry.rank) list->rows[r] = before;
-    if (r == (list->k - 1) / WARP) list->least = read_rank(list->rows[r].rank, (list->k - 1) % WARP);
+    if (r == (list->k - 1) / WARP && list->len + 1 >= list->k) list->least = read_rank(list->rows[r].rank, (list->k - 1) % WARP);
   }
   list->len = LESSER(list->len + 1, list->k);
 }
 
-INLINE bool is_better(const List* list, Rank rank) { return list->len < list->k || rank > list->least; }
+INLINE bool is_better(const List* list, Rank rank) { return list->len < list->k ? rank >= list->least : rank > list->least; }
+
+// The rank of the key i, or else of that entry.
+#define RANK_OF(i) (are_keys ? rank_of(order, keys[i]) : entries[i].rank)
+
+// Finds a rank that k of the first keys reach: the k-th greatest of the maxima of MOST parts. That spares
+// most of the insertions that fill a list.
+INLINE void find_floor(List* list, Order order, const bool are_keys, GLOBAL const Key* keys,
+                       GLOBAL const Entry* entries, u64 from, u64 to) {
+#if WARP > 1
+  const u32 blocks = (u32)LESSER((to - from) / MOST, (u64)32);
+  if (blocks == 0) return;
+  keys += are_keys ? from + WARP_LANE : 0, entries += are_keys ? 0 : from + WARP_LANE;
+  Rank maxima[ROWS] = {0};
+  _Pragma("unroll 4") for (u32 block = 0; block < blocks; block++) {
+    UNROLL for (u32 r = 0; r < ROWS; r++) {
+      Rank rank = RANK_OF(block * MOST + r * WARP);
+      maxima[r] = GREATER(maxima[r], rank);
+    }
+  }
+  for (Rank bit = LAST_RANK / 2 + 1; bit != 0; bit /= 2) {
+    u32 reaching = 0;
+    UNROLL for (u32 r = 0; r < ROWS; r++) reaching += popcount32(ballot(maxima[r] >= (list->least | bit)));
+    if (reaching >= list->k) list->least |= bit;
+    if (reaching == list->k) break;
+  }
+#endif
+}
 
 // Offers the list the keys from..to, or else those entries. The few that may be better are read again.
 INLINE void offer(List* list, Order order, const bool are_keys, GLOBAL const Key* keys, GLOBAL const Entry* entries,
@@ -87,6 +114,7 @@ INLINE void store_positions(const List* list, GLOBAL Size* to) {
 }
 
 KERNEL(LANES, RESIDENT) top_of_ranges(TOP_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   const u64 range = (u64)GROUP * WARPS + WARP_INDEX, first = range * range_len, end = LESSER(first + range_len, keys_len);
   if (range >= ranges || *is_bad) return;
@@ -97,6 +125,7 @@ KERNEL(LANES, RESIDENT) top_of_ranges(TOP_PARAMS KERNEL_PARAMS) {
     const u64 stop = offsets[s + 1];
     List list;
     start_list(&list, (u32)k);
+    find_floor(&list, ORDER, true, REGION_START(Key, keys), heads, GREATER(start, first), LESSER(stop, end));
     offer(&list, ORDER, true, REGION_START(Key, keys), heads, GREATER(start, first), LESSER(stop, end));
     if (start >= first && stop <= end) {
       store_positions(&list, REGION_START(Size, best) + REGION_START(Size, starts)[s]);
@@ -111,6 +140,7 @@ KERNEL(LANES, RESIDENT) top_of_ranges(TOP_PARAMS KERNEL_PARAMS) {
 
 // A range has at least k positions, so only a segment's first and last lists can be short.
 KERNEL(LANES, RESIDENT) join_ranges(TOP_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   const u64 range = (u64)GROUP * WARPS + WARP_INDEX;
   if (*is_bad) {
@@ -121,6 +151,7 @@ KERNEL(LANES, RESIDENT) join_ranges(TOP_PARAMS KERNEL_PARAMS) {
   const u64 s = owners[range], first = offsets[s] / range_len, tail = (ranges + first) * k;
   List list;
   start_list(&list, (u32)k);
+  find_floor(&list, ORDER, false, REGION_START(Key, keys), heads, (first + 1) * k, range * k);
   ROLLED for (u32 part = 0; part < 2; part++) {
     u64 from = part == 0 ? tail : (first + 1) * k;
     u64 to = part == 0 ? tail + LESSER(k, (first + 1) * range_len - offsets[s])

@@ -8,7 +8,7 @@ use super::{keys, sorted};
 use crate::data::assert_holds;
 use crate::harness::Outcome;
 
-crate::cases![short_sorts, short_sorts_of_pairs, short_selection];
+crate::cases![short_sorts, short_sorts_of_pairs, short_selection, short_segments];
 
 super::child::scenarios![memcheck_canary, racecheck_canary, initcheck_canary, synccheck_canary];
 
@@ -30,6 +30,26 @@ fn short_sorts_of_pairs(queue: &Queue) -> Outcome {
     let expected = [&x[..1], &sorted(&x[1..])].concat();
     assert_holds(&v, &expected);
     assert_holds(&values, &expected);
+    Ok(())
+}
+
+/// A segment that takes a round, short ones, and many equal keys. Each slice ends its allocation.
+fn short_segments(queue: &Queue) -> Outcome {
+    let (mut x, ends) = (
+        Vec::from_iter(keys(6, 9_901).iter().map(|x| x & 0xff03_0000)),
+        [0, 9_000, 9_000, 9_003, 9_901],
+    );
+    let (mut v, mut values, offsets) = (queue.upload(&x)?, queue.upload(&x)?, queue.upload(&ends)?);
+    let greatest = v.iter().segmented_reduce(&offsets, 0, func!(|a: u32, b: u32| a.max(b)))?;
+    let (best, _, _) = v.segmented_top_k(1, &offsets)?;
+    let order = v.argsort()?;
+    assert_holds(&v.gather(order.iter())?, &sorted(&x));
+    v.segmented_sort_pairs(&mut values, &offsets)?;
+    ends.windows(2).for_each(|ends| x[ends[0]..ends[1]].sort());
+    assert_holds(&v, &x);
+    assert_holds(&values, &x);
+    assert_holds(&greatest, &[x[8_999], 0, x[9_002], x[9_900]]);
+    assert_holds(&best, &[x[8_999], x[9_002], x[9_900]]);
     Ok(())
 }
 

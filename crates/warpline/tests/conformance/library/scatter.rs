@@ -11,6 +11,7 @@ crate::cases![
     gather_large_elements,
     the_last_pair_wins,
     filtered_pairs,
+    many_pairs_in_no_order: HugeGpu,
     bad_indices_change_nothing
 ];
 
@@ -83,5 +84,31 @@ fn bad_indices_change_nothing(queue: &Queue) -> Outcome {
         assert_fails(v.scatter(at.iter().zip(values.iter())), ErrorKind::OutOfBounds);
         assert_holds(&v, &x);
     }
+    Ok(())
+}
+
+/// So many are sorted, unless there is no room for that.
+fn many_pairs_in_no_order(queue: &Queue) -> Outcome {
+    let len = (1 << 24) + 7;
+    let mut at = random(9, len, |bits| bits % len as u64);
+    let mut expected = vec![0; len];
+    at.iter().zip(0u32..).for_each(|(&i, value)| expected[i as usize] = value);
+    let scatter = |at: &DeviceSlice<u64>, v: &mut DeviceSlice<u32>| {
+        v.scatter(at.iter().enumerate().map(func!(|(value, i): (usize, u64)| (i, value as u32))))
+    };
+    let (mut v, good) = (queue.zeros(len)?, queue.upload(&at)?);
+    scatter(&good, &mut v)?;
+    assert_holds(&v, &expected);
+
+    at[5] = 1 << 32;
+    let error = scatter(&queue.upload(&at)?, &mut v).unwrap_err();
+    assert!(error.to_string().contains("4294967296"), "{error}");
+    assert_holds(&v, &expected);
+
+    v.fill(0)?;
+    queue.trim_memory();
+    queue.set_memory_limit(Some(18 * len));
+    scatter(&good, &mut v)?;
+    assert_holds(&v, &expected);
     Ok(())
 }

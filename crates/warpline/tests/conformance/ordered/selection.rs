@@ -20,6 +20,7 @@ crate::cases![
     top_by_digits,
     top_with_misleading_samples,
     top_tuples,
+    top_by_key,
 ];
 
 /// Longer slices are partitioned, and shorter ones only sorted.
@@ -204,6 +205,19 @@ fn top_tuples(queue: &Queue) -> Outcome {
     for (len, values) in [(100, 1000), (20_000, 1), (20_000, 1000)] {
         let x = random(11, len, |bits| ((bits % values) as u16, bits >> 63 == 0));
         check_ends(queue, &x, &[1, 7000])?;
+    }
+    Ok(())
+}
+
+fn top_by_key(queue: &Queue) -> Outcome {
+    let (x, key) = (numbers(21, 20_011), func!(|x: u32| x >> 20));
+    let (v, mut order) = (queue.upload(&x)?, Vec::from_iter(0..x.len()));
+    for (is_top, k) in [(true, 0), (true, 70), (false, 70)] {
+        order.sort_by_key(|&i| (if is_top { !rank(&x[i]) } else { rank(&x[i]) }, i));
+        let (values, indices) =
+            if is_top { v.top_k_by_key(k, key)? } else { v.bottom_k_by_key(k, key)? };
+        assert_holds(&indices, &order[..k]);
+        assert_holds(&values, &Vec::from_iter(order[..k].iter().map(|&i| x[i])));
     }
     Ok(())
 }
