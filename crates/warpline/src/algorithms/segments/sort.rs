@@ -130,11 +130,11 @@ impl<T: Element> DeviceSlice<T> {
     ) -> Result<()> {
         let _call = self.queue().mark_call();
         // SAFETY: the slice is borrowed exclusively.
-        let on_host = |offsets: Offsets<'_>| unsafe {
+        let directly = |offsets: Offsets<'_>| unsafe {
             primitives::merge_sort_on_host(self.region(), offsets, &cmp)
         };
         if size_of::<T>() <= MAX_MERGED_BYTES
-            && with_offsets(offsets, self.queue(), self.len(), on_host)?
+            && with_offsets(offsets, self.queue(), self.len(), directly)?
         {
             return Ok(());
         }
