@@ -1,5 +1,7 @@
 //! What several of the programs share.
 
+pub mod offscreen;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

@@ -106,6 +106,11 @@ impl Error {
         Self(Box::new(Details { kind, code: None, call: None, message, build: None }))
     }
 
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidInput, message)
     }

@@ -37,6 +37,7 @@ mod device;
 mod error;
 mod event;
 mod exit;
+mod gl;
 mod handle;
 mod image;
 mod info;
@@ -63,6 +64,7 @@ pub use device::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use event::{CommandKind, Event, EventFuture, Profile, Stage, UserEvent};
+pub use gl::{Acquired, GlContext, GlObject};
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Color, Filter, Image, ImageFormat, ImageMapping,
     Sampler, Shape,

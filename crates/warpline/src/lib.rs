@@ -35,6 +35,7 @@
 //! | use sets, maps, bits and `a * 2.0 + b` | [`containers`] |
 //! | draw random numbers | [`random`] |
 //! | handle a failure | [`Error`], [`ErrorKind`] |
+//! | work on a buffer of OpenGL's | `Queue::for_gl`, `Queue::share_gl_buffer` |
 //! | launch kernels of your own | the modules `cuda` and `opencl`, and [`c_func!`] |
 //!
 //! # Conventions
@@ -75,8 +76,6 @@ pub use lang::math;
 pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
 #[cfg(feature = "num-complex")]
 pub use num_complex;
-#[cfg(any(feature = "cuda", feature = "opencl"))]
-pub use runtime::ExternalSlice;
 #[cfg(feature = "_testing")]
 #[doc(hidden)]
 pub use runtime::testing;
@@ -85,6 +84,8 @@ pub use runtime::{
     SliceMut, SliceRef,
 };
 pub use runtime::{Completion, CompletionFuture, PinnedVec};
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub use runtime::{ExternalSlice, GlBuffer, GlContext, GlSlice};
 #[cfg(feature = "cuda")]
 pub use warpline_cuda as cuda;
 pub use warpline_macros::{Element, c_func, device_fn, func};

@@ -138,4 +138,16 @@ functions! {
     cuArrayDestroy(array: CUarray) 2000;
     cuTexObjectCreate(texture: *mut CUtexObject, resource: *const CUDA_RESOURCE_DESC, sampling: *const CUDA_TEXTURE_DESC, view: *const CUDA_RESOURCE_VIEW_DESC) 5000;
     cuTexObjectDestroy(texture: CUtexObject) 5000;
+    cuArray3DGetDescriptor_v2(shape: *mut CUDA_ARRAY3D_DESCRIPTOR, array: CUarray) 3020;
+    cuSurfObjectCreate(surface: *mut CUsurfObject, resource: *const CUDA_RESOURCE_DESC) 5000;
+    cuSurfObjectDestroy(surface: CUsurfObject) 5000;
+
+    cuGLGetDevices_v2(count: *mut c_uint, devices: *mut CUdevice, room: c_uint, which: CUGLDeviceList) 6050;
+    cuGraphicsGLRegisterBuffer(resource: *mut CUgraphicsResource, name: c_uint, flags: c_uint) 3000;
+    cuGraphicsGLRegisterImage(resource: *mut CUgraphicsResource, name: c_uint, target: c_uint, flags: c_uint) 3000;
+    cuGraphicsUnregisterResource(resource: CUgraphicsResource) 3000;
+    cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream) 3000;
+    cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream) 3000;
+    cuGraphicsResourceGetMappedPointer_v2(address: *mut CUdeviceptr, bytes: *mut usize, resource: CUgraphicsResource) 3020;
+    cuGraphicsSubResourceGetMappedArray(array: *mut CUarray, resource: CUgraphicsResource, layer: c_uint, level: c_uint) 3000;
 }

@@ -1,11 +1,11 @@
 aliases! {
     CUcontext, CUstream, CUevent, CUmodule, CUfunction, nvrtcProgram = *mut c_void;
-    CUkernel, CUlinkState, CUgraph, CUgraphNode, CUgraphExec, CUarray = *mut c_void;
-    CUdeviceptr, CUtexObject = u64;
+    CUkernel, CUlinkState, CUgraph, CUgraphNode, CUgraphExec, CUarray, CUgraphicsResource = *mut c_void;
+    CUdeviceptr, CUtexObject, CUsurfObject = u64;
     CUdevice, CUresult = c_int;
     CUdevice_attribute, CUdevice_P2PAttribute, CUfunction_attribute, CUpointer_attribute = c_uint;
     CUlimit, CUfunc_cache, CUmem_advise, CUjit_option, CUjitInputType, CUgraphNodeType = c_uint;
-    CUstreamCaptureMode, CUstreamCaptureStatus = c_uint;
+    CUstreamCaptureMode, CUstreamCaptureStatus, CUGLDeviceList = c_uint;
     CUhostFn = Option<unsafe extern "system" fn(*mut c_void)>;
     CUstreamCallback = Option<unsafe extern "system" fn(CUstream, CUresult, *mut c_void)>;
     CUDA_RESOURCE_VIEW_DESC = c_void;
@@ -113,7 +113,10 @@ constants! {
     CU_AD_FORMAT_SIGNED_INT8 = 8,
     CU_AD_FORMAT_SIGNED_INT16 = 9,
     CU_AD_FORMAT_SIGNED_INT32 = 10,
+    CU_AD_FORMAT_HALF = 16,
     CU_AD_FORMAT_FLOAT = 32,
+    CU_GL_DEVICE_LIST_ALL = 1,
+    CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST = 4,
     CU_TR_ADDRESS_MODE_WRAP = 0,
     CU_TR_ADDRESS_MODE_CLAMP = 1,
     CU_TR_ADDRESS_MODE_MIRROR = 2,

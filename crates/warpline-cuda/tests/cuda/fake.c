@@ -69,3 +69,29 @@ DOES_NOTHING(cuMemGetInfo_v2) DOES_NOTHING(cuStreamSynchronize) DOES_NOTHING(cuS
 DOES_NOTHING(cuStreamWaitEvent) DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuLaunchKernel)
 DOES_NOTHING(cuFuncGetAttribute) DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+
+/* OpenGL has one buffer, 1, of 14 bytes, and one image, 2, of 3 by 2 pixels. CUDA gets a copy of either
+   while it is mapped. With another vendor's OpenGL the driver says 999. */
+typedef struct { char bytes[24], is_mapped; } Shared;
+static char gl_bytes[24];
+static int is_foreign;
+
+int fake_gl_byte(int index) { return gl_bytes[index]; }
+void fake_gl_is_foreign(int value) { is_foreign = value; }
+
+#define REGISTERS(name, only) \
+    IN_CONTEXT(name, (Shared **out, unsigned object), if (is_foreign) return 999; \
+               if (object != only) return 1; *out = make(sizeof(Shared)), (*out)->is_mapped = 0)
+REGISTERS(cuGraphicsGLRegisterBuffer, 1) REGISTERS(cuGraphicsGLRegisterImage, 2)
+ANYWHERE(cuGLGetDevices_v2, (unsigned *count, int *device), if (is_foreign) return 999; *count = *device = 1)
+IN_CONTEXT(cuGraphicsMapResources, (unsigned n, Shared **it), if ((*it)->is_mapped++) return 208;
+           memcpy(*it, gl_bytes, 24))
+IN_CONTEXT(cuGraphicsUnmapResources, (unsigned n, Shared **it), if (!(*it)->is_mapped--) return 211;
+           memcpy(gl_bytes, *it, 24))
+IN_CONTEXT(cuGraphicsResourceGetMappedPointer_v2, (void **out, size_t *bytes, Shared *it), *out = it, *bytes = 14)
+IN_CONTEXT(cuGraphicsSubResourceGetMappedArray, (void **out, Shared *it, unsigned layer, unsigned level),
+           if (layer || level) return 1; *out = it)
+IN_CONTEXT(cuArray3DGetDescriptor_v2, (size_t *shape), shape[0] = 3, shape[1] = 2, shape[3] = 1 | 4ull << 32)
+/* In words of CUDA_MEMCPY3D: each side has an address or an array, and the extent comes last. */
+IN_CONTEXT(cuMemcpy3DAsync_v2, (size_t *c), memcpy((void *)(c[17] | c[18]), (void *)(c[6] | c[7]), c[22] * c[23] * c[24]))
+MAKES(cuSurfObjectCreate) FREES(cuSurfObjectDestroy) FREES(cuGraphicsUnregisterResource)

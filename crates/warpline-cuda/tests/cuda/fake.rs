@@ -15,7 +15,8 @@ cases! {
         each_call_can_fail_without_a_leak, a_foreign_context_is_put_back,
         only_the_first_gpu_stays_current,
         callbacks_cannot_call_or_unwind, futures_are_woken, bad_sizes_never_reach_the_driver,
-        a_bad_nvrtc_variable_has_no_fallback;
+        a_bad_nvrtc_variable_has_no_fallback, opengl_gets_its_buffer_back,
+        opengl_images_are_copied_whole, another_vendors_opengl_is_unsupported;
 }
 
 pub fn can_be_built() -> bool {
@@ -208,4 +209,57 @@ fn a_bad_nvrtc_variable_has_no_fallback() -> Outcome {
     let error = refused(Nvrtc::load(), ErrorKind::NoLibrary, "has no nvrtcVersion");
     assert!(error.to_string().starts_with("WARPLINE_NVRTC"), "{error}");
     Ok(())
+}
+
+fn opengl_gets_its_buffer_back() -> Outcome {
+    let stream = stream()?;
+    let live = count("fake_live");
+    // SAFETY: the fake has this buffer.
+    let mut shared = unsafe { GlBuffer::<[u8; 4]>::new(stream.context(), 1) }?;
+    for way in 1..=4 {
+        let mut acquired = shared.acquire(&stream)?;
+        assert_eq!(stream.download(acquired.as_slice())?, [[way - 1; 4]; 3]);
+        stream.write(acquired.as_mut_slice(), &[[way; 4]; 3])?;
+        match way {
+            1 => acquired.release()?,
+            2 => drop(acquired),
+            _ => std::mem::forget(acquired),
+        }
+        assert_eq!(fake("fake_gl_byte", 11, 0), [1, 2, 2, 3][way as usize - 1]);
+    }
+    drop(shared);
+    assert_eq!((fake("fake_gl_byte", 11, 0), count("fake_live")), (4, live));
+    Ok(())
+}
+
+fn opengl_images_are_copied_whole() -> Outcome {
+    let stream = stream()?;
+    let pixels = Vec::from_iter((0..6u8).map(|i| [i, 10, 20, 30 + i]));
+    let (source, mut copy) = (stream.upload(&pixels)?, stream.zeros::<[u8; 4]>(6)?);
+    let live = count("fake_live");
+    // SAFETY: the fake has this image.
+    let mut shared = unsafe { GlImage::renderbuffer(stream.context(), 2) }?;
+    refused(shared.acquire_part(&stream, 0, 1), ErrorKind::InvalidInput, "layer 0 at level 1");
+    let mut image = shared.acquire(&stream)?;
+    assert_eq!((image.size(), image.surface()?), ((3, 2).into(), image.surface()?));
+    refused(image.copy_from(source.slice(1..)?), ErrorKind::LengthMismatch, "has 6 elements");
+    refused(image.copy_to(&mut stream.zeros::<u16>(6)?), ErrorKind::InvalidInput, "u16 has 2");
+    image.copy_from(&source)?;
+    image.release()?;
+    assert_eq!((fake("fake_gl_byte", 23, 0), count("fake_live")), (35, live + 1));
+    shared.acquire(&stream)?.copy_to(&mut copy)?;
+    assert_eq!(stream.download(&copy)?, pixels);
+    Ok(())
+}
+
+fn another_vendors_opengl_is_unsupported() -> Outcome {
+    let stream = stream()?;
+    // SAFETY: nothing is shared.
+    let share = |name| unsafe { GlBuffer::<u8>::new(stream.context(), name) };
+    assert_eq!(Device::for_gl()?.ordinal(), 1);
+    refused(share(7), ErrorKind::InvalidInput, "OpenGL's buffer 7");
+    fake("fake_gl_is_foreign", 1, 0);
+    refused(Device::for_gl(), ErrorKind::Unsupported, "no OpenGL context on a CUDA GPU");
+    refused(share(1), ErrorKind::Unsupported, "no OpenGL context on a CUDA GPU");
+    Ok(stream.synchronize()?)
 }

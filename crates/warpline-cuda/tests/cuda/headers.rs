@@ -106,6 +106,7 @@ fn declaration(name: &str, parameters: &[&str]) -> String {
 const PRELUDE: &str = "#define __CUDA_API_VERSION_INTERNAL
 #include <stddef.h>
 #include <cuda.h>
+#include <cudaGL.h>
 #include <nvrtc.h>
 #include <cudaProfilerTypedefs.h>
 __typeof__(*(PFN_cuProfilerStart_v4000)0) cuProfilerStart;
@@ -122,6 +123,8 @@ fn build(c: &str, options: &[&str]) -> Outcome<tempfile::TempDir> {
     std::fs::write(scratch.path().join("check.c"), c)?;
     // The runtime's package lacks this header, but has the one with the profiler's signatures.
     std::fs::write(scratch.path().join("cudaProfiler.h"), "typedef int CUoutput_mode;")?;
+    std::fs::create_dir(scratch.path().join("GL"))?;
+    std::fs::write(scratch.path().join("GL/gl.h"), "typedef unsigned GLuint, GLenum;")?;
     let mut cc = Command::new("cc");
     cc.current_dir(&scratch).args(options).args(["check.c", "-o", "out", "-I.", "-I"]);
     crate::finish(cc.arg(std::path::absolute(folder()?)?)).map(|()| scratch)

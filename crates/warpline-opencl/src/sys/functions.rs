@@ -166,6 +166,10 @@ functions! {
         "2.1" clEnqueueSVMMigrateMem(queue: cl_command_queue, num_svm_pointers: cl_uint,
             svm_pointers: *const *const c_void, sizes: *const usize, flags: cl_ulong,
             waits: cl_uint, wait_list: *const cl_event, event: *mut cl_event);
+        "cl_khr_gl_sharing" clEnqueueAcquireGLObjects(queue: cl_command_queue, count: cl_uint,
+            objects: *const cl_mem, waits: cl_uint, wait_list: *const cl_event, event: *mut cl_event);
+        "cl_khr_gl_sharing" clEnqueueReleaseGLObjects(queue: cl_command_queue, count: cl_uint,
+            objects: *const cl_mem, waits: cl_uint, wait_list: *const cl_event, event: *mut cl_event);
     }
     create {
         "1.0" clCreateContext(properties: *const isize, num_devices: cl_uint,
@@ -205,6 +209,12 @@ functions! {
             properties: cl_ulong) -> cl_command_queue;
         "1.0" clCreateSampler(context: cl_context, normalized_coords: cl_uint,
             addressing_mode: cl_uint, filter_mode: cl_uint) -> cl_sampler;
+        "cl_khr_gl_sharing" clCreateFromGLBuffer(context: cl_context, flags: cl_ulong,
+            name: cl_uint) -> cl_mem;
+        "cl_khr_gl_sharing" clCreateFromGLTexture(context: cl_context, flags: cl_ulong,
+            target: cl_uint, level: cl_int, name: cl_uint) -> cl_mem;
+        "cl_khr_gl_sharing" clCreateFromGLRenderbuffer(context: cl_context, flags: cl_ulong,
+            name: cl_uint) -> cl_mem;
     }
     plain {
         "2.0" clSVMAlloc(context: cl_context, flags: cl_ulong, size: usize,

@@ -21,7 +21,7 @@ macro_rules! constants {
 }
 include!("constants.rs");
 
-/// Each entry starts with the version that brought it. `status` functions return a status,
+/// Each entry starts with the version or extension that brought it. `status` functions return a status,
 /// `create` functions store it through a last parameter, and `plain` ones are left as they are.
 macro_rules! functions {
     (
@@ -151,7 +151,8 @@ impl Api {
 
     #[cold]
     fn lacks(&self, call: &'static str, since: &str) -> Error {
-        let message = format!("{call} needs OpenCL {since}, but {} does not have it", self.name);
+        let what = if since.starts_with("cl_") { "the extension" } else { "OpenCL" };
+        let message = format!("{call} needs {what} {since}, but {} does not have it", self.name);
         Error::new(ErrorKind::Unsupported, message).in_call(call)
     }
 

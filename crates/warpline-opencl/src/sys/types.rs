@@ -24,6 +24,9 @@ pub(crate) type NativeFn = Option<unsafe extern "system" fn(*mut c_void)>;
 pub(crate) type SvmFreeFn =
     Option<unsafe extern "system" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void)>;
 pub(crate) type ProgramFn = Option<unsafe extern "system" fn(cl_program, *mut c_void)>;
+pub(crate) type GlContextInfoFn = Option<
+    unsafe extern "system" fn(*const isize, cl_uint, usize, *mut c_void, *mut usize) -> cl_int,
+>;
 
 #[repr(C)]
 pub(crate) struct cl_buffer_region {

@@ -125,10 +125,9 @@ fn aliases() -> String {
         let (name, rust) = item.split_once(';').unwrap().0.split_once(" =").unwrap();
         match (rust.trim(), rust.split_once("fn(")) {
             (_, Some((_, rest))) => {
-                format!(
-                    "typedef void (*{name})({});\n",
-                    c_list(rest.split_once(')').unwrap().0.split(','))
-                )
+                let (parameters, rest) = rest.split_once(')').unwrap();
+                let returns = if rest.contains("-> cl_int") { "cl_int" } else { "void" };
+                format!("typedef {returns} (*{name})({});\n", c_list(parameters.split(',')))
             }
             ("*mut c_void", _) => same_type(name, &format!("struct _{name} *")),
             (integer, _) => same_type(name, &c_type(integer)),
@@ -176,10 +175,12 @@ fn layouts() -> Result<()> {
 /// Each function has the header's type, and is declared from its version on, and not before.
 fn signatures() -> Result<()> {
     for version in [120, 200, 210, 300] {
-        let mut code = aliases();
+        let mut code =
+            aliases() + &same_type("GlContextInfoFn", "__typeof__(&clGetGLContextInfoKHR)");
         for function in FUNCTIONS {
             let Function { since, name, parameters, returns } = function;
-            code += &if since.replace('.', "").parse::<u32>().unwrap() * 10 <= version {
+            // An extension's functions are declared in every version.
+            code += &if since.replace('.', "").parse::<u32>().unwrap_or(0) * 10 <= version {
                 let own = format!("{} ({})", c_type(returns), c_list(parameters.iter().copied()));
                 same_type(&format!("__typeof__({name})"), &own)
             } else {

@@ -19,6 +19,7 @@ macro_rules! cases {
 mod buffers;
 mod devices;
 mod events;
+mod gl;
 mod headers;
 mod images;
 mod kernels;
@@ -94,6 +95,7 @@ fn main() {
         kernels::CASES,
         images::CASES,
         svm::CASES,
+        gl::CASES,
         process::CASES,
     ];
     for (index, device) in devices.iter().enumerate() {

@@ -29,7 +29,7 @@ cases! {
 const FAKE: &str = include_str!("fake.c");
 
 /// Plays a scenario, and returns its standard error.
-fn spawn(scenario: &str, variables: &[(&str, &str)]) -> Result<String> {
+pub fn spawn(scenario: &str, variables: &[(&str, &str)]) -> Result<String> {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.envs(ENVIRONMENT.iter().cloned());
     let output = command.env(SCENARIO, scenario).envs(variables.iter().copied()).output().unwrap();
@@ -157,6 +157,7 @@ pub fn child(scenario: &str) -> Result<()> {
                 [("the fan fell off".into(), b"xyz".into())]
             );
         }
+        ["gl"] => crate::gl::child()?,
         ["unload", index] => {
             let queue = open(index)?;
             queue.device().platform()?.unload_compiler()?;

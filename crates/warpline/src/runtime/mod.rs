@@ -13,6 +13,8 @@ mod external;
 mod fault;
 #[cfg(feature = "cuda")]
 mod interop_cuda;
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+mod interop_gl;
 #[cfg(feature = "opencl")]
 mod interop_opencl;
 mod packing;
@@ -40,6 +42,8 @@ pub use device::{Backend, Device};
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use external::ExternalSlice;
 pub(crate) use fault::Fault;
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub use interop_gl::{GlBuffer, GlContext, GlSlice};
 pub(crate) use packing::Packing;
 pub use pinned::PinnedVec;
 pub use pool::MemoryUsage;

@@ -12,6 +12,8 @@ mod interop;
 mod lifetimes;
 mod load;
 mod memory;
+#[cfg(target_os = "linux")]
+mod opengl;
 mod own_opencl;
 mod selectors;
 mod terminated;
@@ -32,6 +34,8 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     lifetimes::CASES,
     load::CASES,
     memory::CASES,
+    #[cfg(target_os = "linux")]
+    opengl::CASES,
     own_opencl::CASES,
     selectors::CASES,
     terminated::CASES,
@@ -47,6 +51,8 @@ const SCENARIOS: &[&[child::Scenario]] = &[
     lifetimes::SCENARIOS,
     load::SCENARIOS,
     memory::SCENARIOS,
+    #[cfg(target_os = "linux")]
+    opengl::SCENARIOS,
     own_opencl::SCENARIOS,
     selectors::SCENARIOS,
     terminated::SCENARIOS,
