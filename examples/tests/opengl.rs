@@ -1,4 +1,5 @@
-//! CUDA's sharing with a real OpenGL driver. The `opengl` stage of `scripts/gpu-tests` runs these.
+//! CUDA's sharing with a real OpenGL driver. The `opengl` stage of `scripts/gpu-tests` runs these,
+//! each in a process of its own, since a refusal depends on whether the process has used OpenGL.
 
 use anyhow::{Error, Result};
 use glow::HasContext;

@@ -63,7 +63,9 @@ impl Registration {
             unsafe { api.cuCtxSynchronize().and(api.cuGraphicsUnregisterResource(raw as _)) }
         }
         let raw = context.ask(|api, out| register(api, out).map_err(explain));
-        let raw = raw.map_err(|error| error.about(format_args!("sharing OpenGL's {what}")))?;
+        let raw = raw.map_err(|error| {
+            error.about(format_args!("sharing OpenGL's {what} of this thread's context"))
+        })?;
         // SAFETY: the resource is new.
         let resource = unsafe { Resource::owned(context, raw as u64, unregister) };
         Ok(Self { resource, mapped_on: None, surface: None, thread: PhantomData })
@@ -121,7 +123,7 @@ pub struct GlBuffer<T: Pod>(Registration, PhantomData<T>);
 
 impl<T: Pod> GlBuffer<T> {
     /// Shares the buffer `name` of this thread's OpenGL context. With no such context on a CUDA GPU,
-    /// the error is `Unsupported`.
+    /// the error is `Unsupported`, or that of a wrong name once another thread has had one.
     ///
     /// # Safety
     /// While the result lives, that context stays current and the object keeps its storage. While it
