@@ -259,6 +259,21 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
         reduce::extreme(self, cmp, Ordering::Greater)
     }
 
+    /// As [`minmax`](Self::minmax), in the order of `cmp`. Each is the first of its equals.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[-3, 1, 3, -1])?;
+    /// assert_eq!(v.iter().minmax_by(func!(|a: i32, b: i32| a.abs().cmp(&b.abs())))?, Some((1, -3)));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    fn minmax_by<F>(self, cmp: F) -> Result<Option<(Self::Item, Self::Item)>>
+    where
+        F: Func<(Self::Item, Self::Item), Output = Ordering>,
+    {
+        reduce::minmax_by(self, cmp)
+    }
+
     /// The index of the first least item. `None` if there are none.
     ///
     /// Needs a few kilobytes, or a [`collect`](Self::collect) after a filter, and waits.

@@ -1,6 +1,6 @@
 //! The library's algorithms, each written once over the primitives. None asks which back end it is on.
 //!
-//! Each folder is a task of the guide's table. The loose files are the iterator traits, and `pick`.
+//! Each folder is a task of the guide's table. The loose files are the iterator traits, `sources` and `pick`.
 
 mod adaptors;
 mod bins;
@@ -21,6 +21,7 @@ mod search;
 mod segments;
 mod select;
 mod sort;
+mod sources;
 
 use std::cmp::Ordering;
 

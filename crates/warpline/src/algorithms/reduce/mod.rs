@@ -74,6 +74,16 @@ pub(super) fn minmax<T: Ordered>(input: impl Producer<Yield = T>) -> Result<Opti
     reduce(&input.map(func!(|x: T| (x, x))), &widen, Law::Commutes)
 }
 
+pub(super) fn minmax_by<T: Element>(
+    input: impl Producer<Yield = T>,
+    compare: impl Func<(T, T), Output = Ordering>,
+) -> Result<Option<(T, T)>> {
+    input.map(func!(|x: T| (x, x))).reduce(func!(|a: (T, T), b: (T, T)| {
+        let least = if compare(b.0, a.0).is_lt() { b.0 } else { a.0 };
+        (least, if compare(b.1, a.1).is_gt() { b.1 } else { a.1 })
+    }))
+}
+
 /// The first item that no other item is `better` than.
 pub(super) fn extreme<T: Element>(
     input: impl Producer<Yield = T>,

@@ -1,5 +1,6 @@
 //! The algorithms that are written over map, reduce, scan and compact.
 
+mod boost_compute;
 mod bytes;
 mod in_place;
 mod lies;
@@ -16,6 +17,7 @@ use crate::data::{large, mix};
 use crate::iterators::{Affine, compose, running};
 
 pub const MODULES: &[&[crate::harness::Case]] = &[
+    boost_compute::CASES,
     bytes::CASES,
     in_place::CASES,
     lies::CASES,
