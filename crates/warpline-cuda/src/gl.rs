@@ -75,10 +75,9 @@ impl Registration {
         stream.context().must_own("the OpenGL object", &self.resource.context)?;
         self.unmap()?;
         let mut raw = self.resource.handle();
+        let context = stream.context();
         // SAFETY: the resource and the stream are live.
-        stream
-            .context()
-            .call(|api| unsafe { api.cuGraphicsMapResources(1, &mut raw, stream.as_raw()) })?;
+        context.call(|api| unsafe { api.cuGraphicsMapResources(1, &mut raw, stream.as_raw()) })?;
         self.mapped_on = Some(stream.clone());
         Ok(Mapped(self))
     }
@@ -87,10 +86,9 @@ impl Registration {
         let Some(stream) = self.mapped_on.take() else { return Ok(()) };
         self.surface = None;
         let mut raw = self.resource.handle();
+        let context = stream.context();
         // SAFETY: the resource is mapped, and the stream is live.
-        stream
-            .context()
-            .call(|api| unsafe { api.cuGraphicsUnmapResources(1, &mut raw, stream.as_raw()) })
+        context.call(|api| unsafe { api.cuGraphicsUnmapResources(1, &mut raw, stream.as_raw()) })
     }
 }
 

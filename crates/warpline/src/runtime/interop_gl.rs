@@ -52,7 +52,8 @@ impl Queue {
     ///
     /// `gl` is current on this thread, and outlives the queue and its vectors.
     pub unsafe fn for_gl(gl: GlContext) -> Result<Self> {
-        let ways: &[(&str, unsafe fn(GlContext) -> Result<Self>)] = &[
+        type Open = unsafe fn(GlContext) -> Result<Queue>;
+        let ways: &[(&str, Open)] = &[
             #[cfg(feature = "cuda")]
             ("cuda", cuda_queue_for_gl),
             #[cfg(feature = "opencl")]
