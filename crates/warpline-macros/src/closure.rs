@@ -1,43 +1,197 @@
 //! `func!`: a closure's captures, beside its two translations.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{ExprClosure, Pat, PatType, Result};
+use syn::{
+    Expr, ExprClosure, ExprPath, Pat, PatType, Result, ReturnType, Type, parse_quote_spanned,
+};
 
-use crate::body::{Capture, Translator, twin_lints};
-use crate::{generated, private, refuse};
+use crate::body::{self, Captures, Source, Translator, twin_lints};
+use crate::{generated, names, private, refuse};
 
-pub fn expand(closure: &ExprClosure) -> Result<TokenStream> {
+pub fn expand(input: &Expr) -> Result<TokenStream> {
+    match body::ungrouped(input) {
+        Expr::Closure(closure) => expand_closure(closure),
+        Expr::Path(path) => Ok(expand_function(path)),
+        _ => refuse(input, "`func!` takes a closure, or the name of a `#[device_fn]`"),
+    }
+}
+
+fn expand_function(path: &ExprPath) -> TokenStream {
+    let (span, name) =
+        (generated(path.span()), &path.path.segments.last().expect("a path has a segment").ident);
+    let (p, (module, generics)) = (private(span), body::module_of(&path.path));
+    if !body::is_associated(&Expr::Path(path.clone())) {
+        return quote_spanned!(span=> #p::Function(#path, #module::Twin::function #generics));
+    }
+    let host = if names::is_renamed(name) {
+        body::renamed(path, names::host_by_path)
+    } else {
+        path.clone()
+    };
+    let twin = body::renamed(path, names::twin);
+    quote_spanned!(span=> { #[allow(unused_imports)] use #p::methods::*; #p::Function(#host, #twin) })
+}
+
+fn expand_closure(closure: &ExprClosure) -> Result<TokenStream> {
     let p = private(Span::mixed_site());
     let parameters = parameters(closure)?;
-    let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
-    let mut translator = Translator::for_closure();
-    let function = translator.function(&parameters, &closure.output, &closure.body)?;
+    if parameters.iter().any(|parameter| Borrows::of(&parameter.ty).is_any()) {
+        return by_value(closure, &parameters);
+    }
+    let result = match &closure.output {
+        ReturnType::Type(_, ty) => Some(&**ty),
+        ReturnType::Default => None,
+    };
+    let source = Source {
+        parameters: parameters.iter().map(|typed| (&*typed.pat, Some(&*typed.ty))).collect(),
+        result,
+        body: &closure.body,
+    };
+    let mut translator = Translator::default();
+    translator.captures = Some(Captures::default());
+    let function = translator.function(&source, true)?;
     let (patterns, names, host, twin) =
         (&function.patterns, &function.twin_parameters, &function.host, &function.twin);
+    let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
     let declarations = names.iter().zip(&types).map(|(name, ty)| {
         quote_spanned!(generated(ty.span())=> let #name = #p::twin::parameter::<#ty>();)
     });
 
-    // The captures form a list, `(a, (b, ()))`, so that there can be any number of them.
-    let (mut values, mut captured) = (quote!(()), quote!(()));
-    for capture in translator.captures.iter().rev() {
-        let (name, value) = (&capture.name, capture_value(capture));
-        (values, captured) = (quote!((#value, #values)), quote!((#name, #captured)));
-    }
+    let [values, captured, named] =
+        translator.captures.unwrap_or_default().expand(!source.is_first_grammar());
     let mode = if closure.capture.is_some() { quote!(by_move) } else { quote!(by_reference) };
-    if !translator.captures.is_empty() {
-        values = quote!({ #[allow(unused_imports)] use #p::#mode::*; #values });
-    }
-    let (output, twin_lints) = (&closure.output, twin_lints());
+    let (output, twin_lints, arguments) =
+        (&closure.output, twin_lints(), Ident::new("arguments", Span::mixed_site()));
     Ok(quote! {
         #p::closure(
-            #values,
-            #[inline(always)] |#captured, (#(#patterns,)*): (#(#types,)*)| #output { #host },
-            #twin_lints |#captured| { #(#declarations)* #twin },
+            #[allow(unused_imports, clippy::unused_unit)] { use #p::#mode::*; #values },
+            #[inline(always)] move |#captured, #arguments: (#(#types,)*)| #output {
+                #named
+                let (#(#patterns,)*) = #arguments;
+                { #host }
+            },
+            #twin_lints move |#captured| { #named #(#declarations)* #twin },
         )
     })
+}
+
+/// Where a parameter's type has references.
+enum Borrows {
+    None(Type),
+    Shared(Type),
+    Mutable(Type),
+    Tuple(Vec<Borrows>),
+}
+
+impl Borrows {
+    fn of(ty: &Type) -> Self {
+        match ty {
+            Type::Reference(to) if to.mutability.is_some() => Self::Mutable((*to.elem).clone()),
+            Type::Reference(to) => Self::Shared((*to.elem).clone()),
+            Type::Tuple(tuple) => Self::Tuple(tuple.elems.iter().map(Self::of).collect()),
+            Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
+                Self::of(elem)
+            }
+            _ => Self::None(ty.clone()),
+        }
+    }
+
+    fn any(&self, test: fn(&Self) -> bool) -> bool {
+        test(self) || matches!(self, Self::Tuple(parts) if parts.iter().any(|part| part.any(test)))
+    }
+
+    fn is_any(&self) -> bool {
+        self.any(|part| matches!(part, Self::Shared(_) | Self::Mutable(_)))
+    }
+
+    fn is_mutable(&self) -> bool {
+        self.any(|part| matches!(part, Self::Mutable(_)))
+    }
+
+    /// The type without its references.
+    fn stored(&self) -> TokenStream {
+        match self {
+            Self::None(ty) | Self::Shared(ty) | Self::Mutable(ty) => quote!(#ty),
+            Self::Tuple(parts) => {
+                let parts = parts.iter().map(Self::stored);
+                quote!((#(#parts,)*))
+            }
+        }
+    }
+
+    /// The argument that borrows from `place`, which is of the stored type.
+    fn borrowing(&self, place: &TokenStream) -> TokenStream {
+        match self {
+            Self::Shared(_) => quote!(&#place),
+            Self::Mutable(_) => quote!(&mut #place),
+            Self::Tuple(parts) if self.is_any() => {
+                let parts = parts.iter().enumerate().map(|(index, part)| {
+                    let index = syn::Index::from(index);
+                    part.borrowing(&quote!(#place.#index))
+                });
+                quote!((#(#parts,)*))
+            }
+            _ => place.clone(),
+        }
+    }
+
+    /// The type that says which parts are written.
+    fn written(&self) -> TokenStream {
+        match self {
+            Self::Mutable(ty) => quote!(&'static mut #ty),
+            Self::Tuple(parts) if self.is_mutable() => {
+                let parts = parts.iter().map(Self::written);
+                quote!((#(#parts,)*))
+            }
+            _ => self.stored(),
+        }
+    }
+}
+
+/// A closure that takes references, as one that takes values and lends them to the first. If any is
+/// `&mut`, it also returns the values.
+fn by_value(closure: &ExprClosure, parameters: &[&PatType]) -> Result<TokenStream> {
+    let (span, borrows) = (
+        generated(closure.or1_token.span),
+        Vec::from_iter(parameters.iter().map(|parameter| Borrows::of(&parameter.ty))),
+    );
+    if let Some(slice) = parameters.iter().find(|parameter| {
+        matches!(
+            Borrows::of(&parameter.ty),
+            Borrows::Shared(Type::Slice(_)) | Borrows::Mutable(Type::Slice(_))
+        )
+    }) {
+        return refuse(
+            &slice.ty,
+            "a closure's parameter is an element: capture the vector, or write a `#[device_fn]`",
+        );
+    }
+    let names: Vec<_> =
+        (0..borrows.len()).map(|n| format_ident!("__stored{n}", span = span)).collect();
+    let arguments =
+        borrows.iter().zip(&names).map(|(borrows, name)| borrows.borrowing(&quote!(#name)));
+    let (types, inner, capture) = (
+        borrows.iter().map(Borrows::stored),
+        ExprClosure { capture: None, ..closure.clone() },
+        &closure.capture,
+    );
+    let call = quote_spanned!(span=> (#inner)(#(#arguments),*));
+    if !borrows.iter().any(Borrows::is_mutable) {
+        return expand_closure(&parse_quote_spanned!(span=> #capture |#(#names: #types),*| #call));
+    }
+    let ([borrows], [name]) = (&borrows[..], &names[..]) else {
+        return refuse(
+            &closure.inputs,
+            "a closure that takes `&mut` is for `iter_mut`, and has one parameter: group them in a tuple",
+        );
+    };
+    let (stored, written) = (borrows.stored(), borrows.written());
+    let pure = expand_closure(
+        &parse_quote_spanned!(span=> #capture |mut #name: #stored| { let __result = #call; (__result, #name) }),
+    )?;
+    Ok(quote_spanned!(span=> ::warpline::__private::updating::<#written, _>(#pure)))
 }
 
 /// The parameters of a plain closure, all of which must have types.
@@ -46,37 +200,8 @@ pub fn parameters(closure: &ExprClosure) -> Result<Vec<&PatType>> {
         return refuse(token, "device code cannot be `async`");
     }
     let typed = closure.inputs.iter().map(|input| match input {
-        Pat::Type(typed) if matches!(*typed.ty, syn::Type::Reference(_)) => {
-            refuse(&typed.ty, "elements are passed by value: remove the `&`")
-        }
-        Pat::Type(typed) => Ok(typed),
+        Pat::Type(typed) => crate::function::check_type(&typed.ty).map(|()| typed),
         _ => refuse(input, "this parameter needs a type, as in `|x: f32|`"),
     });
     typed.collect()
-}
-
-fn capture_value(capture: &Capture) -> TokenStream {
-    let (place, span) = (&capture.place, generated(capture.place.span()));
-    let p = private(span);
-    let value = quote_spanned!(span=> #p::checked_capture(#place.capture_for_device()));
-    let Some(called) = &capture.called_as else { return value };
-
-    // `name(x)` calls either a variable or a `#[device_fn]`, and only the name resolver knows which.
-    // Each `use` below imports what exists of a name in any namespace, so the last one hides the
-    // function behind its module's `DEVICE_FN` if there is one, and leaves a variable alone.
-    let mut name: Ident = called.clone();
-    name.set_span(span);
-    quote_spanned! {span=> {
-        #[allow(unused_imports)]
-        use #p::{nothing as __module, nothing::placeholder as #name};
-        {
-            #[allow(unused_imports)]
-            use #name as __module;
-            {
-                #[allow(unused_imports)]
-                use {__module::*, #p::nothing::DEVICE_FN, DEVICE_FN as #name};
-                #value
-            }
-        }
-    }}
 }

@@ -3,8 +3,11 @@
 mod body;
 mod c_func;
 mod closure;
-mod device_fn;
+mod compat;
 mod element;
+mod function;
+mod names;
+mod ordered;
 
 use proc_macro::TokenStream;
 use proc_macro2::Span;
@@ -73,7 +76,7 @@ pub fn func(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
     parse_macro_input!(arguments as syn::parse::Nothing);
-    finish(device_fn::expand(parse_macro_input!(item)))
+    finish(function::expand(parse_macro_input!(item)))
 }
 
 /// Lets a struct of elements live in device memory.
@@ -99,6 +102,40 @@ pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Element)]
 pub fn derive_element(item: TokenStream) -> TokenStream {
     finish(element::expand(parse_macro_input!(item)))
+}
+
+/// Lets a struct or an enum be a sort key, and be compared in device code.
+///
+/// The order is that of `#[derive(PartialOrd)]`, with floats as `total_cmp` has them: by the fields
+/// from the first, and for an enum by the discriminant before those. The type is an `Element`, and its
+/// `PartialEq` and `PartialOrd` are derived or agree with the derived ones.
+///
+/// ```
+/// use std::cmp::Reverse;
+/// use warpline::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element, Ordered)]
+/// struct Rank {
+///     points: Reverse<u32>,
+///     seconds: f32,
+/// }
+///
+/// let rank = |points, seconds| Rank { points: Reverse(points), seconds };
+/// let mut ranks = Queue::global()?.upload(&[rank(1, 9.0), rank(3, 7.5), rank(3, 7.0)])?;
+/// ranks.sort()?;
+/// assert_eq!(ranks.to_vec()?, [rank(3, 7.0), rank(3, 7.5), rank(1, 9.0)]);
+/// # Ok::<(), warpline::Error>(())
+/// ```
+#[proc_macro_derive(Ordered)]
+pub fn derive_ordered(item: TokenStream) -> TokenStream {
+    finish(ordered::expand(parse_macro_input!(item)))
+}
+
+/// Declares the library's own methods of device code. It is not part of the API.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn builtin(mode: TokenStream, item: TokenStream) -> TokenStream {
+    finish(function::expand_builtin(parse_macro_input!(mode), &parse_macro_input!(item)))
 }
 
 /// Wraps C text as a function, with a Rust closure that does the same on the host.

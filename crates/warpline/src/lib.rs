@@ -52,7 +52,7 @@
 //! # Features
 //!
 //! All are on by default. `cuda` and `opencl` are the back ends, which load their drivers at run
-//! time. `half` and `num-complex` make elements of `f16` and `Complex`.
+//! time. `half` and `num-complex` make elements of `f16`, `bf16` and `Complex`.
 
 // Lets the macros name this crate from inside it.
 extern crate self as warpline;
@@ -63,9 +63,11 @@ mod element;
 mod error;
 pub mod iter;
 mod lang;
+mod layout;
 mod primitives;
 pub mod random;
 mod runtime;
+mod value;
 
 pub use algorithms::{DeviceIterator, IndexedIterator};
 pub use element::Element;
@@ -73,7 +75,9 @@ pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "half")]
 pub use half;
 pub use lang::math;
-pub use lang::{Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Number, Ordered};
+pub use lang::{
+    Action, Arithmetic, AtomicElement, Atomics, Float, Func, Integer, Nullable, Number, Ordered,
+};
 #[cfg(feature = "num-complex")]
 pub use num_complex;
 #[cfg(feature = "_testing")]
@@ -88,7 +92,7 @@ pub use runtime::{Completion, CompletionFuture, PinnedVec};
 pub use runtime::{ExternalSlice, GlBuffer, GlContext, GlSlice};
 #[cfg(feature = "cuda")]
 pub use warpline_cuda as cuda;
-pub use warpline_macros::{Element, c_func, device_fn, func};
+pub use warpline_macros::{Element, Ordered, c_func, device_fn, func};
 #[cfg(feature = "opencl")]
 pub use warpline_opencl as opencl;
 
@@ -103,6 +107,7 @@ pub mod prelude {
 /// What the macros' output refers to. It is not part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::element::{Layout, Scalar};
+    pub use crate::element::{Layout, Scalar, field_of, layout_of};
     pub use crate::lang::support::*;
+    pub use crate::value::{Placeholder, Value, address};
 }

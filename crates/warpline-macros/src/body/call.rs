@@ -1,107 +1,319 @@
-//! Calls of methods, associated functions, device functions and captured closures.
+//! Calls of methods, associated functions, device functions and closures.
 
-use proc_macro2::Ident;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprMethodCall, Path, PathArguments, Result};
+use syn::{
+    Expr, ExprCall, ExprMethodCall, ExprPath, Lit, Path, PathArguments, Result, parse_quote_spanned,
+};
 
-use super::{Code, Translator, bare, desugar, is_capitalized, names, unzip, variable};
-use crate::{generated, private, refuse};
+use super::expr::proven;
+use super::place::after;
+use super::{Code, Translator, captures, name_of, ungrouped, unzip, variable};
+use crate::{generated, names, private, refuse};
 
-impl Translator {
-    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Code> {
-        if call.method == "then_with" {
-            return self.expr(&desugar::then_with(call)?);
-        }
-        let name = names::method(&call.method)?;
-        if let Some(turbofish) = &call.turbofish {
-            return refuse(turbofish, "this method takes no generic arguments: remove them");
-        }
-        let arguments = self.exprs([&*call.receiver].into_iter().chain(&call.args))?;
-        Ok(Code::builtin(&name, call.method.span(), arguments))
-    }
+pub(super) fn is_range(expr: &Expr) -> bool {
+    matches!(ungrouped(expr), Expr::Range(_))
+}
 
-    pub(super) fn call(&mut self, call: &ExprCall) -> Result<Code> {
-        let (callee, span) = (bare(&call.func), generated(call.func.span()));
-        let name = variable(callee);
-        let is_local = name.is_some_and(|name| self.local(name).is_some());
-        let is_captured = self.function_name.is_none() && self.outside_place(callee).is_some();
-        if let (Expr::Path(path), false) = (callee, is_local || is_captured) {
-            if let Some(qself) = &path.qself {
-                return refuse(
-                    &qself.ty,
-                    "write this call as `Type::function(..)`, or as a method",
-                );
-            }
-            return self.path_call(&path.path, call);
-        }
-        let Code { host, twin, .. } = match self.outside_place(callee) {
-            Some(place) => self.capture(place, name)?,
-            None => self.expr(callee)?,
-        };
-        let ((hosts, twins), p) = (unzip(self.exprs(&call.args)?), private(span));
-        let host = if is_captured {
-            quote_spanned!(span=> #host.host((#(#hosts,)*)))
-        } else {
-            quote_spanned!(span=> #p::Call::call_with(#host, (#(#hosts,)*)))
-        };
-        Ok(Code::new(host, quote_spanned!(span=> #twin.twin((#(#twins,)*)))))
-    }
+/// The type or the trait that a path to a function starts with, if it is spelled as one.
+fn owner(path: &ExprPath) -> Option<&Ident> {
+    path.path
+        .segments
+        .iter()
+        .nth_back(1)
+        .map(|segment| &segment.ident)
+        .filter(|name| names::is_type(name))
+}
 
-    fn path_call(&mut self, path: &Path, call: &ExprCall) -> Result<Code> {
-        let mut owner = path.clone();
-        let last = owner.segments.pop().expect("a path has a segment").into_value();
-        owner.segments.pop_punct();
-        let (name, span) = (&last.ident, generated(path.span()));
-        if is_capitalized(name) {
-            if ["Some", "Ok", "Err"].iter().any(|variant| name == variant) {
-                return refuse(name, "device code has no `Option` or `Result`: use `(bool, T)`");
-            }
-            let fields = call.args.iter().enumerate().map(|(index, value)| (index.into(), value));
-            return self.construct(path, fields.collect(), None);
+/// Whether `callee` is a path to a function of a type or a trait, and not of a module.
+pub fn is_associated(callee: &Expr) -> bool {
+    matches!(ungrouped(callee), Expr::Path(path) if path.qself.is_some() || owner(path).is_some())
+}
+
+/// `path` with another name at its end.
+pub fn renamed(path: &ExprPath, rename: fn(&Ident) -> Ident) -> ExprPath {
+    let mut path = path.clone();
+    let last = path.path.segments.last_mut().expect("a path has a segment");
+    last.ident = rename(&last.ident);
+    path
+}
+
+/// The path of a free device function's module, and the generic arguments of the function.
+pub fn module_of(path: &Path) -> (Path, PathArguments) {
+    let mut module = path.clone();
+    let generics =
+        std::mem::take(&mut module.segments.last_mut().expect("a path has a segment").arguments);
+    (module, generics)
+}
+
+fn refusal(name: &Ident) -> Option<&'static str> {
+    match name.to_string().as_str() {
+        "to_string" | "to_vec" | "to_owned" | "collect" | "Vec" | "Box" | "String" => {
+            Some("device code cannot allocate: fill an array, or return one item for each call")
         }
-        if (name == "size_of" || name == "align_of") && call.args.is_empty() {
-            return Ok(Code::constant(quote_spanned!(span=> const { #call })));
+        "try_into" | "try_from" => {
+            Some("device code has no checked conversions: compare with the limits, and use `as`")
         }
-        let arguments = self.exprs(&call.args)?;
-        match owner.segments.last().map(|segment| &segment.ident) {
-            Some(ty)
-                if is_capitalized(ty) || ty == "f16" || names::is_primitive(&ty.to_string()) =>
-            {
-                associated_call(&owner, name, arguments)
-            }
-            Some(module) if module == "cmp" && (name == "min" || name == "max") => {
-                Ok(Code::builtin(&name.to_string(), name.span(), arguments))
-            }
-            _ if owner.segments.is_empty() && self.function_name.as_ref() == Some(name) => {
-                refuse(name, "a device function cannot call itself: write a loop")
-            }
-            _ => {
-                let (mut module, (hosts, twins)) = (path.clone(), unzip(arguments));
-                module.segments.last_mut().expect("as above").arguments = PathArguments::None;
-                let generics = &last.arguments;
-                let twin = quote_spanned!(span=> #module::DEVICE_FN.twin #generics((#(#twins,)*)));
-                self.callees.push(module);
-                Ok(Code::new(quote_spanned!(span=> #path(#(#hosts),*)), twin))
-            }
-        }
+        _ => None,
     }
 }
 
-/// `ty::name(arguments)`.
-fn associated_call(ty: &Path, name: &Ident, mut arguments: Vec<Code>) -> Result<Code> {
-    let last = ty.segments.last().expect("a path has a segment");
-    // A bare `Complex` is no type, so its parts' type is left to inference.
-    let ty = match (last.ident.to_string().as_str(), &last.arguments) {
-        ("Complex", PathArguments::None) => quote!(#ty<_>),
-        _ => quote!(#ty),
-    };
-    if let Some(constructor) = names::constructor(&last.ident, name) {
-        return Ok(Code::builtin(constructor, name.span(), arguments).with_type(ty));
+impl Translator {
+    /// Something to iterate over. A range becomes the library's own iterator.
+    pub(super) fn iterable(&mut self, expr: &Expr) -> Result<Code> {
+        let (Code { host, twin, .. }, span) = (self.expr(expr)?, generated(expr.span()));
+        let p = private(span);
+        Ok(match is_range(expr) {
+            true => Code::new(
+                quote_spanned!(span=> #p::counting(#host)),
+                quote_spanned!(span=> #p::twin::counting(#twin)),
+            ),
+            false => Code::new(host, twin),
+        })
     }
-    let method = names::method(name)?;
-    if let Some(receiver) = arguments.first_mut() {
-        *receiver = receiver.clone().with_type(ty);
+
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Code> {
+        let (ExprMethodCall { receiver, method, turbofish, .. }, span) =
+            (call, generated(call.method.span()));
+        if let Some(why) = refusal(method) {
+            return refuse(method, why);
+        }
+        if names::is_among(method, "__read __values") {
+            let Code { host, twin, .. } = self.expr(receiver)?;
+            let (p, wrapper) = (
+                private(span),
+                Ident::new(if method == "__read" { "Star" } else { "Items" }, span),
+            );
+            let twin_method = format_ident!("{method}_twin");
+            return Ok(Code::new(
+                quote_spanned!(span=> #p::compat::#wrapper(#host).#method()),
+                quote_spanned!(span=> #p::compat::#wrapper(#twin).#twin_method()),
+            ));
+        }
+        if name_of(receiver).is_some_and(|name| name == "self") {
+            self.refuse_recursion(&parse_quote_spanned!(span=> Self::#method))?;
+        }
+        let (Code { host: host_receiver, twin: twin_receiver, .. }, setup) = if is_range(receiver)
+            && !names::is_among(method, "contains is_empty start end clone")
+        {
+            (self.iterable(receiver)?, quote!())
+        } else {
+            self.lendable(receiver, false)?
+        };
+        let (hosts, twins) = unzip(self.arguments(method, &call.args, 0)?);
+        let (this, twin_method) = (self.temporary(), names::twin_method(method));
+        let host_method =
+            if names::is_renamed(method) { names::host(method) } else { method.clone() };
+        // The user's own span gives a failed check the user's line.
+        let host = quote_spanned!(method.span()=> .#host_method #turbofish(#(#hosts),*));
+        let twin =
+            quote_spanned!(method.span()=> .#twin_method #turbofish(#this.receiver(), #(#twins),*));
+        let code = Code::new(
+            after(&setup, &quote!(#host_receiver #host), span),
+            quote_spanned!(span=> { let #this = #twin_receiver; (*#this.sample()) #twin }),
+        );
+        Ok(if names::may_equate(method) { proven(code, span) } else { code })
     }
-    Ok(Code::builtin(&method, name.span(), arguments))
+
+    /// The arguments of a method, of which `skipped` are not its own but the receiver.
+    fn arguments<'a>(
+        &mut self,
+        method: &Ident,
+        arguments: impl IntoIterator<Item = &'a Expr>,
+        skipped: usize,
+    ) -> Result<Vec<Code>> {
+        let each = |(position, argument): (usize, &Expr)| {
+            let arity = position
+                .checked_sub(skipped)
+                .and_then(|position| names::closure_arity(method, position));
+            match (ungrouped(argument), arity) {
+                (Expr::Lit(syn::ExprLit { lit: Lit::Str(_), .. }) | Expr::Path(_), _)
+                    if names::takes_message(method) =>
+                {
+                    Ok(Code::same(argument))
+                }
+                (Expr::Path(path), Some(arity)) if self.is_function(path, method) => {
+                    let span = generated(argument.span());
+                    let parameters: Vec<_> =
+                        (0..arity).map(|n| format_ident!("__argument{n}", span = span)).collect();
+                    self.expr(
+                        &parse_quote_spanned!(span=> |#(#parameters),*| #path(#(#parameters),*)),
+                    )
+                }
+                _ => self.expr(argument),
+            }
+        };
+        arguments.into_iter().enumerate().map(each).collect()
+    }
+
+    /// Whether `path`, where `method` takes a closure, is to be called and is not one of the body's.
+    fn is_function(&self, path: &ExprPath, method: &Ident) -> bool {
+        let last = &path.path.segments.last().expect("a path has a segment").ident;
+        match names::is_capitalized(last) {
+            true => method == "map" && !names::is_in_capitals(last),
+            false => !path.path.get_ident().is_some_and(|name| self.is_local(name)),
+        }
+    }
+
+    fn refuse_recursion(&self, path: &Path) -> Result<()> {
+        let is_own = self
+            .own_name
+            .as_ref()
+            .is_some_and(|own| quote!(#own).to_string() == quote!(#path).to_string());
+        match path.segments.last().filter(|_| is_own && !self.has_imports()) {
+            Some(last) => refuse(&last.ident, "a device function cannot call itself: write a loop"),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn call(&mut self, call: &ExprCall) -> Result<Code> {
+        let (callee, span) = (ungrouped(&call.func), generated(call.func.span()));
+        let is_local = variable(callee).is_some_and(|name| self.is_local(name));
+        if self.is_captured(callee) {
+            let Code { host: function, .. } = self.captured(callee, true)?.expect("it is captured");
+            let (hosts, twins) = unzip(self.passed(call, &function, true)?);
+            return Ok(Code::new(
+                quote_spanned!(span=> #function.host(#(#hosts),*)),
+                quote_spanned!(span=> #function.twin(#(#twins),*)),
+            ));
+        }
+        let (Expr::Path(path), false) = (callee, is_local) else {
+            let (Code { host, twin, .. }, (hosts, twins)) =
+                (self.place(callee)?, unzip(self.exprs(&call.args)?));
+            return Ok(Code::new(
+                quote_spanned!(span=> (#host)(#(#hosts),*)),
+                quote_spanned!(span=> (#twin)(#(#twins),*)),
+            ));
+        };
+        let name = &path.path.segments.last().expect("a path has a segment").ident;
+        if let Some((token, why)) =
+            [name].into_iter().chain(owner(path)).find_map(|token| Some((token, refusal(token)?)))
+        {
+            return refuse(token, why);
+        }
+        self.refuse_recursion(&path.path)?;
+        if names::is_capitalized(name) {
+            let fields = call.args.iter().enumerate().map(|(index, value)| (index.into(), value));
+            self.construct(&path.path, fields.collect(), None)
+        } else if (name == "size_of" || name == "align_of") && call.args.is_empty() {
+            Ok(Code::constant(quote_spanned!(span=> (const { #call }))))
+        } else if is_associated(callee) {
+            self.associated_call(path, call)
+        } else {
+            self.free_call(&path.path, call)
+        }
+    }
+
+    /// A function's arguments. Where a borrow may not be meant, `callee` says how it takes each.
+    fn passed(
+        &mut self,
+        call: &ExprCall,
+        callee: &TokenStream,
+        may_be_closure: bool,
+    ) -> Result<Vec<Code>> {
+        let mut codes = match name_of(&call.func) {
+            Some(name) if name == "from_fn" => self.arguments(name, &call.args, 0)?,
+            _ => self.exprs(&call.args)?,
+        };
+        for (position, (code, argument)) in codes.iter_mut().zip(&call.args).enumerate() {
+            let (span, position) = (generated(argument.span()), syn::Index::from(position));
+            let Code { host, twin, .. } = code;
+            match argument {
+                // The first grammar's `&x` has become `(x)`, and any of its names may be a reference's.
+                _ if self.is_erased
+                    && (matches!(argument, Expr::Paren(_)) || super::place::is_place(argument)) =>
+                {
+                    *host = quote_spanned!(span=> #callee.modes().#position.pass(&#host));
+                }
+                Expr::Reference(reference) if may_be_closure && reference.mutability.is_none() => {
+                    *host = quote_spanned!(span=> #callee.modes().#position.pass(#host));
+                    *twin = quote_spanned!(span=> #callee.modes().#position.pass_twin(#twin));
+                }
+                _ => {}
+            }
+        }
+        Ok(codes)
+    }
+
+    fn free_call(&mut self, path: &Path, call: &ExprCall) -> Result<Code> {
+        let (span, (module, generics)) = (generated(path.span()), module_of(path));
+        let name = &module.segments.last().expect("a path has a segment").ident;
+        if names::standard_function(name).is_some() {
+            let function = standard_callee(&module, span);
+            let (hosts, twins) = unzip(self.arguments(name, &call.args, 0)?);
+            return Ok(Code::new(
+                quote_spanned!(span=> #function.host #generics(#(#hosts),*)),
+                quote_spanned!(span=> #function.twin #generics(#(#twins),*)),
+            ));
+        }
+        let (hosts, twins) =
+            unzip(self.passed(call, &quote_spanned!(span=> #module::DEVICE_FN), false)?);
+        let twin = quote_spanned!(span=> #module::Twin::function #generics(#(#twins),*));
+        if !self.has_imports() {
+            self.callees.push(module);
+        }
+        Ok(Code::new(quote_spanned!(span=> #path(#(#hosts),*)), twin))
+    }
+
+    /// `Type::name(arguments)`.
+    fn associated_call(&mut self, path: &ExprPath, call: &ExprCall) -> Result<Code> {
+        let last = path.path.segments.last().expect("a path has a segment");
+        let (name, span) = (&last.ident, generated(path.span()));
+        let (mut path, mut arguments) = (path.clone(), call.args.iter());
+        let is_method = names::is_renamed(name) && !name.to_string().starts_with("from");
+        match owner(&path).filter(|_| path.qself.is_none()).cloned() {
+            // As a method it is found before a user's trait's, as the inherent one is in Rust.
+            Some(ty)
+                if names::is_primitive(&ty)
+                    && is_method
+                    && let Some(receiver) = arguments.next() =>
+            {
+                let (lent, generics) =
+                    (names::is_comparison(name).then(|| quote!(&)), &last.arguments);
+                let call = parse_quote_spanned!(span=> ({ let __receiver: #lent #ty = #receiver; __receiver }).#name #generics(#(#arguments),*));
+                return self.method_call(&call);
+            }
+            Some(ty)
+                if names::is_among(
+                    &ty,
+                    "Ord PartialOrd PartialEq Ordered Default Clone From Into",
+                ) =>
+            {
+                path = parse_quote_spanned!(span=> <_>::#last);
+            }
+            _ => {}
+        }
+        let (hosts, twins) = unzip(self.arguments(name, &call.args, 1)?);
+        let host = if names::is_renamed(name) {
+            renamed(&path, names::host_by_path)
+        } else {
+            path.clone()
+        };
+        let twin = renamed(&path, names::twin);
+        let code = Code::new(
+            quote_spanned!(name.span()=> #host(#(#hosts),*)),
+            quote_spanned!(name.span()=> #twin(#(#twins),*)),
+        );
+        Ok(if names::may_equate(name) { proven(code, span) } else { code })
+    }
+}
+
+/// The `Twin` of a function that is named as one of `std`'s, and may be that.
+fn standard_callee(path: &Path, span: Span) -> TokenStream {
+    let p = private(span);
+    let mut found = captures::callee(path);
+    // The first release took `cmp::max` with no `cmp` in scope.
+    if let [module, name] = &Vec::from_iter(&path.segments)[..]
+        && module.ident == "cmp"
+        && path.leading_colon.is_none()
+    {
+        let inner = captures::callee(&parse_quote_spanned!(span=> __cmp::#name));
+        found = quote_spanned! {span=> {
+            #[allow(unused_imports)]
+            use {::core::cmp as __cmp, #p::nothing::placeholder as cmp};
+            { #[allow(unused_imports)] use cmp as __cmp; #inner }
+        }};
+    }
+    quote_spanned!(span=> ({ #[allow(unused_imports)] use #p::by_reference::*; #found }).0)
 }

@@ -1,15 +1,16 @@
 //! Rewrites the larger constructs as smaller ones, before either translation.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{
-    Expr, ExprForLoop, ExprIf, ExprLet, ExprMethodCall, ExprRange, ExprWhile, Macro, Pat,
-    RangeLimits, Result, Token, parse_quote_spanned,
+    Expr, ExprTry, ExprWhile, Lit, LitStr, Macro, Pat, Result, Stmt, Token, Type,
+    parse_quote_spanned,
 };
 
-use super::bare;
+use super::ungrouped;
 use crate::{generated, refuse};
 
 pub(super) fn while_loop(repeat: &ExprWhile) -> Expr {
@@ -17,114 +18,48 @@ pub(super) fn while_loop(repeat: &ExprWhile) -> Expr {
     parse_quote_spanned!(generated(cond.span())=> #label loop { if #cond #body else { break } })
 }
 
-pub(super) fn if_let(branch: &ExprIf, ExprLet { pat, expr, .. }: &ExprLet) -> Expr {
-    let then = &branch.then_branch;
-    let otherwise = branch.else_branch.as_ref().map(|(_, block)| block);
-    parse_quote_spanned!(generated(expr.span())=> match #expr { #pat => #then, _ => { #otherwise } })
+/// `option?`.
+pub(super) fn attempt(ExprTry { expr, question_token, .. }: &ExprTry) -> Expr {
+    parse_quote_spanned! {generated(question_token.span)=> match (#expr) {
+        ::core::option::Option::Some(__some) => __some,
+        ::core::option::Option::None => return ::core::option::Option::None,
+    }}
 }
 
-pub(super) fn for_loop(repeat: &ExprForLoop) -> Result<Expr> {
-    let ExprForLoop { label, pat, body, .. } = repeat;
-    let (mut source, span) = (bare(&repeat.expr), generated(repeat.expr.span()));
-    let step = peel(&mut source, "step_by").and_then(|call| call.args.first());
-    let is_reversed = peel(&mut source, "rev").is_some();
-    if let Expr::Range(range) = source {
-        let body = quote_spanned!(span=> let #pat = __current; #body);
-        return range_loop(range, is_reversed, step, &quote!(#label), &body);
-    }
-    for name in ["copied", "iter", "into_iter"] {
-        peel(&mut source, name);
-    }
-    if let Expr::MethodCall(call) = source {
-        let message = "`for` takes a range, an array or a slice, then `.rev()`, then `.step_by(n)`: \
-                       loop over the indices for anything else";
-        return refuse(&call.method, message);
-    }
-    let range = parse_quote_spanned!(span=> 0..__items.len());
-    let body = quote_spanned!(span=> let #pat = __items[__current]; #body);
-    let repeat = range_loop(&range, is_reversed, step, &quote!(#label), &body)?;
-    Ok(parse_quote_spanned!(span=> { let __items = #source; #repeat }))
-}
-
-/// If `expr` is a call of the method `name`, replaces it by its receiver.
-fn peel<'a>(expr: &mut &'a Expr, name: &str) -> Option<&'a ExprMethodCall> {
-    let Expr::MethodCall(call) = *expr else { return None };
-    (call.method == name).then(|| {
-        *expr = bare(&call.receiver);
-        call
-    })
-}
-
-/// Runs `body` with `__current` set to each number. The counter moves first, so `continue` works.
-fn range_loop(
-    range: &ExprRange,
-    is_reversed: bool,
-    step: Option<&Expr>,
-    label: &TokenStream,
-    body: &TokenStream,
-) -> Result<Expr> {
-    let (Some(start), Some(end)) = (&range.start, &range.end) else {
-        return refuse(range, "this range needs both ends: or count in a `loop`");
-    };
-    let span = generated(range.span());
-    let is_closed = matches!(range.limits, RangeLimits::Closed(_));
-    if !is_closed && !is_reversed && step.is_none() {
-        return Ok(parse_quote_spanned! {span=> {
-            let mut __next = #start;
-            let __end = #end;
-            #label loop {
-                let __current = __next;
-                if __current < __end {
-                    __next = __next.__forward(1);
-                    #body
-                } else {
-                    break;
-                }
-            }
-        }});
-    }
-    let step = step.map_or(quote!(1), |step| quote!(#step));
-    // The test of `__current` is what spares `slice[__current]` its bounds check.
-    let (any, last, in_range) = if is_closed {
-        (quote!(<=), quote_spanned!(span=> __end), quote!())
-    } else {
-        (
-            quote!(<),
-            quote_spanned!(span=> __end.__back(1)),
-            quote_spanned!(span=> & (__current < __end)),
-        )
-    };
-    let [from, to, advance] = if is_reversed {
-        ["__last", "__start", "__back"]
-    } else {
-        ["__start", "__last", "__forward"]
-    }
-    .map(|name| Ident::new(name, span));
-    Ok(parse_quote_spanned! {span=> {
-        let __start = #start;
-        let __end = #end;
-        let __step: usize = #step;
-        (__step > 0).__require();
-        let __last = #last;
-        let mut __next = #from;
-        let mut __more = __start #any __end;
-        #label loop {
-            let __current = __next;
-            if __more #in_range {
-                __more = __next.abs_diff(#to) as u64 >= __step as u64;
-                __next = __next.#advance(__step);
-                #body
-            } else {
-                break;
-            }
+/// `value` where a `ty` is expected. If that is a slice, Rust makes one of each array that it ends in.
+pub(super) fn coerced(value: &Expr, ty: Option<&Type>) -> Expr {
+    fn tail(block: &mut syn::Block, name: &Ident) {
+        if let Some(Stmt::Expr(value, None)) = block.stmts.last_mut() {
+            each_end(value, name);
         }
-    }})
+    }
+    fn each_end(value: &mut Expr, name: &Ident) {
+        match value {
+            Expr::Block(block) => tail(&mut block.block, name),
+            Expr::Match(choice) => {
+                choice.arms.iter_mut().for_each(|arm| each_end(&mut arm.body, name))
+            }
+            Expr::If(branch) => {
+                tail(&mut branch.then_branch, name);
+                branch.else_branch.iter_mut().for_each(|(_, otherwise)| each_end(otherwise, name));
+            }
+            _ => *value = parse_quote_spanned!(name.span()=> #name!(#value)),
+        }
+    }
+    let mut value = value.clone();
+    if let Some(Type::Reference(reference)) = ty
+        && let Type::Slice(_) = *reference.elem
+    {
+        let name = if reference.mutability.is_some() { "__slice_mut" } else { "__slice" };
+        each_end(&mut value, &Ident::new(name, Span::mixed_site()));
+    }
+    value
 }
 
 /// `(a, b) = right`.
 pub(super) fn destructuring_assignment(left: &Expr, right: &Expr) -> Expr {
     fn pattern(left: &Expr, assignments: &mut Vec<TokenStream>) -> TokenStream {
-        match bare(left) {
+        match ungrouped(left) {
             Expr::Tuple(tuple) => {
                 let parts = tuple.elems.iter().map(|part| pattern(part, assignments));
                 quote!((#(#parts,)*))
@@ -146,26 +81,10 @@ pub(super) fn destructuring_assignment(left: &Expr, right: &Expr) -> Expr {
     parse_quote_spanned!(generated(left.span())=> { let #pattern = #right; #(#assignments)* })
 }
 
-/// `order.then_with(|| next)`.
-pub(super) fn then_with(call: &ExprMethodCall) -> Result<Expr> {
-    let (order, span) = (&call.receiver, generated(call.method.span()));
-    match call.args.first() {
-        Some(Expr::Closure(next)) if next.inputs.is_empty() && call.args.len() == 1 => {
-            let next = &next.body;
-            Ok(parse_quote_spanned! {span=> {
-                let __order = #order;
-                if __order.is_eq() { (#next) } else { __order }
-            }})
-        }
-        _ => refuse(&call.args, "write the closure in place: `then_with(|| a.cmp(&b))`"),
-    }
-}
-
-pub(super) fn macro_call(call: &Macro) -> Result<Expr> {
+/// The `match` that a call stands for, if it is of `matches!`.
+pub fn matches_macro(call: &Macro) -> Result<Option<Expr>> {
     if call.path.segments.last().is_none_or(|last| last.ident != "matches") {
-        let message = "the only macro in device code is `matches!`: write a `#[device_fn]`, \
-                       and print or assert on the host";
-        return refuse(&call.path, message);
+        return Ok(None);
     }
     call.parse_body_with(|input: ParseStream| {
         let subject: Expr = input.parse()?;
@@ -175,6 +94,71 @@ pub(super) fn macro_call(call: &Macro) -> Result<Expr> {
         let guard = guard.transpose()?.map(|guard| quote!(if #guard));
         input.parse::<Option<Token![,]>>()?;
         let span = generated(call.span());
-        Ok(parse_quote_spanned!(span=> match (#subject) { #pattern #guard => true, _ => false }))
+        Ok(Some(
+            parse_quote_spanned!(span=> match (#subject) { #pattern #guard => true, _ => false }),
+        ))
+    })
+}
+
+pub(super) fn macro_call(call: &Macro) -> Result<Expr> {
+    if let Some(choice) = matches_macro(call)? {
+        return Ok(choice);
+    }
+    let (name, span) =
+        (&call.path.segments.last().expect("a path has a segment").ident, generated(call.span()));
+    let text = name.to_string();
+    let (is_debug, kind) =
+        text.strip_prefix("debug_").map_or((false, &text[..]), |kind| (true, kind));
+    let (operands, default) = match kind {
+        "panic" => (0, "explicit panic"),
+        "unreachable" => (0, "entered unreachable code"),
+        "todo" | "unimplemented" => (0, "not implemented"),
+        "assert" => (1, ""),
+        "assert_eq" | "assert_ne" => (2, ""),
+        "vec" | "format" => return refuse(&call.path, "device code cannot allocate: use an array"),
+        "print" | "println" | "eprint" | "eprintln" | "dbg" | "write" | "writeln" => {
+            return refuse(
+                &call.path,
+                "device code cannot print: return the value, and print it on the host",
+            );
+        }
+        _ => {
+            return refuse(
+                &call.path,
+                "device code cannot see into this macro: write a `#[device_fn]`",
+            );
+        }
+    };
+    let arguments =
+        Vec::from_iter(call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?);
+    let Some((operands, format)) = arguments.split_at_checked(operands) else {
+        return refuse(call, "this needs more arguments");
+    };
+    let condition = match operands {
+        [holds] => Some(quote!(#holds)),
+        [left, right] if kind == "assert_eq" => Some(quote_spanned!(span=> (#left) == (#right))),
+        [left, right] => Some(quote_spanned!(span=> (#left) != (#right))),
+        _ => None,
+    };
+    // A device formats nothing, so the message is the format string as it is written.
+    let (message, original) = match format.first().map(ungrouped) {
+        Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. })) => {
+            (text.value(), quote_spanned!(name.span()=> ::core::panic!(#(#format),*)))
+        }
+        _ if condition.is_some() => {
+            (format!("`{text}!({})` does not hold", quote!(#(#operands),*)), quote!())
+        }
+        _ => (default.into(), quote!()),
+    };
+    let (message, unused) = (
+        LitStr::new(&message, name.span()),
+        format.iter().skip(1).filter(|argument| super::variable(argument).is_some()),
+    );
+    let fail = quote_spanned!(span=> { #(let _ = #unused;)* __fail!(#message #original) });
+    let is_checked =
+        is_debug.then(|| quote_spanned!(span=> const { ::core::cfg!(debug_assertions) } &&));
+    syn::parse2(match condition {
+        Some(condition) => quote_spanned!(span=> if #is_checked !(#condition) #fail),
+        None => fail.into_token_stream(),
     })
 }

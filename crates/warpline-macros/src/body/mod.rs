@@ -1,13 +1,15 @@
 //! Translates a body twice: to Rust that runs on the host, and to a twin that writes it as C.
 //!
-//! Wherever the host's code has a `T`, the twin has a `Val<T>`, and both call functions of the same
-//! signatures, so the compiler infers the same types in both.
+//! Wherever the host's code has a `T`, the twin has a `Val<T>`. Both keep the user's names and scopes,
+//! and call functions of the same signatures, so rustc resolves and infers the same in both.
 
+mod branch;
 mod call;
+mod captures;
+mod closure;
 mod control;
 mod desugar;
 mod expr;
-mod names;
 mod pattern;
 mod place;
 
@@ -15,9 +17,16 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, Expr, Pat, PatType, Path, Result, ReturnType};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr, Item, Pat, Path, Result, Type};
 
-use crate::{generated, private, refuse};
+pub use call::{is_associated, module_of, renamed};
+pub use captures::Captures;
+pub use desugar::matches_macro;
+pub use expr::assigns;
+
+use crate::compat::{self, Erase};
+use crate::{generated, names, private, refuse};
 
 /// The two translations of an expression.
 #[derive(Clone)]
@@ -33,6 +42,10 @@ impl Code {
         Self { host, twin, diverges: false }
     }
 
+    fn same(tokens: impl ToTokens) -> Self {
+        Self::new(tokens.to_token_stream(), tokens.to_token_stream())
+    }
+
     fn unit() -> Self {
         Self::new(quote!(()), quote!(::warpline::__private::twin::unit()))
     }
@@ -44,29 +57,11 @@ impl Code {
         Self::new(value.to_token_stream(), quote_spanned!(span=> #p::twin::constant(#value)))
     }
 
-    /// Calls one of the library's operators or methods.
-    fn builtin(name: &str, at: Span, arguments: Vec<Self>) -> Self {
-        let span = generated(at);
-        let (p, name, (hosts, twins)) = (private(span), Ident::new(name, span), unzip(arguments));
-        Self::new(
-            quote_spanned!(span=> #p::methods::#name(#(#hosts),*)),
-            quote_spanned!(span=> #p::methods::#name::DEVICE_FN.twin((#(#twins,)*))),
-        )
-    }
-
-    fn with_type(self, ty: impl ToTokens) -> Self {
-        let (span, Self { host, twin, .. }) = (generated(ty.span()), self);
-        let p = private(span);
-        Self::new(
-            quote_spanned!(span=> ::core::convert::identity::<#ty>(#host)),
-            quote_spanned!(span=> ::core::convert::identity::<#p::Val<#ty>>(#twin)),
-        )
-    }
-
     /// The twin's statement that evaluates this and, if it has a value, passes it to `target.method`.
     fn twin_into(&self, target: &Ident, method: &str) -> TokenStream {
-        let (twin, method) = (&self.twin, Ident::new(method, Span::mixed_site()));
-        if self.diverges { quote!(#twin;) } else { quote!(#target.#method(#twin);) }
+        let (twin, span) = (&self.twin, generated(self.twin.span()));
+        let method = Ident::new(method, span);
+        if self.diverges { quote!(#twin;) } else { quote_spanned!(span=> #target.#method(#twin);) }
     }
 }
 
@@ -76,16 +71,21 @@ fn unzip(codes: Vec<Code>) -> (Vec<TokenStream>, Vec<TokenStream>) {
 
 /// Whatever deserves a warning gets it once, from the host's translation.
 pub fn twin_lints() -> TokenStream {
-    quote!(#[allow(unused, non_snake_case, path_statements, clippy::all, clippy::pedantic)])
+    quote!(#[allow(unused, deprecated, non_snake_case, path_statements, irrefutable_let_patterns, clippy::all, clippy::pedantic)])
 }
 
-/// A variable, or a field of one, from outside the closure.
-pub struct Capture {
-    pub place: TokenStream,
-    /// What both translations call it.
-    pub name: Ident,
-    /// Its name, if that stands as `name(..)` and so may be a `#[device_fn]`.
-    pub called_as: Option<Ident>,
+/// A function's or a closure's parameters, result and body.
+pub struct Source<'a> {
+    pub parameters: Vec<(&'a Pat, Option<&'a Type>)>,
+    pub result: Option<&'a Type>,
+    pub body: &'a Expr,
+}
+
+impl Source<'_> {
+    pub fn is_first_grammar(&self) -> bool {
+        let types = self.parameters.iter().filter_map(|(_, ty)| *ty).chain(self.result);
+        compat::is_first_grammar(types, self.body)
+    }
 }
 
 /// A translated body with its parameters.
@@ -98,63 +98,90 @@ pub struct Function {
     pub twin: TokenStream,
 }
 
-struct Local {
-    name: Ident,
-    /// Whether it can change, so that the twin must copy it on reading.
-    is_variable: bool,
+/// What a name in scope was declared by.
+enum Declared {
+    Variable(Ident),
+    /// A `use` or a `const` inside the body.
+    Item(Box<Item>),
+}
+
+/// The state of one function or closure, which an inner closure does not share.
+#[derive(Default)]
+struct Frame {
+    targets: Vec<control::Target>,
+    result: Option<Type>,
+    has_return: bool,
+    /// Whether a variable is declared without a value, so that leaving a loop early would not compile.
+    has_late_values: bool,
 }
 
 #[derive(Default)]
 pub struct Translator {
-    /// The `#[device_fn]` being translated. Only a closure has captures.
-    function_name: Option<Ident>,
-    pub captures: Vec<Capture>,
-    /// The paths of the device functions that are called.
+    /// Only a `func!` has captures.
+    pub captures: Option<Captures>,
+    /// The `#[device_fn]` being translated, as it would call itself.
+    pub own_name: Option<Path>,
+    /// The paths of the free device functions that are called.
     pub callees: Vec<Path>,
-    locals: Vec<Local>,
-    targets: Vec<control::Target>,
-    has_return: bool,
+    /// Whether the body is of the first grammar. See [`compat`].
+    is_erased: bool,
+    declared: Vec<Declared>,
+    frame: Frame,
     temporaries: usize,
 }
 
 impl Translator {
-    pub fn for_closure() -> Self {
-        Self::default()
-    }
-
-    pub fn for_function(name: &Ident) -> Self {
-        Self { function_name: Some(name.clone()), ..Self::default() }
-    }
-
-    pub fn function(
-        &mut self,
-        parameters: &[&PatType],
-        output: &ReturnType,
-        body: &Expr,
-    ) -> Result<Function> {
+    /// Translates an outermost body. A method's `self` is a parameter with that pattern.
+    pub fn function(&mut self, source: &Source<'_>, may_be_erased: bool) -> Result<Function> {
         let mut conditions = Conditions(vec![]);
-        conditions.visit_expr(body);
+        conditions.visit_expr(source.body);
         if let Some(condition) = conditions.0.first() {
             return refuse(
                 condition,
                 "device code has no `#[cfg]`: test `const { cfg!(..) }` with `if`",
             );
         }
-        let (mut patterns, mut twin_parameters, mut bindings) = (vec![], vec![], quote!());
-        for parameter in parameters {
-            let name = self.temporary();
-            let pattern = self.pattern(&parameter.pat, &name)?;
-            bindings.extend(pattern.bindings);
-            patterns.push(pattern.host);
-            twin_parameters.push(name);
+        let (mut patterns, mut body) = (
+            Vec::from_iter(source.parameters.iter().map(|(pattern, _)| (*pattern).clone())),
+            source.body.clone(),
+        );
+        self.is_erased = may_be_erased && source.is_first_grammar();
+        if self.is_erased {
+            let mut erase = Erase::default();
+            patterns.iter_mut().for_each(|pattern| erase.visit_pat_mut(pattern));
+            erase.visit_expr_mut(&mut body);
         }
-        let body = self.expr(body)?;
-        let twin = if self.has_return {
-            let result = match output {
-                ReturnType::Type(_, ty) => quote!(#ty),
-                ReturnType::Default => quote!(_),
-            };
-            let exit = control::function_exit();
+        let Function { patterns, host, twin_parameters, twin } =
+            self.frame(patterns, source.result, &body)?;
+        let p = private(Span::mixed_site());
+        let host = quote!(#[allow(unused_imports)] use #p::methods::*; #host);
+        Ok(Function {
+            patterns,
+            host,
+            twin_parameters,
+            twin: quote!(use #p::twin::methods::*; #twin),
+        })
+    }
+
+    fn frame(
+        &mut self,
+        patterns: Vec<Pat>,
+        result: Option<&Type>,
+        body: &Expr,
+    ) -> Result<Function> {
+        let outer = std::mem::take(&mut self.frame);
+        let (mut twin_parameters, mut bindings) = (vec![], quote!());
+        let body = self.scoped(|this| {
+            for pattern in &patterns {
+                let name = this.temporary();
+                bindings.extend(this.irrefutable(pattern, &name)?);
+                twin_parameters.push(name);
+            }
+            this.frame.result = result.cloned();
+            this.expr(&desugar::coerced(body, result))
+        })?;
+        let twin = if std::mem::replace(&mut self.frame, outer).has_return {
+            let (result, exit) = (result.map_or(quote!(_), twin_type), control::function_exit());
             let body = body.twin_into(&exit, "set");
             quote!(let #exit = ::warpline::__private::twin::block::<#result>(); #body #exit.end())
         } else {
@@ -168,19 +195,11 @@ impl Translator {
         Ident::new(&format!("__value{}", self.temporaries), Span::mixed_site())
     }
 
-    /// The innermost local of this name and origin. Failing that, any origin will do, since the names
-    /// that procedural macros write reach across origins.
-    fn local(&self, name: &Ident) -> Option<&Local> {
-        let mut namesakes = self.locals.iter().rev().filter(|local| local.name == *name);
-        let exact = namesakes.clone().find(|local| origin(&local.name) == origin(name));
-        exact.or_else(|| namesakes.next())
-    }
-
-    /// Runs `translate`, and then forgets the locals that it declared.
+    /// Runs `translate`, and then forgets the names that it declared.
     fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.locals.len();
+        let outer = self.declared.len();
         let result = translate(self);
-        self.locals.truncate(outer);
+        self.declared.truncate(outer);
         result
     }
 
@@ -198,35 +217,50 @@ impl<'a> Visit<'a> for Conditions<'a> {
     }
 }
 
-/// `expr` without parentheses, `&` and `*`: device code copies, so references change nothing.
-fn bare(expr: &Expr) -> &Expr {
+/// Makes every lifetime `'static`, as in all of a twin's types.
+pub struct Static;
+
+impl VisitMut for Static {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime = Some(syn::Lifetime::new("'static", reference.and_token.span));
+        self.visit_type_mut(&mut reference.elem);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        lifetime.ident = Ident::new("static", lifetime.ident.span());
+    }
+}
+
+/// The `T` of the twin's `Val<T>`, inside a body.
+fn twin_type(ty: &Type) -> TokenStream {
+    let mut ty = ty.clone();
+    Static.visit_type_mut(&mut ty);
+    if matches!(ty, Type::ImplTrait(_)) { quote!(_) } else { quote!(#ty) }
+}
+
+/// `expr` without parentheses.
+pub fn ungrouped(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Paren(inner) => bare(&inner.expr),
-        Expr::Group(inner) => bare(&inner.expr),
-        Expr::Reference(inner) if inner.mutability.is_none() => bare(&inner.expr),
-        Expr::Unary(inner) if matches!(inner.op, syn::UnOp::Deref(_)) => bare(&inner.expr),
+        Expr::Paren(inner) => ungrouped(&inner.expr),
+        Expr::Group(inner) => ungrouped(&inner.expr),
         _ => expr,
     }
 }
 
-/// Names the macro expansion that wrote the first token. `macro_rules!` can bring together two variables
-/// that are spelled alike and differ only in this. Stable Rust shows it only through `Debug`.
-fn origin(tokens: impl ToTokens) -> Option<String> {
-    let first = tokens.into_token_stream().into_iter().next()?;
-    Some(format!("{:?}", first.span().located_at(Span::call_site())))
-}
-
-/// Whether `name` is spelled as constants and types are.
-fn is_capitalized(name: &Ident) -> bool {
-    name.to_string().trim_start_matches('_').starts_with(char::is_uppercase)
-}
-
-/// The name of the variable that `expr` is, if it is one.
-fn variable(expr: &Expr) -> Option<&Ident> {
-    match bare(expr) {
-        Expr::Path(path) if path.qself.is_none() => {
-            path.path.get_ident().filter(|name| !is_capitalized(name))
-        }
+/// The one name that `expr` is, if it is one.
+fn name_of(expr: &Expr) -> Option<&Ident> {
+    match ungrouped(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
         _ => None,
     }
+}
+
+/// The same, if it is spelled as a variable is.
+fn variable(expr: &Expr) -> Option<&Ident> {
+    name_of(expr).filter(|name| !names::is_capitalized(name))
+}
+
+/// What a twin calls a variable. It is no method, and so cannot have a `self`.
+fn twin_name(name: &Ident) -> Ident {
+    if name == "self" { Ident::new("__self", name.span()) } else { name.clone() }
 }

@@ -1,86 +1,164 @@
-//! Variables, captures, fields and indices: reading them, and assigning to them.
+//! Variables, captures, fields and indices: naming them, borrowing them, and assigning to them.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Result};
+use syn::visit::Visit;
+use syn::{Expr, ExprIndex, Result, UnOp};
 
-use super::{Capture, Code, Translator, bare, desugar, origin, variable};
+use super::closure::Mentions;
+use super::{Code, Translator, desugar, name_of, ungrouped};
 use crate::{generated, private, refuse};
+
+/// How a place is used. The host's indices that have to be worked out first go to `setup`.
+#[derive(Default)]
+struct Use {
+    is_written: bool,
+    /// Rust's own indexing lets an index read what it indexes, and `IndexMut` does not.
+    hoists: bool,
+    setup: TokenStream,
+}
+
+pub(super) fn is_place(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// The variable that a place is part of, and the indices on the way.
+fn root<'a>(place: &'a Expr, indices: &mut Vec<&'a Expr>) -> &'a Expr {
+    match ungrouped(place) {
+        Expr::Field(field) => root(&field.base, indices),
+        Expr::Unary(unary) if is_place(place) => root(&unary.expr, indices),
+        Expr::Index(index) => {
+            indices.push(&index.index);
+            root(&index.expr, indices)
+        }
+        root => root,
+    }
+}
+
+/// Whether one of a place's indices mentions the place's own variable.
+fn reads_itself(place: &Expr) -> bool {
+    let (mut indices, mut mentions) = (vec![], Mentions::default());
+    let name = name_of(root(place, &mut indices));
+    indices.iter().for_each(|index| mentions.visit_expr(index));
+    name.is_some_and(|name| mentions.0.contains(name))
+}
+
+/// What an error calls the thing that is indexed.
+fn description(base: &Expr) -> String {
+    let text =
+        ungrouped(base).to_token_stream().to_string().replace(' ', "").replace(".__read()", "");
+    if text.len() > 40 { "an array".into() } else { format!("`{text}`") }
+}
 
 impl Translator {
     pub(super) fn read(&mut self, expr: &Expr) -> Result<Code> {
-        let (Code { host, twin, .. }, can_change) = self.place(expr)?;
-        Ok(Code::new(host, if can_change { quote!(#twin.load()) } else { twin }))
+        let (Code { host, twin, .. }, span) = (self.place(expr)?, generated(expr.span()));
+        Ok(match self.is_captured(expr) {
+            true => Code::same(quote_spanned!(span=> #host.__opened())),
+            false => Code::new(host, quote_spanned!(span=> #twin.read_value())),
+        })
     }
 
-    /// Names a place without copying it, and says whether it is part of a variable.
-    fn place(&mut self, expr: &Expr) -> Result<(Code, bool)> {
-        let (expr, span) = (bare(expr), generated(expr.span()));
-        if let Some(place) = self.outside_place(expr) {
-            return Ok((self.capture(place, None)?, false));
+    /// Names a place without copying it. Any other expression gives its value.
+    pub(super) fn place(&mut self, expr: &Expr) -> Result<Code> {
+        self.path_to(expr, &mut Use::default())
+    }
+
+    /// A place that may be borrowed mutably, and the host's statements that must come before it.
+    pub(super) fn lendable(
+        &mut self,
+        expr: &Expr,
+        is_written: bool,
+    ) -> Result<(Code, TokenStream)> {
+        let mut usage = Use { is_written, hoists: reads_itself(expr), ..Use::default() };
+        Ok((self.path_to(expr, &mut usage)?, usage.setup))
+    }
+
+    fn path_to(&mut self, expr: &Expr, usage: &mut Use) -> Result<Code> {
+        let (expr, span) = (ungrouped(expr), generated(expr.span()));
+        if let Some(name) = name_of(expr).filter(|name| self.is_local(name)) {
+            return Ok(self.local(name));
         }
-        if let Some(name) = variable(expr) {
-            let is_variable = self.local(name).is_some_and(|local| local.is_variable);
-            return Ok((Code::new(quote!(#name), quote!(#name)), is_variable));
+        if let Some(capture) = self.captured(expr, false)? {
+            return Ok(capture);
         }
         match expr {
-            Expr::Path(path) => Ok((Code::constant(quote_spanned!(span=> const { #path })), false)),
+            Expr::Path(path) => Ok(name_of(expr)
+                .and_then(|name| self.maybe_constant(name))
+                .unwrap_or_else(|| Code::constant(quote_spanned!(span=> (const { #path }))))),
             Expr::Field(field) => {
-                let (base, can_change) = self.place(&field.base)?;
-                Ok((project(base, &field.member), can_change))
+                let (Code { host, twin, .. }, member) =
+                    (self.path_to(&field.base, usage)?, &field.member);
+                let span = generated(member.span());
+                Ok(Code::new(
+                    quote_spanned!(span=> (#host).#member),
+                    quote_spanned!(span=> (#twin).fields().#member),
+                ))
             }
-            Expr::Index(index) => {
-                if matches!(bare(&index.index), Expr::Range(_)) {
-                    return refuse(
-                        &index.index,
-                        "device code cannot slice: add an offset to each index",
-                    );
-                }
-                let (Code { host, twin, .. }, can_change) = self.place(&index.expr)?;
-                let (Code { host: host_at, twin: twin_at, .. }, p) =
-                    (self.expr(&index.index)?, private(span));
-                let host = quote_spanned!(span=> (*#p::Indexed::at(&#host, #host_at)));
-                let twin = quote_spanned!(span=> #p::twin::at(#twin, #twin_at));
-                Ok((Code::new(host, twin), can_change))
+            Expr::Unary(unary) if is_place(expr) => {
+                let Code { host, twin, .. } = self.path_to(&unary.expr, usage)?;
+                Ok(Code::new(
+                    quote_spanned!(span=> (*#host)),
+                    quote_spanned!(span=> (#twin).target()),
+                ))
             }
-            _ => Ok((self.expr(expr)?, false)),
+            Expr::Index(index) => self.element(index, usage),
+            _ => self.expr(expr).map(|code| {
+                let Code { host, twin, .. } = code;
+                Code::new(quote_spanned!(span=> (#host)), quote_spanned!(span=> (#twin)))
+            }),
         }
     }
 
-    /// `expr`, if it is a variable from outside the body, or a path of fields on one.
-    pub(super) fn outside_place(&self, expr: &Expr) -> Option<TokenStream> {
-        if let Expr::Field(field) = bare(expr) {
-            let (base, dot, member) =
-                (self.outside_place(&field.base)?, field.dot_token, &field.member);
-            return Some(quote!(#base #dot #member));
-        }
-        variable(expr).filter(|name| self.local(name).is_none()).map(Ident::to_token_stream)
-    }
-
-    pub(super) fn capture(
-        &mut self,
-        place: TokenStream,
-        called_as: Option<&Ident>,
-    ) -> Result<Code> {
-        if self.function_name.is_some() {
-            let message =
-                "no such variable here: pass it as an argument, or name a constant in capitals";
-            return refuse(place, message);
-        }
-        let identity = |place: &TokenStream| (place.to_string(), origin(place));
-        let (span, wanted) = (generated(place.span()), identity(&place));
-        let known = self.captures.iter().position(|capture| identity(&capture.place) == wanted);
-        let index = known.unwrap_or_else(|| {
+    fn element(&mut self, index: &ExprIndex, usage: &mut Use) -> Result<Code> {
+        let (Code { host, twin, .. }, indexed) =
+            (self.path_to(&index.expr, usage)?, description(&index.expr));
+        let (Code { host: host_at, twin: twin_at, .. }, span) =
+            (self.expr(&index.index)?, generated(index.index.span()));
+        let (p, is_written) = (private(span), usage.is_written);
+        let mut host_at = quote_spanned!(span=> #p::Checked(#host_at, #indexed).__position());
+        if usage.hoists {
             let name = self.temporary();
-            self.captures.push(Capture { place, name, called_as: None });
-            self.captures.len() - 1
-        });
-        let capture = &mut self.captures[index];
-        capture.called_as = capture.called_as.take().or(called_as.cloned());
-        let mut name = capture.name.clone();
-        name.set_span(span);
-        Ok(Code::new(quote!(#name), quote!(#name)))
+            usage.setup.extend(quote!(let #name = #host_at;));
+            host_at = quote!(#name);
+        }
+        // The user's own span gives a failed check the user's line.
+        let own = index.bracket_token.span.join();
+        let twin_at = quote_spanned!(span=> (#twin_at).position());
+        Ok(Code::new(
+            quote_spanned!(own=> (#host)[#host_at]),
+            quote_spanned!(own=> #twin.at::<#is_written, _, _>(#twin_at, #indexed)),
+        ))
+    }
+
+    /// `&place` or `&mut place`.
+    pub(super) fn borrow(&mut self, reference: &syn::ExprReference) -> Result<Code> {
+        let (mutability, span) = (&reference.mutability, generated(reference.span()));
+        let (Code { host, twin, .. }, setup) = match mutability {
+            Some(_) => self.lendable(self.writable(&reference.expr)?, true)?,
+            None => (self.place(&reference.expr)?, quote!()),
+        };
+        let (lent, host) = (
+            Ident::new(if mutability.is_some() { "lent_mut" } else { "lent" }, span),
+            quote_spanned!(span=> &#mutability #host),
+        );
+        Ok(Code::new(after(&setup, &host, span), quote_spanned!(span=> #twin.#lent())))
+    }
+
+    fn writable<'a>(&self, place: &'a Expr) -> Result<&'a Expr> {
+        let root = root(place, &mut vec![]);
+        if self.is_captured(root) {
+            return refuse(
+                root,
+                "a capture is read-only: return the new value, or write through `iter_mut()` or `atomics()`",
+            );
+        }
+        Ok(place)
     }
 
     /// `left = right`, or `left op= right`.
@@ -90,68 +168,46 @@ impl Translator {
         operator: Option<(&str, Span)>,
         right: &Expr,
     ) -> Result<Code> {
-        if let (Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_), None) = (bare(left), operator) {
-            return self.expr(&desugar::destructuring_assignment(bare(left), right));
+        if let (Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_), None) =
+            (ungrouped(left), operator)
+        {
+            return self.expr(&desugar::destructuring_assignment(ungrouped(left), right));
+        }
+        if matches!(root(left, &mut vec![]), Expr::Path(path) if path.path.get_ident().is_none_or(|name| crate::names::is_capitalized(name) && !self.is_local(name)))
+        {
+            return refuse(left, "only a `let mut` variable, or a part of one, can be assigned");
         }
         // As in Rust, the value is evaluated first, and then each index, once.
-        let mut setup = Code::new(quote!(), quote!());
-        let mut value = self.evaluate_first(right, &mut setup)?;
-        let Code { host: host_place, twin: twin_place, .. } = self.target(left, &mut setup)?;
-        let place = self.temporary();
-        if let Some((name, span)) = operator {
-            let old = Code::new(host_place.clone(), quote!(#place));
-            value = Code::builtin(name, span, vec![old, value]);
-        }
-        let (Code { host: host_setup, twin: twin_setup, .. }, Code { host, twin, .. }) =
-            (setup, value);
-        let span = generated(right.span());
-        Ok(Code::new(
-            quote_spanned!(span=> { #host_setup #host_place = #host; }),
-            quote_spanned!(span=> { #twin_setup let #place = #twin_place; #place.set(#twin) }),
-        ))
-    }
-
-    /// Adds the evaluation of `expr` to `setup`, and returns the variable that holds the result.
-    fn evaluate_first(&mut self, expr: &Expr, setup: &mut Code) -> Result<Code> {
-        let (Code { host, twin, .. }, mut name) = (self.expr(expr)?, self.temporary());
-        name.set_span(generated(expr.span()));
-        setup.host.extend(quote!(let #name = #host;));
-        setup.twin.extend(quote!(let #name = #twin;));
-        Ok(Code::new(quote!(#name), quote!(#name)))
-    }
-
-    fn target(&mut self, expr: &Expr, setup: &mut Code) -> Result<Code> {
-        let (expr, span) = (bare(expr), generated(expr.span()));
-        match expr {
-            Expr::Field(field) => Ok(project(self.target(&field.base, setup)?, &field.member)),
-            Expr::Index(index) => {
-                let Code { host, twin, .. } = self.target(&index.expr, setup)?;
-                let (at, p) = (self.evaluate_first(&index.index, setup)?.host, private(span));
-                Ok(Code::new(
-                    quote_spanned!(span=> (*#p::at_mut(&mut #host, #at))),
-                    quote_spanned!(span=> #p::twin::at(#twin, #at)),
-                ))
+        let (Code { host: host_value, twin: twin_value, .. }, span) =
+            (self.expr(right)?, generated(right.span()));
+        let (Code { host, twin, .. }, setup) = self.lendable(self.writable(left)?, true)?;
+        let (mut value, p) = (self.temporary(), private(span));
+        value.set_span(span);
+        let (host, twin) = match operator {
+            // With nothing to come between, the value is coerced as in Rust.
+            None if setup.is_empty() => {
+                let twin = quote_spanned!(span=> { let #value = #twin_value; #twin.set(#value) });
+                return Ok(Code::new(quote_spanned!(span=> #host = #host_value), twin));
             }
-            _ => match variable(expr) {
-                Some(name) if self.local(name).is_some() => {
-                    Ok(Code::new(quote!(#name), quote!(#name)))
-                }
-                Some(name) => refuse(
-                    name,
-                    "a capture is read-only: return the new value, or write through `atomics()`",
-                ),
-                None => {
-                    refuse(expr, "only a `let mut` variable, or a part of one, can be assigned")
-                }
-            },
-        }
+            None => {
+                (quote_spanned!(span=> #host = #value), quote_spanned!(span=> #twin.set(#value)))
+            }
+            Some((name, own)) => {
+                let (name, call) = (Ident::new(name, span), quote_spanned!(own=> .__assign()));
+                (
+                    quote_spanned!(generated(left.span())=> #p::Operands(#p::op::#name, &mut #host, #value) #call),
+                    quote_spanned!(span=> #p::Twins(#p::op::#name, #twin.lent_mut(), #value) #call),
+                )
+            }
+        };
+        Ok(Code::new(
+            quote_spanned!(span=> match (#host_value) { #value => { #setup #host; } }),
+            quote_spanned!(span=> { let #value = #twin_value; #twin }),
+        ))
     }
 }
 
-fn project(Code { host, twin, .. }: Code, member: &syn::Member) -> Code {
-    let span = generated(member.span());
-    Code::new(
-        quote_spanned!(span=> (#host).#member),
-        quote_spanned!(span=> (#twin).field(|whole| &whole.#member)),
-    )
+/// `value`, after the statements `setup`.
+pub(super) fn after(setup: &TokenStream, value: &TokenStream, span: Span) -> TokenStream {
+    if setup.is_empty() { value.clone() } else { quote_spanned!(span=> ({ #setup #value })) }
 }

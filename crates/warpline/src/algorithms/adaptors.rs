@@ -55,6 +55,9 @@ macro_rules! adaptors {
 
         /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`.
         ///
+        /// With an [`IndexedIterator`] it gives a [`Zip`](crate::iter::Zip), and with an
+        /// [`IterMut`](crate::iter::IterMut) another of those.
+        ///
         /// ```
         /// # use warpline::prelude::*;
         /// let queue = Queue::global()?;
@@ -62,11 +65,11 @@ macro_rules! adaptors {
         /// assert_eq!(a.iter().zip(b.iter()).map(func!(|(x, y): (f32, f32)| x * y)).sum()?, 11.0);
         /// # Ok::<(), warpline::Error>(())
         /// ```
-        fn zip<I: IndexedIterator>(self, other: I) -> Zip<Self, I>
+        fn zip<I: Zippable>(self, other: I) -> I::After<Self>
         where
             Self: IndexedIterator,
         {
-            Zip(self, other)
+            other.after(self)
         }
 
         /// Pairs each item with its index, as `(index, item)`.

@@ -9,7 +9,7 @@ use super::overwrite::collect;
 use super::reduce::fold;
 use super::{IndexedIterator, natural, reduce, scan, search};
 use crate::iter::{
-    AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zip,
+    AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zippable,
 };
 use crate::primitives::{self, Law};
 use crate::{

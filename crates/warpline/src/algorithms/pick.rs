@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::element::Layout;
+use crate::element::{Layout, element};
 use crate::lang::Unchecked;
 use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Result, func, primitives};
@@ -15,12 +15,8 @@ pub(super) const MAX_WHOLE_BYTES: usize = 32;
 #[repr(transparent)]
 pub(super) struct Word<U: Copy>(MaybeUninit<U>);
 
-// SAFETY: it is laid out as `U`, and any bytes are a value of it.
-unsafe impl<U: Element> Element for Word<U> {
-    fn layout() -> Layout {
-        U::layout()
-    }
-}
+// It is laid out as `U`, and any bytes are a value of it.
+element! { impl[U] Word<U> = Self(MaybeUninit::new(U::__ZERO)), U::layout(); }
 
 /// Reads an index of `a` followed by `b`.
 ///

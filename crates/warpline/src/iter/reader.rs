@@ -63,6 +63,8 @@ struct Leaf {
 pub struct Reader<'u> {
     pub(crate) unit: &'u mut Unit,
     leaves: Vec<Leaf>,
+    /// Which of them are stored back.
+    written: Vec<usize>,
     body: String,
     /// The sizes of the sources' elements that are not loaded in packs.
     unpacked: Vec<usize>,
@@ -76,8 +78,8 @@ pub struct Reader<'u> {
 
 impl<'u> Reader<'u> {
     pub(crate) fn new(unit: &'u mut Unit) -> Self {
-        let (leaves, body, unpacked, shared) = Default::default();
-        Self { unit, leaves, body, unpacked, shared, depth: 0, extent: None }
+        let (leaves, written, body, unpacked, shared) = Default::default();
+        Self { unit, leaves, written, body, unpacked, shared, depth: 0, extent: None }
     }
 
     /// Writes what `declare` does as a function of the position, and returns its name. Its parameters
@@ -165,6 +167,21 @@ impl<'u> Reader<'u> {
         [item, format!("(k == 0 ? raw->p{leaf} : raw->l{leaf}.e[k - (k > 0)])")]
     }
 
+    /// As [`load`](Self::load), for a region that [`write`](Self::write) will store to.
+    pub(super) fn load_to_write(&mut self, layout: Layout, at: &Position) -> String {
+        assert!(matches!(at, Position::Run { backwards: false, .. }), "it is read in step");
+        self.written.push(self.leaves.len());
+        let [item, _] = self.load(layout, at, false);
+        item
+    }
+
+    /// Gives the elements of those regions their new values.
+    pub(super) fn write(&mut self, values: &[String]) {
+        for (leaf, value) in self.written.iter().zip(values) {
+            let _ = writeln!(self.body, "  raw->l{leaf}.e[k] = {value};");
+        }
+    }
+
     /// Whether the closures so far capture slices.
     pub(crate) fn has_tables(&self) -> bool {
         self.unit.regions() > self.leaves.len() + self.unpacked.len() + self.shared.len()
@@ -197,14 +214,23 @@ impl<'u> Reader<'u> {
         ));
     }
 
-    /// Writes `Item`, `Raw`, `inputs_aligned`, `load_pack`, `prefetch_pack`, `load_one` and `produce`.
+    /// Writes `Item`, `Raw`, `inputs_aligned`, `load_pack`, `prefetch_pack`, `load_one` and `produce`,
+    /// and `store_pack` and `store_one` for the slices that `produce` changes.
     /// `EXTENT(n)` is how many of `n` positions can have items.
     pub(crate) fn finish(self, layout: &Layout, item: &str, pack: usize) {
-        let Self { unit, leaves, body, extent, .. } = self;
+        let Self { unit, leaves, written, body, extent, .. } = self;
+        unit.define("WRITES_INPUT", u8::from(!written.is_empty()));
         unit.define("IS_BOUNDED", u8::from(extent.is_some()));
         unit.define("EXTENT(n)", extent.map_or("(n)".into(), |end| format!("LESSER(n, {end})")));
-        let [mut members, mut aligned, mut whole, mut ahead, mut single] =
-            [const { String::new() }; 5];
+        let [
+            mut members,
+            mut aligned,
+            mut whole,
+            mut ahead,
+            mut single,
+            mut stored,
+            mut stored_one,
+        ] = [const { String::new() }; 7];
         for (n, Leaf { layout, start, index, backwards, with_previous }) in
             leaves.iter().enumerate()
         {
@@ -216,6 +242,10 @@ impl<'u> Reader<'u> {
             let _ = writeln!(whole, "  LOAD_PACK(Pack{n}, raw->l{n}, {first});");
             let _ = writeln!(ahead, "  prefetch_line({first});");
             let _ = writeln!(single, "  raw->l{n}.e[{slot}] = {start}[{index}];");
+            if written.contains(&n) {
+                let _ = writeln!(stored, "  STORE_PACK(Pack{n}, raw->l{n}, {first});");
+                let _ = writeln!(stored_one, "  {start}[{index}] = raw->l{n}.e[k];");
+            }
             if *with_previous {
                 let previous = format!("raw->p{n} = {start}[{index} - ({index} > 0)];");
                 let _ = write!(members, "{} p{n}; ", unit.type_name(layout));
@@ -232,7 +262,9 @@ impl<'u> Reader<'u> {
              INLINE void load_pack(Ctx* c, u64 i, Raw* raw) {{\n{whole}}}\n\
              INLINE void prefetch_pack(Ctx* c, u64 i) {{\n{ahead}}}\n\
              INLINE void load_one(Ctx* c, u64 i, u32 k, Raw* raw) {{\n{single}}}\n\
-             INLINE bool produce(Ctx* c, const Raw* raw, u64 i, u32 k, Item* item) {{\n\
+             INLINE void store_pack(Ctx* c, u64 i, const Raw* raw) {{\n{stored}}}\n\
+             INLINE void store_one(Ctx* c, u64 i, u32 k, const Raw* raw) {{\n{stored_one}}}\n\
+             INLINE bool produce(Ctx* c, Raw* raw, u64 i, u32 k, Item* item) {{\n\
              {body}  *item = {item};\n  return true;\n}}"
         ));
     }

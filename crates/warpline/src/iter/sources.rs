@@ -12,7 +12,7 @@ use crate::{DeviceSlice, Element, Queue, Result, SliceRef};
 pub struct Iter<'a, T> {
     region: Region<'a>,
     /// Null unless the slice is on the host.
-    host: Shared<T>,
+    pub(super) host: Shared<T>,
     borrow: PhantomData<&'a [T]>,
 }
 

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64,
 
 use super::capture::handle;
 use super::indexing::is_in_bounds;
-use super::raw::HostAddress;
-use crate::runtime::Region;
+use super::raw::View;
 use crate::{DeviceSlice, Element, Number};
 
 /// A slice for a closure to update, from [`DeviceSlice::atomics`].
@@ -17,46 +16,46 @@ use crate::{DeviceSlice, Element, Number};
 ///
 /// | elements | methods |
 /// |---|---|
-/// | all | `len()`, `load(i)`, `store(i, x)`, `swap(i, x)`, `fetch_add(i, x)`, `fetch_sub(i, x)` |
-/// | integers | `fetch_min`, `fetch_max`, `fetch_and`, `fetch_or`, `fetch_xor`, `compare_and_swap(i, current, new)` |
+/// | all | `len()`, `load(i)`, `store(i, x)`, `swap(i, x)`, `fetch_add(i, x)`, `fetch_sub`, `fetch_min`, `fetch_max` |
+/// | integers | `fetch_and`, `fetch_or`, `fetch_xor`, `compare_and_swap(i, current, new)` |
 ///
 /// A closure that captures it is an [`Action`](crate::Action), and never a [`Func`](crate::Func).
-/// Lanes run in no fixed order, so none may wait for another, and a sum of `f32` can differ from run
-/// to run. CUDA's atomic `f32` sum also treats subnormal numbers as zero.
+/// Lanes run in no fixed order, so none may wait for another, and a sum of floats can differ from run
+/// to run. CUDA's atomic `f32` sum also treats subnormal numbers as zero. The least and the greatest
+/// of floats ignore NaN, and put -0 below 0.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "only a closure that captures it can update the slice"]
 pub struct Atomics<'a, T> {
-    region: Region<'a>,
-    on_host: HostAddress<T>,
+    view: View<'a, T>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
-handle!(Atomics);
+handle!(Atomics { borrow: PhantomData }, false);
 
 impl<T: AtomicElement> DeviceSlice<T> {
     /// Lends the slice to closures that update it. See [`Atomics`].
     pub fn atomics(&mut self) -> Atomics<'_, T> {
-        let region = self.region();
-        Atomics { region, on_host: HostAddress::of(region), borrow: PhantomData }
+        Atomics { view: View::of(self.region()), borrow: PhantomData }
     }
 }
 
 impl<T: AtomicElement> Atomics<'_, T> {
     #[inline(always)]
+    #[track_caller]
     pub(super) fn update_on_host(self, index: usize, update: Update<T>, x: T) -> T {
         // Host code can pass any back end's atomics to a `#[device_fn]`.
-        assert!(!self.on_host.at(0).is_null(), "the host cannot reach atomics on another device");
-        if !is_in_bounds(index, self.region.len) {
+        assert!(!self.view.at(0).is_null(), "the host cannot reach atomics on another device");
+        if !is_in_bounds(index, self.view.len, "the atomics") {
             return T::ZERO;
         }
         // SAFETY: the element is in host memory, at a multiple of its size from an aligned block.
         // The slice is borrowed exclusively, and every copy of `self` accesses it atomically.
-        unsafe { T::update(self.on_host.at(index), update, x) }
+        unsafe { T::update(self.view.at(index), update, x) }
     }
 }
 
-/// An element that [`Atomics`] can hold: a 32-bit or 64-bit integer, or `f32`.
-#[diagnostic::on_unimplemented(message = "atomics hold 32-bit and 64-bit integers, and `f32`")]
+/// An element that [`Atomics`] can hold: a 32-bit or 64-bit number.
+#[diagnostic::on_unimplemented(message = "atomics hold 32-bit and 64-bit numbers")]
 pub trait AtomicElement: Number + HostAtomic {}
 
 #[derive(Clone, Copy, Debug)]
@@ -109,20 +108,29 @@ macro_rules! integers {
 integers!(u32: AtomicU32, i32: AtomicI32, u64: AtomicU64, i64: AtomicI64);
 integers!(usize: AtomicUsize, isize: AtomicIsize);
 
-impl AtomicElement for f32 {}
+macro_rules! floats {
+    ($($type:ty: $atomic:ty),*) => {$(
+        impl AtomicElement for $type {}
 
-impl HostAtomic for f32 {
-    #[inline(always)]
-    unsafe fn update(cell: *mut Self, update: Update<Self>, x: Self) -> Self {
-        // SAFETY: the caller promises just what `from_ptr` needs, and `u32` has the same size.
-        let cell = unsafe { AtomicU32::from_ptr(cell.cast()) };
-        Self::from_bits(match update {
-            Update::Load => cell.load(Relaxed),
-            Update::Swap => cell.swap(x.to_bits(), Relaxed),
-            Update::Add => {
-                cell.update(Relaxed, Relaxed, |old| (Self::from_bits(old) + x).to_bits())
+        impl HostAtomic for $type {
+            #[inline(always)]
+            unsafe fn update(cell: *mut Self, update: Update<Self>, x: Self) -> Self {
+                // SAFETY: the caller promises just what `from_ptr` needs, and the integer has the same size.
+                let cell = unsafe { <$atomic>::from_ptr(cell.cast()) };
+                let next = |old: Self| match update {
+                    Update::Add => old + x,
+                    Update::Min if x < old || old.is_nan() || (x == old && old.is_sign_positive()) => x,
+                    Update::Max if x > old || old.is_nan() || (x == old && old.is_sign_negative()) => x,
+                    _ => old,
+                };
+                Self::from_bits(match update {
+                    Update::Load => cell.load(Relaxed),
+                    Update::Swap => cell.swap(x.to_bits(), Relaxed),
+                    _ => cell.update(Relaxed, Relaxed, |old| next(Self::from_bits(old)).to_bits()),
+                })
             }
-            _ => unreachable!("the other updates require an `Integer`"),
-        })
-    }
+        }
+    )*};
 }
+
+floats!(f32: AtomicU32, f64: AtomicU64);

@@ -1,51 +1,75 @@
 //! The value that `func!` makes.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
 use super::capture::{Capture, ReadOnly};
 use super::tracer::Tracer;
-use super::tuples::Parameters;
-use super::twin::Val;
+use super::twin::{self, Val};
 use super::{Action, Callable, Func, Unit};
 use crate::Element;
-use crate::element::Layout;
 use crate::runtime::Bindings;
+use crate::value::Value;
 
-/// What an expression can yield: an element, or nothing.
-///
-/// # Safety
-///
-/// All zeros is a valid value.
+/// The tuple of a closure's parameters. It cannot be named outside, and so cannot lie.
 #[diagnostic::on_unimplemented(
-    message = "device code cannot compute or store a `{Self}`",
-    note = "values are integers up to 64 bits, floats, `bool`, tuples, arrays and `#[derive(Element)]` structs"
+    message = "a closure has at most eight parameters: group some in a tuple"
 )]
-pub unsafe trait Value: Copy {
-    fn shape() -> Option<Layout>;
+pub trait Parameters: 'static {
+    fn type_ids() -> Vec<TypeId>;
 }
 
-// SAFETY: `Element` promises the same.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Element> Value for T {
-    fn shape() -> Option<Layout> {
-        Some(T::layout())
+/// A `#[device_fn]` and its twin, from `func!(name)`.
+#[derive(Clone, Copy)]
+#[must_use = "a closure does nothing until an algorithm runs it"]
+pub struct Function<Host, Twin>(pub Host, pub Twin);
+
+macro_rules! arities {
+    ($(($($type:ident $index:tt),*))*) => {$(
+        impl<$($type: 'static),*> Parameters for ($($type,)*) {
+            fn type_ids() -> Vec<TypeId> {
+                vec![$(TypeId::of::<$type>()),*]
+            }
+        }
+
+        impl<$($type: Element,)* R, Host, Twin> Callable<($($type,)*)> for Function<Host, Twin>
+        where
+            Host: Fn($($type),*) -> R + Send + Sync,
+            Twin: Fn($(Val<$type>),*) -> Val<R> + Send + Sync,
+        {
+            type Return = R;
+
+            #[inline(always)]
+            unsafe fn call(&self, _args: ($($type,)*)) -> R {
+                (self.0)($(_args.$index),*)
+            }
+
+            fn bind<'a>(&'a self, _: &mut Bindings<'a>) {}
+
+            fn declare(&self, unit: &mut Unit) -> String {
+                Tracer::new(std::mem::take(unit)).install();
+                let result = (self.1)($(twin::parameter::<$type>()),*);
+                Tracer::finish(result.id, &<($($type,)*)>::type_ids(), unit)
+            }
+        }
+    )*};
+}
+
+arities!(());
+crate::element::for_tuples!(arities);
+
+impl<A, R: Element, H, T> Func<A> for Function<H, T>
+where
+    Self: Callable<A, Return = R>,
+{
+    type Output = R;
+}
+
+impl<H, T> fmt::Debug for Function<H, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "func!({})", std::any::type_name::<H>())
     }
-}
-
-// SAFETY: it has no bytes.
-#[diagnostic::do_not_recommend]
-unsafe impl Value for () {
-    fn shape() -> Option<Layout> {
-        None
-    }
-}
-
-/// What a loop or a function yields when a failed check ends it.
-#[inline(always)]
-pub fn zero<T: Value>() -> T {
-    // SAFETY: `Value` promises that zeros are valid.
-    unsafe { std::mem::zeroed() }
 }
 
 /// Captures, and two closures that capture nothing themselves: the host's, and its twin.

@@ -84,6 +84,7 @@ typedef unsigned int u32;
 typedef int i32;
 typedef u8 b8;   // 0 or 1
 typedef u16 f16; // its bits
+typedef u16 bf16;
 typedef float f32;
 #if defined(__CUDACC__) || defined(cl_khr_fp64)
 typedef double f64;
@@ -138,8 +139,6 @@ typedef struct {
 #define CALLER ((u32)(epoch >> 32))
 
 #define FAULT_OUT_OF_BOUNDS 1u
-#define FAULT_DIVISION_BY_ZERO 2u
-#define FAULT_DOMAIN 4u
 #define FAULT_OVERFLOW 5u
 #define FAULT_OFFSETS 6u
 #define FAULT_LENGTHS 7u
@@ -155,5 +154,5 @@ INLINE void record_fault_of(GLOBAL Signals* signals, u32 caller, u32 code, u64 i
 // For the body of a kernel that has no context.
 #define record_fault(signals, code, index, len) record_fault_of(signals, CALLER, code, index, len)
 
-// Reports a failed check, of which the first is kept. The lane goes on, and its loops end.
+// Reports a failed check, of which the first is kept. The lane's later loops end at once.
 #define fault(c, code, index, len) (record_fault_of((c)->signals, (c)->caller, code, index, len), (c)->failed = true)

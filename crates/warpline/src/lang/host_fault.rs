@@ -1,11 +1,12 @@
 //! Carries a closure's failed check to the call that ran it, on the host back end.
 //!
-//! As on a device, the closure goes on with a zero, its loops end, and the result is discarded.
+//! The closure goes on with a zero, its loops end, and the result is discarded.
 //! Unwinding would be simpler, but aborts programs that are built with `panic = "abort"`.
 
 use std::cell::Cell;
+use std::panic::Location;
 
-use crate::runtime::Fault;
+use crate::runtime::{Check, Fault, Site};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -40,15 +41,29 @@ pub(crate) fn catch<R>(work: impl FnOnce() -> R) -> Result<R> {
     }
 }
 
-/// Records `fault`. Outside [`catch`] it panics, as the same mistake does in any Rust function.
+/// Records that the caller's check has failed. Outside [`catch`] it panics, as the same mistake does in any Rust function.
 #[cold]
 #[track_caller]
-pub(crate) fn raise(fault: Fault) {
+pub(crate) fn raise(check: Check, first: usize, second: usize) {
+    let site = Site { check, location: Location::caller() };
+    let fault = Fault::At(site, [first as u64, second as u64]);
     match STATE.get() {
         State::Outside => panic!("{}", Error::from(fault)),
         State::Clean => STATE.set(State::Failed(fault)),
         State::Failed(_) => {}
     }
+}
+
+/// `panic!(message)`.
+#[cold]
+#[track_caller]
+pub fn fail(message: &'static str) {
+    raise(Check::Panic(message), 0, 0);
+}
+
+/// Whether ordinary host code is running, for which a `panic!` is one.
+pub fn is_outside() -> bool {
+    matches!(STATE.get(), State::Outside)
 }
 
 /// Whether a fault has been raised, so that loops must end.

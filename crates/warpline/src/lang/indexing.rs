@@ -1,97 +1,154 @@
-//! `x[i]` on the host.
+//! `x[i]` on the host. The index is wrapped and the base is not, so rustc still decides whether the
+//! place is read, borrowed or written.
 
-use std::sync::{Mutex, PoisonError};
+use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
+use std::ops::{RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use super::host_fault::raise;
-use crate::Element;
-use crate::runtime::Fault;
+use crate::runtime::Check;
+use crate::value::{Placeholder, Value};
 
-#[diagnostic::on_unimplemented(message = "`{Self}` has no length: only arrays and slices do")]
-pub trait Length {
-    fn length(&self) -> usize;
+/// An index, and the text of what it indexes.
+#[derive(Debug)]
+pub struct Checked<I>(pub I, pub &'static str);
+
+impl Checked<usize> {
+    /// Makes a `usize` of an index whose type is still open.
+    #[inline(always)]
+    pub fn __position(self) -> Self {
+        self
+    }
 }
 
+pub trait AnyIndex: Sized {
+    #[inline(always)]
+    fn __position(self) -> Self {
+        self
+    }
+}
+
+impl<I> AnyIndex for Checked<I> {}
+
+/// What indexes a slice.
 #[diagnostic::on_unimplemented(
-    message = "device code cannot index a `{Self}`",
-    note = "arrays and captured device slices are indexed with `[i]`, and atomics with `load(i)`"
+    message = "an index is a `usize` or a range of them, not a `{Self}`"
 )]
-pub trait Indexed: Length {
-    type Item: Element;
-    const IS_CHECKED: bool = true;
+pub trait Position: Value {
+    type Of<T>: ?Sized;
 
-    fn at(&self, index: usize) -> &Self::Item;
+    #[track_caller]
+    fn of<'a, T: Value>(self, slice: &'a [T], indexed: &'static str) -> &'a Self::Of<T>;
+
+    #[track_caller]
+    fn of_mut<'a, T: Value>(self, slice: &'a mut [T], indexed: &'static str)
+    -> &'a mut Self::Of<T>;
 }
 
-impl<T, const N: usize> Length for [T; N] {
-    #[inline(always)]
-    fn length(&self) -> usize {
-        N
-    }
-}
-
-impl<T: Element, const N: usize> Indexed for [T; N] {
-    type Item = T;
+impl Position for usize {
+    type Of<T> = T;
 
     #[inline(always)]
-    fn at(&self, index: usize) -> &T {
-        &self[if is_in_bounds(index, N) { index } else { 0 }]
-    }
-}
-
-#[inline(always)]
-pub fn at_mut<T: Element, const N: usize>(array: &mut [T; N], index: usize) -> &mut T {
-    &mut array[if is_in_bounds(index, N) { index } else { 0 }]
-}
-
-impl<T> Length for &[T] {
-    #[inline(always)]
-    fn length(&self) -> usize {
-        self.len()
-    }
-}
-
-impl<T: Element> Indexed for &[T] {
-    type Item = T;
-
-    #[inline(always)]
-    fn at(&self, index: usize) -> &T {
-        if is_in_bounds(index, self.len()) {
-            return &self[index];
+    fn of<'a, T: Value>(self, slice: &'a [T], indexed: &'static str) -> &'a T {
+        if is_in_bounds(self, slice.len(), indexed) {
+            &slice[self]
+        } else {
+            Placeholder::__placeholder()
         }
-        // SAFETY: the block is large enough, no element is aligned more strictly, nothing writes
-        // or frees it, and zeros are a valid element.
-        unsafe { &*zeros(size_of::<T>()).as_ptr().cast() }
+    }
+
+    #[inline(always)]
+    fn of_mut<'a, T: Value>(self, slice: &'a mut [T], indexed: &'static str) -> &'a mut T {
+        if is_in_bounds(self, slice.len(), indexed) {
+            return &mut slice[self];
+        }
+        slice.first_mut().unwrap_or_else(Placeholder::__placeholder)
     }
 }
 
 /// Raises the fault if the answer is no.
 #[inline(always)]
-pub(super) fn is_in_bounds(index: usize, len: usize) -> bool {
+#[track_caller]
+pub(super) fn is_in_bounds(index: usize, len: usize, indexed: &'static str) -> bool {
     if index >= len {
-        raise(Fault::OutOfBounds { index: index as u64, len: len as u64 });
+        raise(Check::Index(indexed), index, len);
     }
     index < len
 }
 
-#[derive(Clone)]
-#[repr(align(128))]
-struct Line {
-    _bytes: [u8; 128],
+/// The indices of `range`. If it is out of bounds, raises the fault and gives none.
+#[inline(always)]
+#[track_caller]
+fn span(range: impl RangeBounds<usize>, len: usize, indexed: &'static str) -> Range<usize> {
+    let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
+    let end = match range.end_bound() {
+        Bound::Included(&last) if last <= len => last + 1,
+        Bound::Included(&end) | Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    match (end > len, start > end) {
+        (true, _) => raise(Check::Range(indexed), end, len),
+        (_, true) => raise(Check::Range(indexed), start, end),
+        _ => return start..end,
+    }
+    0..0
 }
 
-const ZEROS: Line = Line { _bytes: [0; 128] };
+macro_rules! ranges {
+    ($($type:ty),*) => {$(
+        impl Position for $type {
+            type Of<T> = [T];
 
-/// Zeros to borrow in place of a missing element, since a `static` cannot be generic.
-#[cold]
-fn zeros(bytes: usize) -> &'static [Line] {
-    static SMALL: [Line; 8] = [ZEROS; 8];
-    static LARGEST: Mutex<&[Line]> = Mutex::new(&[]);
-    if bytes <= size_of_val(&SMALL) {
-        return &SMALL;
+            #[inline(always)]
+            fn of<'a, T: Value>(self, slice: &'a [T], indexed: &'static str) -> &'a [T] {
+                &slice[span(self, slice.len(), indexed)]
+            }
+
+            #[inline(always)]
+            fn of_mut<'a, T: Value>(self, slice: &'a mut [T], indexed: &'static str) -> &'a mut [T] {
+                let span = span(self, slice.len(), indexed);
+                &mut slice[span]
+            }
+        }
+    )*};
+}
+
+ranges!(
+    Range<usize>,
+    RangeInclusive<usize>,
+    RangeFrom<usize>,
+    RangeTo<usize>,
+    RangeToInclusive<usize>,
+    RangeFull
+);
+
+#[doc(hidden)]
+impl<T: Value, I: Position> Index<Checked<I>> for [T] {
+    type Output = I::Of<T>;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, Checked(index, indexed): Checked<I>) -> &I::Of<T> {
+        index.of(self, indexed)
     }
-    let mut largest = LARGEST.lock().unwrap_or_else(PoisonError::into_inner);
-    if bytes > size_of_val(*largest) {
-        *largest = vec![ZEROS; bytes.next_power_of_two() / size_of::<Line>()].leak();
+}
+
+#[doc(hidden)]
+impl<T: Value, I: Position> IndexMut<Checked<I>> for [T] {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, Checked(index, indexed): Checked<I>) -> &mut I::Of<T> {
+        index.of_mut(self, indexed)
     }
-    *largest
+}
+
+/// What has `len`.
+pub trait Length {
+    fn length(&self) -> usize;
+}
+
+impl<T> Length for [T] {
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.len()
+    }
 }

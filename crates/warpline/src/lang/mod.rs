@@ -1,58 +1,87 @@
 //! The device language: closures that run natively on the host, and describe themselves as C.
 //!
-//! The macros translate a body twice. The host's translation calls [`methods`] on plain values. Its
-//! twin calls their twins on [`twin::Val`] handles, and so writes C through the [`tracer`].
+//! The macros translate a body twice. The host's translation is the user's Rust, but for operators,
+//! indices and the [`methods`] that could panic. Its [`twin`] does the same to handles, and so
+//! writes C through the [`tracer`]. rustc resolves the names and infers the types of both.
+
+#![allow(missing_docs)]
 
 mod atomics;
-#[allow(missing_docs)]
+mod c_types;
+mod callee;
 mod capture;
-#[allow(missing_docs)]
 mod closure;
+mod comparisons;
+pub mod compat;
+mod constants;
+mod counting;
 mod emit;
-#[allow(missing_docs)]
 mod foreign;
 mod func;
 pub(crate) mod host_fault;
-#[allow(missing_docs)]
 mod indexing;
+#[warn(missing_docs)]
 pub mod math;
-#[allow(missing_docs)]
 pub mod methods;
+mod node;
+mod nullable;
 mod numbers;
+mod operators;
+mod order;
 mod order_key;
 mod raw;
+pub mod standard;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod tracer;
-mod tuples;
-#[allow(missing_docs)]
+pub mod traits;
 pub mod twin;
 mod unit;
+mod updating;
 
 pub use atomics::{AtomicElement, Atomics};
 pub(crate) use func::Callable;
 pub use func::{Action, Func};
-pub use numbers::{Arithmetic, Float, Integer, Number, Ordered};
+pub use nullable::Nullable;
+pub(crate) use numbers::cast;
+pub use numbers::{Arithmetic, Float, Integer, Number};
+pub use order::Ordered;
 pub(crate) use raw::{Unchecked, Writer};
 pub(crate) use unit::RegionNames;
 pub use unit::Unit;
+pub(crate) use updating::Updates;
 
 /// What the macros' output refers to.
 pub mod support {
-    pub use super::capture::{Call, Item, by_move, by_reference, checked_capture};
-    pub use super::closure::{closure, zero};
+    pub use super::capture::{
+        Absent, Item, Original, by_move, by_reference, checked_capture, type_of,
+    };
+    pub use super::closure::{Function, closure};
+    pub use super::constants::{Capitals, CastTo, named};
+    pub use super::counting::counting;
     pub use super::foreign::{CText, c_function};
-    pub use super::host_fault::has_failed;
-    pub use super::indexing::{Indexed, at_mut};
+    pub use super::host_fault::{fail, has_failed, is_outside};
+    pub use super::indexing::Checked;
+    pub use super::numbers::{Castable, Wide, cast};
+    pub use super::operators::{Operands, Twins, op};
+    pub use super::order::{Comparable, Equatable, Sortable};
     pub use super::twin::Val;
-    pub use super::{methods, twin};
+    pub use super::updating::updating;
+    pub use super::{compat, methods, standard, traits, twin};
+
+    /// What a loop or a function yields when a failed check ends it.
+    #[inline(always)]
+    pub fn zero<T: crate::value::Placeholder>() -> T {
+        T::__placeholder()
+    }
 
     /// Stands in for a `#[device_fn]`'s module where a called name turns out to be a variable. It
     /// has no values, so importing from it never hides that variable.
     pub mod nothing {
         pub use warpline_macros::func as placeholder;
 
-        #[allow(non_camel_case_types, missing_docs)]
+        #[allow(non_camel_case_types)]
         #[derive(Debug)]
         pub enum DEVICE_FN {}
     }

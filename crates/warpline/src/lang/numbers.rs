@@ -5,40 +5,16 @@ use std::fmt::Debug;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use super::host_fault::raise;
+use super::order::{Equatable, Ordered};
 use crate::element::Scalar;
-use crate::runtime::Fault;
+use crate::runtime::Check;
 use crate::{Element, Func, func};
 
-/// An element whose `==` compares its scalars. It cannot be named outside, which seals the rest.
-#[diagnostic::on_unimplemented(
-    message = "device code cannot compare `{Self}` with `==`",
-    note = "compare a struct's fields one by one, or as tuples; bound a generic type by `Ordered`"
-)]
-pub trait Equatable: Element + PartialEq {}
-
-/// An element with a total order: a number, `bool`, `Ordering`, or a tuple or an array of those.
-///
-/// In device code it has the comparison operators, `cmp`, `total_cmp`, `min`, `max` and `clamp`.
-/// `cmp` and `total_cmp` are the same, and put floats in the order of [`f32::total_cmp`]. The others
-/// treat floats as Rust does: NaN is unequal to itself, and `min` and `max` ignore it.
-#[diagnostic::on_unimplemented(
-    message = "device code cannot order `{Self}`",
-    note = "compare a struct's fields, as in `(a.x, a.y).cmp(&(b.x, b.y))`; bound a generic type by `Ordered`"
-)]
-pub trait Ordered: Equatable + PartialOrd {
-    /// The scalar that it is, so that its bits can be sorted.
-    #[doc(hidden)]
-    const AS_SCALAR: Option<Scalar> = None;
-
-    /// The order that sorts use. Tuples and arrays compare lexicographically.
-    fn total_cmp(&self, other: &Self) -> Ordering;
-}
-
 /// An element with `+`, `-`, `*`, `/` and `==` in device code: a [`Number`], a complex number, or an
-/// array of those, which works lane by lane.
+/// array or a tuple of those, which works lane by lane.
 #[diagnostic::on_unimplemented(
     message = "device code has no arithmetic for `{Self}`",
-    note = "compute on a struct's or a tuple's fields; bound a generic type by `Arithmetic` or `Number`"
+    note = "bound a generic type by `Arithmetic` or `Number`"
 )]
 pub trait Arithmetic: Equatable {
     /// Zero.
@@ -59,6 +35,7 @@ pub trait Arithmetic: Equatable {
     fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy;
 
     #[doc(hidden)]
+    #[track_caller]
     fn operate(operator: Operator, a: Self, b: Self) -> Self;
 }
 
@@ -67,7 +44,7 @@ pub trait Arithmetic: Equatable {
     message = "device code needs a number here, not `{Self}`",
     note = "bound a generic type by `Number`, `Integer` or `Float`"
 )]
-pub trait Number: Arithmetic + Ordered + Castable + Debug + Default {
+pub trait Number: Arithmetic + Ordered + Primitive + Debug + Default {
     /// One.
     const ONE: Self;
     /// The least finite value.
@@ -82,10 +59,30 @@ pub trait Number: Arithmetic + Ordered + Castable + Debug + Default {
     fn from_wide(wide: Wide) -> Self;
 }
 
-/// An integer of up to 64 bits.
+/// An integer of any width.
 #[diagnostic::on_unimplemented(message = "device code needs an integer here, not `{Self}`")]
-pub trait Integer:
+pub trait Whole:
     Number + Bitwise + Ord + Shl<u32, Output = Self> + Shr<u32, Output = Self>
+{
+    #[doc(hidden)]
+    const __BITS: u32;
+
+    #[doc(hidden)]
+    type __Unsigned: Whole;
+
+    #[doc(hidden)]
+    fn __mul_overflows(a: Self, b: Self) -> bool;
+}
+
+/// An integer of up to 64 bits. `i128` and `u128` have the same methods, but are only a [`Number`].
+#[diagnostic::on_unimplemented(message = "this needs an integer of up to 64 bits, not `{Self}`")]
+pub trait Integer:
+    Number
+    + Bitwise
+    + Ord
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+    + Whole<__Unsigned = <Self as Integer>::Unsigned>
 {
     /// The width in bits.
     const BITS: u32;
@@ -94,7 +91,7 @@ pub trait Integer:
     type Unsigned: Integer;
 }
 
-/// `f32`, `f64`, or `half::f16`, which is computed with as an `f32` and then rounded.
+/// `f32`, `f64`, or `half`'s `f16` or `bf16`, which are computed with as an `f32` and then rounded.
 #[diagnostic::on_unimplemented(
     message = "device code needs a float here, not `{Self}`",
     note = "convert with `as f32`"
@@ -130,17 +127,23 @@ pub trait Bitwise:
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`as` converts numbers, `bool` and `Ordering`, not `{Self}`"
+    message = "`as` converts numbers, `bool` and enums without fields, not `{Self}`"
 )]
 pub trait Castable: Element {
-    fn to_wide(x: Self) -> Wide;
+    #[doc(hidden)]
+    fn __to_wide(x: Self) -> Wide;
 }
+
+/// One of Rust's own scalars, or a float of 16 bits.
+pub trait Primitive: Castable {}
 
 /// Any number, exactly. It is the middle of every cast, and is gone after inlining.
 #[derive(Clone, Copy, Debug)]
 pub enum Wide {
     Unsigned(u64),
     Signed(i64),
+    WideUnsigned(u128),
+    WideSigned(i128),
     Single(f32),
     Double(f64),
 }
@@ -158,31 +161,30 @@ pub enum Operator {
 }
 
 macro_rules! scalars {
-    ($compare:ident, $kind:ident, $wide:ident: $($type:ty),*) => {$(
-        impl Equatable for $type {}
-
-        impl Ordered for $type {
-            const AS_SCALAR: Option<Scalar> = Some(Scalar::$kind(size_of::<Self>()));
-
-            #[inline(always)]
-            fn total_cmp(&self, other: &Self) -> Ordering {
-                Self::$compare(self, other)
-            }
-        }
+    ($wide:ident: $($type:ty),*) => {$(
+        impl Primitive for $type {}
 
         impl Castable for $type {
             #[inline(always)]
-            fn to_wide(x: Self) -> Wide {
+            fn __to_wide(x: Self) -> Wide {
                 Wide::$wide(x as _)
             }
         }
     )*};
 }
 
-scalars!(cmp, Unsigned, Unsigned: bool, u8, u16, u32, u64, usize);
-scalars!(cmp, Signed, Signed: Ordering, i8, i16, i32, i64, isize);
-scalars!(total_cmp, Float, Single: f32);
-scalars!(total_cmp, Float, Double: f64);
+scalars!(Unsigned: bool, u8, u16, u32, u64, usize);
+scalars!(Signed: Ordering, i8, i16, i32, i64, isize);
+scalars!(WideUnsigned: u128);
+scalars!(WideSigned: i128);
+scalars!(Single: f32);
+scalars!(Double: f64);
+
+/// `x as U`.
+#[inline(always)]
+pub fn cast<T: Castable, U: Number>(x: T) -> U {
+    U::from_wide(T::__to_wide(x))
+}
 
 impl Bitwise for bool {}
 
@@ -199,6 +201,8 @@ macro_rules! number {
                 match wide {
                     Wide::Unsigned(x) => x as Self,
                     Wide::Signed(x) => x as Self,
+                    Wide::WideUnsigned(x) => x as Self,
+                    Wide::WideSigned(x) => x as Self,
                     Wide::Single(x) => x as Self,
                     Wide::Double(x) => x as Self,
                 }
@@ -236,7 +240,7 @@ macro_rules! integers {
                     Operator::Sub => a.wrapping_sub(b),
                     Operator::Mul => a.wrapping_mul(b),
                     Operator::Div | Operator::Rem if b == 0 => {
-                        raise(Fault::DivisionByZero);
+                        raise(Check::Division, 0, 0);
                         0
                     }
                     Operator::Div => a.wrapping_div(b),
@@ -250,15 +254,31 @@ macro_rules! integers {
 
         impl Bitwise for $type {}
 
-        impl Integer for $type {
-            const BITS: u32 = Self::BITS;
-            type Unsigned = $unsigned;
+        impl Whole for $type {
+            const __BITS: u32 = Self::BITS;
+            type __Unsigned = $unsigned;
+
+            #[inline(always)]
+            fn __mul_overflows(a: Self, b: Self) -> bool {
+                a.overflowing_mul(b).1
+            }
         }
     )*};
 }
 
-integers!(Unsigned: u8 => u8, u16 => u16, u32 => u32, u64 => u64, usize => usize);
-integers!(Signed: i8 => u8, i16 => u16, i32 => u32, i64 => u64, isize => usize);
+macro_rules! narrow {
+    ($($type:ty),*) => {$(
+        impl Integer for $type {
+            const BITS: u32 = Self::BITS;
+            type Unsigned = Self::__Unsigned;
+        }
+    )*};
+}
+
+narrow!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+
+integers!(Unsigned: u8 => u8, u16 => u16, u32 => u32, u64 => u64, u128 => u128, usize => usize);
+integers!(Signed: i8 => u8, i16 => u16, i32 => u32, i64 => u64, i128 => u128, isize => usize);
 
 macro_rules! float {
     ($type:ty: $bits:ty, $accumulator:ty, $zero:expr, $negative_zero:expr) => {
@@ -307,52 +327,41 @@ number!(Float, f32);
 number!(Float, f64);
 
 #[cfg(feature = "half")]
-mod half_precision {
-    use half::f16;
+macro_rules! halves {
+    ($($type:ty),*) => {$(
+        float!($type: u16, f32, Self::ZERO, Self::NEG_ZERO);
 
-    use super::*;
+        impl Primitive for $type {}
 
-    float!(f16: u16, f32, f16::ZERO, f16::NEG_ZERO);
-
-    impl Equatable for f16 {}
-
-    impl Ordered for f16 {
-        const AS_SCALAR: Option<Scalar> = Some(Self::SCALAR);
-
-        #[inline(always)]
-        fn total_cmp(&self, other: &Self) -> Ordering {
-            Self::total_cmp(self, other)
+        impl Castable for $type {
+            #[inline(always)]
+            fn __to_wide(x: Self) -> Wide {
+                Wide::Single(x.to_f32())
+            }
         }
-    }
 
-    impl Castable for f16 {
-        #[inline(always)]
-        fn to_wide(x: Self) -> Wide {
-            Wide::Single(x.to_f32())
+        impl Number for $type {
+            const ONE: Self = Self::ONE;
+            const MIN: Self = Self::MIN;
+            const MAX: Self = Self::MAX;
+            const SCALAR: Scalar = Scalar::Float(2);
+
+            #[inline(always)]
+            fn from_wide(wide: Wide) -> Self {
+                Self::from_f32(f32::from_wide(wide))
+            }
         }
-    }
-
-    impl Number for f16 {
-        const ONE: Self = Self::ONE;
-        const MIN: Self = Self::MIN;
-        const MAX: Self = Self::MAX;
-        const SCALAR: Scalar = Scalar::Float(2);
-
-        #[inline(always)]
-        fn from_wide(wide: Wide) -> Self {
-            Self::from_f32(f32::from_wide(wide))
-        }
-    }
+    )*};
 }
+
+#[cfg(feature = "half")]
+halves!(half::f16, half::bf16);
 
 #[cfg(feature = "num-complex")]
 mod complex {
     use num_complex::Complex;
 
     use super::*;
-    use crate::lang::methods::{add, div, mul, sub};
-
-    impl<T: Equatable> Equatable for Complex<T> {}
 
     /// The formulas are `num_complex`'s, so the bits are too.
     impl<T: Float> Arithmetic for Complex<T> {
@@ -372,6 +381,8 @@ mod complex {
 
         #[inline(always)]
         fn operate(operator: Operator, a: Self, b: Self) -> Self {
+            let [add, sub, mul, div] = [Operator::Add, Operator::Sub, Operator::Mul, Operator::Div]
+                .map(|operator| move |x, y| T::operate(operator, x, y));
             let (re_re, im_im) = (mul(a.re, b.re), mul(a.im, b.im));
             let (re_im, im_re) = (mul(a.re, b.im), mul(a.im, b.re));
             match operator {
@@ -386,55 +397,51 @@ mod complex {
     }
 }
 
-impl<T: Equatable, const N: usize> Equatable for [T; N] {}
-
-impl<T: Ordered, const N: usize> Ordered for [T; N] {
-    #[inline(always)]
-    fn total_cmp(&self, other: &Self) -> Ordering {
-        let mut orders = self.iter().zip(other).map(|(a, b)| a.total_cmp(b));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    }
-}
-
-fn each_lane<T: Element, U: Element, const N: usize>(
-    f: impl Func<(T,), Output = U> + Copy,
-) -> impl Func<([T; N],), Output = [U; N]> + Copy {
-    func!(move |from: [T; N]| {
-        let mut to = [f(from[0]); N];
-        for lane in 1..N {
-            to[lane] = f(from[lane]);
-        }
-        to
-    })
-}
-
 impl<T: Arithmetic, const N: usize> Arithmetic for [T; N] {
     const ZERO: Self = [T::ZERO; N];
     const SUM_IDENTITY: Self = [T::SUM_IDENTITY; N];
     type Accumulator = [T::Accumulator; N];
 
     fn to_accumulator() -> impl Func<(Self,), Output = Self::Accumulator> + Copy {
-        each_lane(T::to_accumulator())
+        let lane = T::to_accumulator();
+        func!(move |lanes: Self| lanes.map(lane))
     }
 
     fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy {
-        each_lane(T::from_accumulator())
+        let lane = T::from_accumulator();
+        func!(move |lanes: Self::Accumulator| lanes.map(lane))
     }
 
     #[inline(always)]
     fn operate(operator: Operator, a: Self, b: Self) -> Self {
-        std::array::from_fn(|lane| T::operate(operator, a[lane], b[lane]))
+        let mut result = a;
+        for lane in 0..N {
+            result[lane] = T::operate(operator, a[lane], b[lane]);
+        }
+        result
     }
 }
 
 macro_rules! tuples {
     ($(($($field:ident $index:tt),*))*) => {$(
-        impl<$($field: Equatable),*> Equatable for ($($field,)*) {}
+        impl<$($field: Arithmetic),*> Arithmetic for ($($field,)*) {
+            const ZERO: Self = ($($field::ZERO,)*);
+            const SUM_IDENTITY: Self = ($($field::SUM_IDENTITY,)*);
+            type Accumulator = ($($field::Accumulator,)*);
 
-        impl<$($field: Ordered),*> Ordered for ($($field,)*) {
+            fn to_accumulator() -> impl Func<(Self,), Output = Self::Accumulator> + Copy {
+                let parts = ($($field::to_accumulator(),)*);
+                func!(move |whole: Self| ($((parts.$index)(whole.$index),)*))
+            }
+
+            fn from_accumulator() -> impl Func<(Self::Accumulator,), Output = Self> + Copy {
+                let parts = ($($field::from_accumulator(),)*);
+                func!(move |whole: Self::Accumulator| ($((parts.$index)(whole.$index),)*))
+            }
+
             #[inline(always)]
-            fn total_cmp(&self, other: &Self) -> Ordering {
-                Ordering::Equal$(.then(self.$index.total_cmp(&other.$index)))*
+            fn operate(operator: Operator, a: Self, b: Self) -> Self {
+                ($($field::operate(operator, a.$index, b.$index),)*)
             }
         }
     )*};

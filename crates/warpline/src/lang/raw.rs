@@ -1,17 +1,17 @@
 //! Captures without checks, for the library's own algorithms. They never make a kernel fault.
 
-use std::marker::PhantomData;
+use std::ops::Index;
 
 use super::capture::{ReadOnly, handle};
-use super::indexing::Indexed;
+use super::indexing::Checked;
+use super::twin::{Indexable, Val, on_places};
 use crate::Element;
-use crate::runtime::Region;
+use crate::runtime::{Region, Shared};
 
 /// A slice that device code reads as `table[i]`, with no bounds check.
 #[derive(Clone, Copy, Debug)]
 pub struct Unchecked<'a, T> {
-    region: Region<'a>,
-    on_host: HostAddress<T>,
+    view: View<'a, T>,
 }
 
 impl<'a, T: Element> Unchecked<'a, T> {
@@ -21,30 +21,37 @@ impl<'a, T: Element> Unchecked<'a, T> {
     /// early or made a nested closure yield zero. The element there is a valid `T`, which no lane of
     /// the same call writes.
     pub(crate) unsafe fn new(region: Region<'a>) -> Self {
-        Self { region, on_host: HostAddress::of(region) }
+        Self { view: View::of(region) }
     }
 }
 
-impl<T: Element> Indexed for Unchecked<'_, T> {
-    type Item = T;
-    const IS_CHECKED: bool = false;
+#[doc(hidden)]
+impl<T: Element> Index<Checked<usize>> for Unchecked<'_, T> {
+    type Output = T;
 
     #[inline(always)]
-    fn at(&self, index: usize) -> &T {
-        debug_assert!(index < self.region.len);
+    fn index(&self, Checked(index, _): Checked<usize>) -> &T {
+        debug_assert!(index < self.view.len);
         // SAFETY: a call on the host has host memory, and the rest is the constructor's contract.
-        unsafe { &*self.on_host.at(index) }
+        unsafe { &*self.view.at(index) }
     }
 }
 
-handle!(Unchecked);
+impl<T> Indexable<usize, (), false> for Unchecked<'_, T> {
+    type Output = T;
+
+    fn at(base: Val<Self>, index: Val<usize>, _: &'static str) -> Val<T> {
+        on_places(&[base.id, index.id], &|_, nodes| nodes[0].lane(&nodes[1]))
+    }
+}
+
+handle!(Unchecked {}, false);
 impl<T> ReadOnly for Unchecked<'_, T> {}
 
 /// A slice that device code accesses as `out.write(i, x)` and `out.read(i)`, with no bounds check.
 #[derive(Clone, Copy, Debug)]
 pub struct Writer<'a, T> {
-    region: Region<'a>,
-    on_host: HostAddress<T>,
+    view: View<'a, T>,
 }
 
 impl<'a, T: Element> Writer<'a, T> {
@@ -53,43 +60,47 @@ impl<'a, T: Element> Writer<'a, T> {
     /// Every index is in bounds, also after a failed check has ended a closure's loops early or made
     /// a nested closure yield zero. No lane touches an element that another writes in the same call,
     /// and an element that is read is a valid `T`. Nothing else uses the region meanwhile.
+    /// A closure's own failed check ends it at once, so none comes before a write that must be made.
     pub(crate) unsafe fn new(region: Region<'a>) -> Self {
-        Self { region, on_host: HostAddress::of(region) }
+        Self { view: View::of(region) }
     }
 
     #[inline(always)]
     pub(super) fn read_on_host(self, index: usize) -> T {
-        debug_assert!(index < self.region.len);
+        debug_assert!(index < self.view.len);
         // SAFETY: a call on the host has host memory, and the rest is the constructor's contract.
-        unsafe { self.on_host.at(index).read() }
+        unsafe { self.view.at(index).read() }
     }
 
     #[inline(always)]
     pub(super) fn write_on_host(self, index: usize, value: T) {
-        debug_assert!(index < self.region.len);
+        debug_assert!(index < self.view.len);
         // SAFETY: as in `read_on_host`.
-        unsafe { self.on_host.at(index).write(value) }
+        unsafe { self.view.at(index).write(value) }
     }
 }
 
-handle!(Writer);
+handle!(Writer {}, true);
 
-/// The start of a region on the host back end, looked up once. It is null on the others.
+/// A region, with its start on the host back end looked up once. That is null on the others.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct HostAddress<T>(*mut u8, PhantomData<T>);
+pub(super) struct View<'a, T> {
+    /// Only a placeholder, which is empty, has none.
+    pub(super) region: Option<Region<'a>>,
+    pub(super) len: usize,
+    start: Shared<T>,
+}
 
-// SAFETY: it is only an address. Whoever dereferences it proves that no thread races.
-unsafe impl<T: Element> Send for HostAddress<T> {}
-// SAFETY: as for `Send`.
-unsafe impl<T: Element> Sync for HostAddress<T> {}
+impl<'a, T> View<'a, T> {
+    pub(super) const EMPTY: Self =
+        Self { region: None, len: 0, start: Shared(std::ptr::null_mut()) };
 
-impl<T> HostAddress<T> {
-    pub(super) fn of(region: Region<'_>) -> Self {
-        Self(region.host_ptr(), PhantomData)
+    pub(super) fn of(region: Region<'a>) -> Self {
+        Self { region: Some(region), len: region.len, start: Shared(region.host_ptr()) }
     }
 
     #[inline(always)]
-    pub(super) fn at(self, index: usize) -> *mut T {
-        self.0.cast::<T>().wrapping_add(index)
+    pub(super) fn at(&self, index: usize) -> *mut T {
+        self.start.at(index)
     }
 }

@@ -6,169 +6,127 @@
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fmt::{self, Display, Write};
+use std::fmt::{Display, Write};
+use std::mem::ManuallyDrop;
+use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Unit;
+use super::node::{Form, Node, Space};
 use crate::element::{Layout, Scalar};
+use crate::runtime::{Check, Packing, Site};
+use crate::{Error, ErrorKind};
 
 thread_local! {
-    static CURRENT: RefCell<Option<Tracer>> = const { RefCell::new(None) };
+    /// It has no destructor, so that other thread-locals' destructors can still trace.
+    static CURRENT: ManuallyDrop<RefCell<Option<Tracer>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Runs `work` on the tracer of the twin that this thread is running.
 pub(super) fn trace<R>(work: impl FnOnce(&mut Tracer) -> R) -> R {
-    CURRENT.with_borrow_mut(|tracer| work(tracer.as_mut().expect("twins run only in `declare`")))
+    CURRENT.with(|tracer| work(tracer.borrow_mut().as_mut().expect("twins run only in `declare`")))
 }
 
-/// Names a node. No two in a process are equal.
-pub(super) type Id = u64;
-
-/// What the tracer knows of a value, a variable, a captured slice or a captured closure.
-#[derive(Clone, Debug)]
-pub(super) struct Node {
-    /// A C operand without side effects: for a slice its start, and empty for `()`.
-    pub(super) text: String,
-    /// For a slice, its element's.
-    pub(super) layout: Layout,
-    pub(super) constant: Option<Constant>,
-    /// A slice's length.
-    pub(super) len: Option<Box<Node>>,
-    /// Whether it can be assigned to. Anything else keeps its value while it is in scope.
-    pub(super) is_variable: bool,
-    /// For a condition, the pairs `(a, b)` for which it implies `a < b`. None is a variable.
-    pub(super) implies: Vec<(Node, Node)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) enum Constant {
-    Integer(i128),
-    Float(f64),
-}
-
-impl Node {
-    pub(super) fn new(layout: Layout, text: String) -> Self {
-        Self { text, layout, constant: None, len: None, is_variable: false, implies: vec![] }
-    }
-
-    fn member(&self, layout: &Layout, text: String) -> Self {
-        Self { is_variable: self.is_variable, ..Self::new(layout.clone(), text) }
-    }
-
-    pub(super) fn unit() -> Self {
-        Self::new(Layout::Scalar(Scalar::Bool), String::new())
-    }
-
-    pub(super) fn is_unit(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    pub(super) fn scalar(&self) -> Scalar {
-        match self.layout {
-            Layout::Scalar(scalar) => scalar,
-            _ => unreachable!("the operation's bounds admit only scalars"),
-        }
-    }
-
-    pub(super) fn bits(&self) -> usize {
-        8 * self.layout.size()
-    }
-
-    pub(super) fn integer(&self) -> Option<i128> {
-        match self.constant {
-            Some(Constant::Integer(value)) => Some(value),
-            _ => None,
-        }
-    }
-
-    /// A struct's fields, in the order of declaration.
-    pub(super) fn fields(&self) -> Vec<Self> {
-        let Layout::Struct { fields, .. } = &self.layout else { return vec![] };
-        let field = |(offset, field): &(_, Layout)| self.member(field, format!("{self}.f{offset}"));
-        fields.iter().map(field).collect()
-    }
-
-    /// An array's element.
-    pub(super) fn lane(&self, index: impl Display) -> Self {
-        match &self.layout {
-            Layout::Array(lane, _) => self.member(lane, format!("{self}.e[{index}]")),
-            _ => unreachable!("the operation's bounds admit only arrays"),
-        }
-    }
-
-    /// The part that is `wanted` and starts at `offset`, however deep.
-    pub(super) fn part(self, offset: usize, wanted: &Layout) -> Option<Self> {
-        let (start, part) = match &self.layout {
-            layout if offset == 0 && layout == wanted => return Some(self),
-            Layout::Scalar(_) => return None,
-            Layout::Array(lane, len) => {
-                let index = Some(offset / lane.size()).filter(|index| index < len)?;
-                (index * lane.size(), self.lane(index))
-            }
-            Layout::Struct { fields, .. } => {
-                let mut parts = fields.iter().map(|(start, _)| *start).zip(self.fields());
-                parts
-                    .find(|(start, part)| (*start..start + part.layout.size()).contains(&offset))?
-            }
-        };
-        part.part(offset - start, wanted)
-    }
-}
-
-impl Display for Node {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
+/// Names a node or a block. No two in a process are equal.
+pub type Id = u64;
 
 /// A pair of braces that the twin has opened.
+#[derive(Debug, Default)]
+struct Scope {
+    /// If it can be left early, the block and the label after it.
+    exit: Option<(Id, String)>,
+    /// Compilers warn of a label that nothing jumps to.
+    is_left: bool,
+    /// The pairs `(a, b)` for which `a < b` from here to its end.
+    facts: Vec<(Node, Node)>,
+}
+
+/// A line that declares a variable.
 #[derive(Debug)]
-enum Scope {
-    /// With what its condition implies.
-    Then(Vec<(Node, Node)>),
-    /// An `else` or a loop.
-    Plain,
-    /// One that can be left early. Compilers warn of a label that nothing jumps to.
-    Block { id: Id, label: String, is_left: bool },
+struct Declaration {
+    c_type: String,
+    name: String,
+    value: String,
 }
 
 #[derive(Debug)]
 pub struct Tracer {
     pub(super) unit: Unit,
+    /// The user's code that is being traced.
+    pub(super) location: &'static Location<'static>,
+    /// How many methods are being inlined.
+    pub(super) calls: usize,
+    /// Whether the function must go on after a loop that an earlier failure ends.
+    pub(super) must_finish: bool,
     /// What each `Val` stands for.
     nodes: HashMap<Id, Node>,
     parameters: String,
     parameter_types: Vec<TypeId>,
-    body: String,
+    /// What lives as long as the function: constants, and variables whose addresses are held.
+    lasting: String,
+    constants: HashMap<(String, String), String>,
+    lines: Vec<String>,
+    /// By line.
+    declarations: HashMap<usize, Declaration>,
     depth: usize,
     scopes: Vec<Scope>,
+    gives_up: bool,
 }
 
 impl Tracer {
     pub(super) fn new(unit: Unit) -> Self {
-        let (parameters, body) = ("Ctx* c".into(), String::new());
-        let nodes = HashMap::new();
-        Self { unit, nodes, parameters, parameter_types: vec![], body, depth: 1, scopes: vec![] }
+        Self {
+            unit,
+            location: Location::caller(),
+            calls: 0,
+            must_finish: false,
+            nodes: HashMap::new(),
+            parameters: "Ctx* c".into(),
+            parameter_types: vec![],
+            lasting: String::new(),
+            constants: HashMap::new(),
+            lines: vec![],
+            declarations: HashMap::new(),
+            depth: 2,
+            scopes: vec![Scope::default()],
+            gives_up: false,
+        }
     }
 
     pub(super) fn install(self) {
-        CURRENT.set(Some(self));
+        CURRENT.with(|tracer| tracer.replace(Some(self)));
     }
 
     /// Ends the function, gives the unit back, and returns the function's name.
     pub(super) fn finish(result: Id, parameter_types: &[TypeId], unit: &mut Unit) -> String {
-        let mut this = CURRENT.take().expect("`install` came first");
-        assert!(this.scopes.is_empty(), "a twin left a block open");
+        let mut this = CURRENT.with(|tracer| tracer.take()).expect("`install` came first");
+        assert!(this.scopes.len() == 1, "a twin left a block open");
         assert!(this.parameter_types == parameter_types, "a twin declared other parameters");
         let (result, name) = (this.node(result), this.unit.fresh("fn"));
-        let mut c_type = "void".to_owned();
-        if !result.is_unit() {
+        if result.layout.contains(&|part| matches!(part, Layout::Reference { .. })) {
+            this.refuse("a closure cannot return a reference: write a `#[device_fn]`");
+        }
+        let (mut c_type, mut failed) = ("void".to_owned(), "failed:;\n".to_owned());
+        if !result.layout.is_unit() && this.unit.error.is_none() {
+            let result = this.operand(&result);
+            let zero = this.zero(&result.layout);
             c_type = this.type_of(&result);
+            failed = format!("failed: {{ {c_type} zero = {zero}; return zero; }}\n");
             this.line(format_args!("return {result};"));
         }
+        let Self { parameters, lasting, lines, .. } = this;
+        let (body, failed) = (lines.concat(), if this.gives_up { &failed[..] } else { "" });
         *unit = this.unit;
-        unit.append(&format!("INLINE {c_type} {name}({}) {{\n{}}}", this.parameters, this.body));
+        unit.append(&format!(
+            "INLINE {c_type} {name}({parameters}) {{\n{lasting}  {{\n{body}  }}\n{failed}}}"
+        ));
         name
+    }
+
+    /// Makes the program `Unsupported`. Operations do nothing from here on.
+    pub(super) fn refuse(&mut self, why: &str) {
+        let message = format!("{why} ({}:{})", self.location.file(), self.location.line());
+        self.unit.error.get_or_insert(Error::new(ErrorKind::Unsupported, message));
     }
 
     pub(super) fn keep(&mut self, node: Node) -> Id {
@@ -193,19 +151,29 @@ impl Tracer {
         self.keep(Node::new(layout, name))
     }
 
-    pub(super) fn captured_value(&mut self, layout: Layout) -> Id {
-        let text = self.unit.value(&layout);
-        self.keep(Node::new(layout, text))
+    /// The value that `declare`, a method of the unit, makes a kernel's argument of.
+    pub(super) fn captured(
+        &mut self,
+        layout: Layout,
+        declare: fn(&mut Unit, &Layout) -> String,
+    ) -> Node {
+        let (text, is_far) =
+            (declare(&mut self.unit, &layout), layout.size() > Packing::MAX_VALUE_BYTES);
+        Node {
+            space: if is_far { Space::Global } else { Space::Private },
+            ..Node::new(layout, text)
+        }
     }
 
-    pub(super) fn captured_region(&mut self, element: Layout) -> Id {
+    pub(super) fn captured_region(&mut self, element: Layout) -> Node {
         let names = self.unit.region(&element);
-        let len = Node::new(Layout::Scalar(Scalar::USIZE), names.len);
-        self.keep(Node { len: Some(Box::new(len)), ..Node::new(element, names.start) })
+        let form = Form::Slice(Box::new(Node::new(Layout::Scalar(Scalar::USIZE), names.len)));
+        // An element counts as a variable, so that a read of it is made once.
+        Node { form, space: Space::Global, is_variable: true, ..Node::new(element, names.start) }
     }
 
     pub(super) fn line(&mut self, text: impl Display) {
-        let _ = writeln!(self.body, "{:1$}{text}", "", 2 * self.depth);
+        self.lines.push(format!("{:1$}{text}\n", "", 2 * self.depth));
     }
 
     /// Writes a line that ends in `{`.
@@ -214,107 +182,138 @@ impl Tracer {
         self.depth += 1;
     }
 
-    pub(super) fn otherwise(&mut self) {
-        self.depth -= 1;
-        self.open("} else {");
-    }
-
     pub(super) fn close(&mut self) {
         self.depth -= 1;
         self.line("}");
     }
 
-    /// A new variable that holds `value`.
+    /// A new variable that holds `value`, and that nothing will assign to.
     pub(super) fn bind(&mut self, layout: &Layout, value: impl Display) -> Node {
         self.unit.reserve_private(layout.size());
         let (c_type, name) = (self.unit.type_name(layout), self.unit.fresh("v"));
+        let (value, line) = (value.to_string(), self.lines.len());
         self.line(format_args!("{c_type} {name} = {value};"));
-        Node::new(layout.clone(), name)
+        self.declarations.insert(line, Declaration { c_type, name: name.clone(), value });
+        Node { root: Some(line), ..Node::new(layout.clone(), name) }
     }
 
     pub(super) fn bind_scalar(&mut self, scalar: Scalar, value: impl Display) -> Node {
         self.bind(&Layout::Scalar(scalar), value)
     }
 
-    /// A new variable that holds zero.
-    pub(super) fn slot(&mut self, layout: &Layout) -> Node {
-        self.bind(layout, if matches!(layout, Layout::Scalar(_)) { "0" } else { "ZEROS" })
+    /// A constant that has this initializer.
+    pub(super) fn bind_constant(&mut self, layout: &Layout, initializer: String) -> Node {
+        let key = (self.unit.type_name(layout), initializer);
+        if !self.constants.contains_key(&key) {
+            self.unit.reserve_private(layout.size());
+            let name = self.unit.fresh("k");
+            let _ = writeln!(self.lasting, "  const {} {name} = {};", key.0, key.1);
+            self.constants.insert(key.clone(), name);
+        }
+        Node::new(layout.clone(), self.constants[&key].clone())
     }
 
-    pub(super) fn assign(&mut self, place: &Node, value: &Node) {
-        if !place.is_unit() {
-            self.line(format_args!("{place} = {value};"));
-        }
+    /// Makes the variable that `place` is part of outlive its C block, as a Rust temporary may.
+    pub(super) fn pin(&mut self, place: &Node) {
+        let found = place.root.and_then(|line| self.declarations.remove_entry(&line));
+        let Some((line, Declaration { c_type, name, value })) = found else { return };
+        let _ = writeln!(self.lasting, "  {c_type} {name};");
+        let indent = self.lines[line].len() - self.lines[line].trim_start().len();
+        self.lines[line] =
+            format!("{:indent$}{{ {c_type} first = {value}; {name} = first; }}\n", "");
     }
 
     /// Writes `body` in a loop over `0..len`, and passes it the counter.
-    pub(super) fn for_each_lane(&mut self, len: usize, body: impl FnOnce(&mut Self, &str)) {
+    pub(super) fn for_each_lane(&mut self, len: impl Display, body: impl FnOnce(&mut Self, &str)) {
         let i = self.unit.fresh("i");
         self.open(format_args!("for (u32 {i} = 0; {i} < {len}; {i}++) {{"));
         body(self, &i);
         self.close();
     }
 
-    pub(super) fn begin_if(&mut self, condition: Id) {
-        let condition = self.node(condition);
-        self.open(format_args!("if ({condition}) {{"));
-        self.scopes.push(Scope::Then(condition.implies));
-    }
-
-    pub(super) fn begin_else(&mut self) {
-        assert!(matches!(self.scopes.pop(), Some(Scope::Then(_))), "a twin's blocks do not nest");
-        self.otherwise();
-        self.scopes.push(Scope::Plain);
-    }
-
-    /// Begins an endless loop, which leaves the block `on_fault` once a check has failed.
-    pub(super) fn begin_loop(&mut self, on_fault: Id) {
-        self.unit.is_heavy = true;
+    /// Begins an endless loop, which ends once a check has failed, since it may then be given nonsense.
+    pub(super) fn begin_loop(&mut self, exit: Id) {
         self.open("for (;;) {");
-        self.scopes.push(Scope::Plain);
-        let jump = self.jump(on_fault);
+        self.scopes.push(Scope::default());
+        self.stop_if_failed(exit);
+    }
+
+    /// A label for a loop that goes back to it with `goto`, and so keeps its variables in scope.
+    pub(super) fn begin_retries(&mut self, exit: Id) -> String {
+        let label = self.unit.fresh("again");
+        self.line(format_args!("{label}:;"));
+        self.stop_if_failed(exit);
+        format!("goto {label};")
+    }
+
+    fn stop_if_failed(&mut self, exit: Id) {
+        self.unit.is_heavy = true;
+        let jump = if self.must_finish { self.jump(exit) } else { self.give_up().into() };
         self.line(format_args!("if (c->failed) {jump}"));
     }
 
     pub(super) fn begin_block(&mut self, id: Id) {
         self.open("{");
-        let label = self.unit.fresh("end");
-        self.scopes.push(Scope::Block { id, label, is_left: false });
+        let exit = Some((id, self.unit.fresh("end")));
+        self.scopes.push(Scope { exit, ..Scope::default() });
     }
 
     /// Ends the innermost scope.
     pub(super) fn end_scope(&mut self) {
-        let scope = self.scopes.pop().expect("a twin's blocks do not nest");
+        assert!(self.scopes.len() > 1, "a twin's blocks do not nest");
         self.close();
-        if let Scope::Block { label, is_left: true, .. } = scope {
+        if let Some(Scope { exit: Some((_, label)), is_left: true, .. }) = self.scopes.pop() {
             self.line(format_args!("{label}:;"));
         }
     }
 
     /// The statement that leaves an open block, and so skips no declaration that stays in scope.
     pub(super) fn jump(&mut self, block: Id) -> String {
-        let jump = self.scopes.iter_mut().find_map(|scope| match scope {
-            Scope::Block { id, label, is_left } if *id == block => {
-                *is_left = true;
-                Some(format!("goto {label};"))
-            }
-            _ => None,
+        let jump = self.scopes.iter_mut().find_map(|Scope { exit, is_left, .. }| {
+            let (_, label) = exit.as_ref().filter(|(id, _)| *id == block)?;
+            *is_left = true;
+            Some(format!("goto {label};"))
         });
         jump.expect("a twin left a block that had ended")
     }
 
-    /// What the enclosing conditions show to be greater than `value`.
+    /// Runs `statement`, which leaves the innermost scope or starts it again, unless `condition` holds.
+    pub(super) fn unless(&mut self, condition: &Node, statement: impl FnOnce(&mut Self) -> String) {
+        if condition.integer() != Some(1) {
+            let statement = statement(self);
+            self.line(format_args!("if (!{condition}) {statement}"));
+            condition.implies.iter().for_each(|(a, b)| self.assume(a, b));
+        }
+    }
+
+    /// Notes that `lesser < greater` for the rest of the scope.
+    pub(super) fn assume(&mut self, lesser: &Node, greater: &Node) {
+        let scope = self.scopes.last_mut().expect("the function's own is never closed");
+        scope.facts.push((lesser.clone(), greater.clone()));
+    }
+
+    /// What is known to be greater than `value`.
     pub(super) fn limits(&self, value: &Node) -> impl Iterator<Item = &Node> {
-        let known = self.scopes.iter().flat_map(|scope| match scope {
-            Scope::Then(implied) => &implied[..],
-            _ => &[],
-        });
+        let known = self.scopes.iter().flat_map(|scope| &scope.facts);
         known.filter(|(lesser, _)| lesser.text == value.text).map(|(_, greater)| greater)
     }
 
-    /// The statement that reports a failed check.
-    pub(super) fn fault(&mut self, code: &str, index: impl Display, len: impl Display) -> String {
+    /// The statement that returns zero from the function.
+    fn give_up(&mut self) -> &'static str {
+        self.gives_up = true;
+        "goto failed;"
+    }
+
+    /// The statement that reports a failed check of the user's code, and gives up.
+    pub(super) fn fault(&mut self, check: Check, index: impl Display, len: impl Display) -> String {
         self.unit.can_fault = true;
-        format!("fault(c, FAULT_{code}, {index}, {len});")
+        let code = Site { check, location: self.location }.code();
+        format!("{{ fault(c, {code}u, {index}, {len}); {} }}", self.give_up())
+    }
+
+    /// Fails unless `condition` holds.
+    pub(super) fn require(&mut self, condition: &Node, check: Check) -> Node {
+        self.unless(condition, |t| t.fault(check, 0, 0));
+        Node::unit()
     }
 }

@@ -83,49 +83,43 @@ impl Unit {
         self.type_name(&T::layout())
     }
 
-    /// The C name of a layout, declared on first use. A struct's field at offset 8 is called `f8`,
-    /// and an array is a struct around `e[]`, so no name of the user's reaches the compiler.
+    /// The C name of a layout, declared on first use.
     pub(crate) fn type_name(&mut self, layout: &Layout) -> String {
         if let Some(name) = self.type_names.get(layout) {
             return name.clone();
+        }
+        if let Some(target) = layout.copied_target() {
+            return self.type_name(target);
         }
         if let Layout::Scalar(scalar) = layout {
             return self.scalar_name(*scalar);
         }
         self.largest_type = self.largest_type.max(layout.size());
         let name = self.fresh("t");
-        let body = match layout {
-            Layout::Array(element, len) if layout.is_large() && *len > 1 => {
-                format!("{name} {{ LARGE_ARRAY({name}, {}, {len}) }}", self.type_name(element))
-            }
-            Layout::Array(element, len) => format!("{{ {} e[{len}]; }}", self.type_name(element)),
-            Layout::Struct { size, align, fields } => self.struct_body(*size, *align, fields),
-            Layout::Scalar(_) => unreachable!("scalars have fixed names"),
-        };
-        let _ = writeln!(self.types, "typedef struct {body} {name};");
+        let body = self.type_body(&name, layout);
+        let _ = writeln!(self.types, "typedef {body} {name};");
         self.type_names.insert(layout.clone(), name.clone());
         name
     }
 
     fn scalar_name(&mut self, scalar: Scalar) -> String {
         self.has_f64 |= scalar == Scalar::Float(8);
+        let layout = Layout::Scalar(scalar);
+        if layout.size() == 16 && self.helpers.insert("u128".into()) {
+            let limbs = if cfg!(target_endian = "big") { "high, low" } else { "low, high" };
+            let _ = writeln!(
+                self.types,
+                "typedef struct ALIGNED({}) {{ u64 {limbs}; }} u128, i128;",
+                layout.align()
+            );
+        }
         match scalar {
             Scalar::Bool => "b8".into(),
+            Scalar::Brain => "bf16".into(),
             Scalar::Unsigned(bytes) => format!("u{}", 8 * bytes),
             Scalar::Signed(bytes) => format!("i{}", 8 * bytes),
             Scalar::Float(bytes) => format!("f{}", 8 * bytes),
         }
-    }
-
-    fn struct_body(&mut self, size: usize, align: usize, fields: &[(usize, Layout)]) -> String {
-        let mut text = format!("ALIGNED({align}) {{");
-        for (offset, member) in struct_members(size, align, fields) {
-            let _ = match member {
-                Member::Field(field) => write!(text, " {} f{offset};", self.type_name(field)),
-                Member::Padding(bytes) => write!(text, " u8 pad{offset}[{bytes}];"),
-            };
-        }
-        text + " }"
     }
 
     fn member(&mut self, c_type: &str, name: &str, initial: &str) {
@@ -348,33 +342,4 @@ fn resume_line_numbers(source: String) -> String {
         _ => format!("{line}\n"),
     });
     lines.collect()
-}
-
-pub(super) enum Member<'a> {
-    Field(&'a Layout),
-    /// So many bytes.
-    Padding(usize),
-}
-
-/// A C struct's members and their offsets, in order. Padding is spelled out only where C would not
-/// put it, since named padding gets copied about.
-pub(super) fn struct_members(
-    size: usize,
-    align: usize,
-    fields: &[(usize, Layout)],
-) -> Vec<(usize, Member<'_>)> {
-    let mut by_offset: Vec<_> = fields.iter().collect();
-    by_offset.sort_by_key(|(offset, _)| offset);
-    let (mut members, mut end) = (vec![], 0usize);
-    for (offset, field) in by_offset {
-        if end.next_multiple_of(field.align()) != *offset {
-            members.push((end, Member::Padding(offset - end)));
-        }
-        members.push((*offset, Member::Field(field)));
-        end = offset + field.size();
-    }
-    if end.next_multiple_of(align) != size {
-        members.push((end, Member::Padding(size - end)));
-    }
-    members
 }

@@ -19,7 +19,7 @@ mod tuning;
 
 pub(crate) use compact::{compact, compact_bounded, share_out};
 pub(crate) use histogram::histogram;
-pub(crate) use map::{for_each, map};
+pub(crate) use map::{evaluate, for_each, map};
 pub(crate) use merge::{MAX_MERGED_BYTES, merge, merge_sort, merge_sort_on_host};
 pub(crate) use offsets::Offsets;
 pub(crate) use reduce::{Law, reduce, reduce_into, reduce_with};

@@ -1,5 +1,6 @@
 //! What a closure can do wrong while it runs.
 
+use super::Site;
 use crate::{Error, ErrorKind};
 
 /// A failed check in a closure or a kernel.
@@ -9,11 +10,10 @@ pub(crate) enum Fault {
         index: u64,
         len: u64,
     },
-    DivisionByZero,
+    /// A check in a user's code, with the two numbers that it compared.
+    At(Site, [u64; 2]),
     /// A comparison contradicted itself, or an input that must be sorted was not.
     Disorder,
-    /// An argument that makes the same call panic in `std`, such as `clamp(2, 1)`.
-    Domain,
     /// A bounded vector was given more items than it has room for.
     Overflow {
         items: u64,
@@ -32,17 +32,18 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
-    /// Reads what `fault()` in `dialect.h` wrote: a `FAULT_` code, then an index and a length.
+    /// Reads what `fault()` in `dialect.h` wrote: a `FAULT_` code or a site's, then an index and a length.
     pub(super) fn decode([code, index, len]: [u64; 3]) -> Option<Self> {
         match code {
             0 => None,
-            1 => Some(Self::OutOfBounds { index, len }),
-            2 => Some(Self::DivisionByZero),
             3 => Some(Self::Disorder),
             5 => Some(Self::Overflow { items: index, capacity: len }),
             6 => Some(Self::Offsets { index, offset: len }),
             7 => Some(Self::Lengths { keys: index, values: len }),
-            _ => Some(Self::Domain),
+            _ => Some(
+                Site::of(code)
+                    .map_or(Self::OutOfBounds { index, len }, |site| Self::At(site, [index, len])),
+            ),
         }
     }
 }
@@ -54,9 +55,7 @@ impl From<Fault> for Error {
                 ErrorKind::OutOfBounds,
                 format!("index {index} is out of bounds for a length of {len}"),
             ),
-            Fault::DivisionByZero => {
-                Self::new(ErrorKind::DivisionByZero, "a closure divided an integer by zero")
-            }
+            Fault::At(site, [first, second]) => site.error(first, second),
             Fault::Disorder => Self::new(
                 ErrorKind::InvalidInput,
                 "the comparison is not a consistent order, or an input that must be sorted is not",
@@ -74,10 +73,6 @@ impl From<Fault> for Error {
             Fault::Offsets { index, offset } => Self::new(
                 ErrorKind::InvalidInput,
                 format!("offsets must rise from 0 to the length, but offset {index} is {offset}"),
-            ),
-            Fault::Domain => Self::new(
-                ErrorKind::InvalidInput,
-                "a closure called a method with an argument for which `std` panics",
             ),
         }
     }

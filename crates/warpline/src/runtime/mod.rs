@@ -27,6 +27,7 @@ mod scalar;
 mod selection;
 mod session;
 mod side_by_side;
+mod site;
 mod slice;
 #[cfg(feature = "_testing")]
 pub mod testing;
@@ -52,6 +53,7 @@ pub(crate) use programs::{Blueprint, Entry, Program};
 pub use queue::Queue;
 pub use scalar::DeviceScalar;
 pub(crate) use session::{Destination, Drawing, Session};
+pub(crate) use site::{Check, Site};
 pub use slice::{DeviceSlice, SliceMut, SliceRef};
 pub(crate) use transfer::Shared;
 pub use vec::DeviceVec;

@@ -110,10 +110,19 @@ impl Queue {
         }
     }
 
-    /// A vector of `len` elements whose numbers are all zero. Does not wait.
+    /// A vector of `len` elements whose numbers are all zero, and whose enums are their first
+    /// variants. Does not wait.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceVec<T>> {
-        // SAFETY: the region is new, and zero bytes are a value of every element type.
-        unsafe { DeviceVec::build(self, len, |to| to.fill_bytes(0, size_of::<T>())) }
+        // SAFETY: the region is new, and is filled with `T::__ZERO`.
+        unsafe {
+            DeviceVec::build(self, len, |to| {
+                if T::__IS_ZEROS {
+                    to.fill_bytes(0, size_of::<T>())
+                } else {
+                    to.fill_with(&*T::__boxed())
+                }
+            })
+        }
     }
 
     /// How much memory the queue's pool holds.

@@ -135,6 +135,25 @@ impl<'a> Region<'a> {
         }
         Ok(())
     }
+
+    /// Sets each element to `value`, by copies that double.
+    ///
+    /// # Safety
+    ///
+    /// The region is for `T`s, and nothing else uses it.
+    pub(crate) unsafe fn fill_with<T>(self, value: &T) -> Result<()> {
+        let (size, mut filled) = (size_of::<T>(), self.len.min(1));
+        // SAFETY: each copy goes from the elements that are filled to those after them.
+        unsafe {
+            Self { len: filled, ..self }.upload(std::ptr::from_ref(value).cast(), size)?;
+            while filled < self.len {
+                let from = Self { len: filled.min(self.len - filled), ..self };
+                Self { offset: self.offset + filled * size, ..from }.copy_from(from, size)?;
+                filled += from.len;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<T: Element> DeviceSlice<T> {

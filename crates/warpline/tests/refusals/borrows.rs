@@ -70,7 +70,7 @@ fn callee_escapes_a_hand_written_closure(inner: impl Func<(u32,), Output = u32> 
     use warpline::__private::{by_move::*, closure, twin};
     closure(
         inner.capture_for_device(),
-        |callee, (): ()| drop(Box::new(move || callee.host((1,))) as Box<dyn Fn() -> u32 + 'static>),
+        |callee, (): ()| drop(Box::new(move || callee.host(1)) as Box<dyn Fn() -> u32 + 'static>),
         |_| twin::unit(),
     );
 }
@@ -81,6 +81,23 @@ fn immutable() {
 
 fn c_text_is_unsafe() {
     warpline::c_func!(|x: u32| -> u32 { x }, "return x;");
+}
+
+#[derive(Clone, Copy, Element)]
+struct Loose(u32);
+
+impl PartialEq for Loose {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+fn equality_that_is_not_device_code() {
+    let _ = func!(|a: (u8, Loose), b: (u8, Loose)| a == b);
+}
+
+fn two_ways_to_one_element(v: &mut DeviceSlice<usize>) -> Result<()> {
+    v.iter_mut().for_each(func!(|x: &mut usize| *x = v[0]))
 }
 
 fn main() {}

@@ -8,12 +8,21 @@ struct Point {
 }
 
 #[derive(Clone, Copy, Element)]
-struct Wide {
-    value: u128,
+struct Letter {
+    value: char,
 }
 
-fn wide_parameter() {
-    func!(|_x: i128| 0u32);
+#[derive(Clone, Copy)]
+enum Mode {
+    Fast,
+    Exact,
+}
+
+fn host_enum(mode: Mode) {
+    func!(|x: u32| match mode {
+        Mode::Fast => x,
+        Mode::Exact => x + 1,
+    });
 }
 
 fn host_vector(table: Vec<u32>) {
@@ -40,8 +49,42 @@ fn struct_arithmetic() {
     func!(|p: Point| p + p);
 }
 
-fn struct_equality() {
-    func!(|p: Point| p == p);
+#[derive(Clone, Copy, Element)]
+struct Loose(u32);
+
+impl std::ops::Deref for Loose {
+    type Target = Point;
+
+    fn deref(&self) -> &Point {
+        &Point { x: 1.0 }
+    }
+}
+
+fn unmarked_deref() {
+    func!(|a: Loose| a.x);
+}
+
+impl Point {
+    fn mirrored(self) -> Self {
+        Self { x: -self.x }
+    }
+}
+
+fn unmarked_method() {
+    func!(|p: Point| p.mirrored());
+}
+
+fn missing_method() {
+    func!(|a: [u32; 4]| a.chunks(2).len());
+}
+
+#[deny(deprecated)]
+fn least_of_arrays() {
+    let _ = func!(|a: [f32; 3], b: [f32; 3]| a.min(b));
+}
+
+fn item_by_value(v: &mut DeviceSlice<u32>) {
+    let _ = v.iter_mut().for_each(func!(|x: u32| {}));
 }
 
 fn float_method_of_an_integer() {

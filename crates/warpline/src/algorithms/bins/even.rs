@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use rayon::prelude::*;
 
 use crate::element::Scalar;
-use crate::lang::methods::cast;
+use crate::lang::cast;
 use crate::{Error, ErrorKind, Number, Result};
 
 /// The numbers from `low` to `high`, which is among them if the span is `closed`.
@@ -18,6 +18,10 @@ pub(super) struct Span<T> {
 
 impl<T: Number> Span<T> {
     pub fn new(range: impl RangeBounds<T>) -> Result<Self> {
+        if size_of::<T>() > 8 {
+            let message = "even bins are for numbers of up to 64 bits: use `histogram_with_edges`";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         let (high, closed) = match range.end_bound() {
             Bound::Included(&high) => (high, true),
             Bound::Excluded(&high) => (high, false),

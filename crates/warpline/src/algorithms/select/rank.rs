@@ -4,7 +4,7 @@ use super::pivots::{MARGIN, Pivots, locate};
 use crate::algorithms::natural;
 use crate::element::Scalar;
 use crate::iter::Iter;
-use crate::lang::methods::cast;
+use crate::lang::cast;
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Ordered, Result, func, primitives,
 };
@@ -52,7 +52,7 @@ unsafe fn radix<T: Element, U: Integer>(
     let (flip, flip_negative) = match number {
         Scalar::Bool | Scalar::Unsigned(_) => (none, none),
         Scalar::Signed(_) => (sign, sign),
-        Scalar::Float(_) => (sign, !none),
+        Scalar::Float(_) | Scalar::Brain => (sign, !none),
     };
     let encode = func!(|bits: U| bits ^ if bits < sign { flip } else { flip_negative });
 

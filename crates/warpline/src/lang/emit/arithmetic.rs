@@ -2,9 +2,16 @@
 
 use std::fmt;
 
+use super::wide::{is_signed, is_wide};
 use crate::element::{Layout, Scalar};
+use crate::lang::node::{Constant, Node};
 use crate::lang::numbers::Operator;
-use crate::lang::tracer::{Constant, Node, Tracer};
+use crate::lang::tracer::Tracer;
+use crate::layout::Kind;
+use crate::runtime::Check;
+
+/// The type of a count of bits.
+const COUNT: Scalar = Scalar::Unsigned(4);
 
 impl Operator {
     fn symbol(self) -> &'static str {
@@ -34,9 +41,13 @@ fn cut(c_type: &str, word: fmt::Arguments<'_>) -> String {
 impl Tracer {
     pub(in crate::lang) fn arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
         match &a.layout {
-            Layout::Scalar(Scalar::Float(_)) => self.float_arithmetic(operator, a, b),
+            Layout::Scalar(scalar) if scalar.is_float() => self.float_arithmetic(operator, a, b),
             Layout::Scalar(_) => self.integer_arithmetic(operator, a, b),
-            Layout::Struct { .. } => self.complex_arithmetic(operator, a, b),
+            Layout::Struct { kind: Kind::Complex, .. }
+                if matches!(operator, Operator::Mul | Operator::Div) =>
+            {
+                self.complex_arithmetic(operator, a, b)
+            }
             Layout::Array(_, len) => {
                 let result = self.slot(&a.layout);
                 self.for_each_lane(*len, |t, i| {
@@ -44,6 +55,12 @@ impl Tracer {
                     t.assign(&result.lane(i), &lane);
                 });
                 result
+            }
+            _ => {
+                let fields = a.fields(0).into_iter().zip(b.fields(0));
+                let parts: Vec<_> =
+                    fields.map(|(a, b)| self.arithmetic(operator, &a, &b)).collect();
+                self.compose(&parts, &a.layout, 0)
             }
         }
     }
@@ -70,6 +87,20 @@ impl Tracer {
         if let Some(value) = folded {
             return self.integer(a.scalar(), value);
         }
+        if matches!(operator, Operator::Div | Operator::Rem) && b.integer().is_none_or(|b| b == 0) {
+            let zero = self.integer(b.scalar(), 0);
+            let is_zero = self.relation("==", &[std::cmp::Ordering::Equal], b, &zero);
+            let is_divisor = self.not(&is_zero);
+            self.require(&is_divisor, Check::Division);
+        }
+        self.unchecked(operator, a, b)
+    }
+
+    /// Arithmetic on integers, where `b` is known not to be a divisor of zero.
+    pub(in crate::lang) fn unchecked(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
+        if is_wide(a.scalar()) {
+            return self.wide_arithmetic(operator, a, b);
+        }
         let (c_type, word, symbol) = (self.type_of(a), word(a), operator.symbol());
         let negated = cut(&c_type, format_args!("0 - ({word}){a}"));
         let value = match operator {
@@ -81,18 +112,13 @@ impl Tracer {
                     (_, Some(-1)) => by_minus_one,
                     (_, Some(0)) => "0".into(),
                     (Scalar::Signed(_), None) => {
-                        format!("{b} == 0 ? 0 : {b} == -1 ? {by_minus_one} : {a} {symbol} {b}")
+                        format!("{b} == -1 ? {by_minus_one} : {a} {symbol} {b}")
                     }
-                    (_, None) => format!("{b} == 0 ? 0 : {a} {symbol} {b}"),
                     _ => format!("{a} {symbol} {b}"),
                 }
             }
             _ => cut(&c_type, format_args!("({word}){a} {symbol} ({word}){b}")),
         };
-        if matches!(operator, Operator::Div | Operator::Rem) && b.integer().is_none_or(|b| b == 0) {
-            let fault = self.fault("DIVISION_BY_ZERO", 0, 0);
-            self.line(format_args!("if ({b} == 0) {fault}"));
-        }
         self.bind(&a.layout, value)
     }
 
@@ -110,7 +136,7 @@ impl Tracer {
 
     fn complex_arithmetic(&mut self, operator: Operator, a: &Node, b: &Node) -> Node {
         use Operator::{Add, Div, Mul, Sub};
-        let (x, y) = (a.fields(), b.fields());
+        let (x, y) = (a.fields(0), b.fields(0));
         let mut cross = |operator, [p, q, r, s]: [&Node; 4]| {
             let (left, right) = (self.arithmetic(Mul, p, q), self.arithmetic(Mul, r, s));
             self.arithmetic(operator, &left, &right)
@@ -119,14 +145,13 @@ impl Tracer {
             Mul => {
                 [cross(Sub, [&x[0], &y[0], &x[1], &y[1]]), cross(Add, [&x[0], &y[1], &x[1], &y[0]])]
             }
-            Div => {
+            _ => {
                 let norm = cross(Add, [&y[0], &y[0], &y[1], &y[1]]);
                 [cross(Add, [&x[0], &y[0], &x[1], &y[1]]), cross(Sub, [&x[1], &y[0], &x[0], &y[1]])]
                     .map(|part| self.arithmetic(Div, &part, &norm))
             }
-            _ => [0, 1].map(|part| self.arithmetic(operator, &x[part], &y[part])),
         };
-        self.compose(&parts, &a.layout)
+        self.compose(&parts, &a.layout, 0)
     }
 
     /// `&`, `|` or `^`.
@@ -135,6 +160,10 @@ impl Tracer {
             ('&', Some((x, y))) => self.integer(a.scalar(), x & y),
             ('|', Some((x, y))) => self.integer(a.scalar(), x | y),
             (_, Some((x, y))) => self.integer(a.scalar(), x ^ y),
+            _ if is_wide(a.scalar()) => self.wide(
+                a.scalar(),
+                format_args!("({a}.low {symbol} {b}.low, {a}.high {symbol} {b}.high)"),
+            ),
             ('&', None) => Node {
                 implies: [&a.implies[..], &b.implies].concat(),
                 ..self.bind(&a.layout, format_args!("{a} & {b}"))
@@ -150,11 +179,25 @@ impl Tracer {
 
     pub(in crate::lang) fn shift(&mut self, is_left: bool, a: &Node, count: &Node) -> Node {
         let (c_type, word, mask) = (self.type_of(a), word(a), a.bits() - 1);
+        let count = &if is_wide(count.scalar()) {
+            self.cast(count, Scalar::Unsigned(4))
+        } else {
+            count.clone()
+        };
         let known = count.integer().map(|count| count as usize & mask);
         if let Some((x, count)) = a.integer().zip(known) {
             return self.integer(a.scalar(), if is_left { x << count } else { x >> count });
         }
         let count = known.map_or(format!("((u32){count} & {mask})"), |count| count.to_string());
+        match (is_wide(a.scalar()), is_signed(a.scalar())) {
+            (true, _) if is_left => {
+                return self.wide(a.scalar(), format_args!("_shl({a}, {count})"));
+            }
+            (true, signed) => {
+                return self.wide(a.scalar(), format_args!("_shr({a}, {count}, {signed})"));
+            }
+            _ => {}
+        }
         let value =
             if is_left { format!("({word}){a} << {count}") } else { format!("{a} >> {count}") };
         self.bind(&a.layout, format_args!("({c_type})({value})"))
@@ -162,20 +205,26 @@ impl Tracer {
 
     /// `a as to`.
     pub(in crate::lang) fn cast(&mut self, a: &Node, to: Scalar) -> Node {
+        if let Layout::Enum { .. } = a.layout {
+            return self.cast(&a.tag(), to);
+        }
         let layout = Layout::Scalar(to);
         let (c_type, bits) = (self.unit.type_name(&layout), 8 * layout.size() as i32);
         // `0.5 as T` must not need an `f64` on the device.
-        if let (Some(Constant::Float(value)), Scalar::Float(8), Scalar::Float(_)) =
-            (a.constant, a.scalar(), to)
+        if let (Some(Constant::Float(value)), Scalar::Float(8), true) =
+            (a.constant, a.scalar(), to.is_float())
         {
             return self.float(to, value);
         }
         match (a.scalar(), to, a.integer()) {
-            (from, ..) if from == to => a.clone(),
-            (Scalar::Float(2), ..) | (_, Scalar::Float(2), _) => self.cast_half(a, to),
+            (from, ..) if from == to => self.load(a),
+            (Scalar::Float(2) | Scalar::Brain, ..) | (_, Scalar::Float(2) | Scalar::Brain, _) => {
+                self.cast_half(a, to)
+            }
             (_, Scalar::Signed(_) | Scalar::Unsigned(_), Some(value)) => self.integer(to, value),
+            (from, ..) if is_wide(from) || is_wide(to) => self.cast_wide(a, to),
             (Scalar::Float(_), Scalar::Signed(_) | Scalar::Unsigned(_), _) => {
-                let is_signed = matches!(to, Scalar::Signed(_));
+                let is_signed = is_signed(to);
                 let end = 1i128 << (bits - i32::from(is_signed));
                 let start = if is_signed { -end } else { 0 };
                 let (min, max) = (self.integer(to, start), self.integer(to, end - 1));
@@ -190,12 +239,39 @@ impl Tracer {
     }
 
     /// Calls the function that CUDA and OpenCL have under these names for 32 bits, or for 64.
-    pub(in crate::lang) fn count_bits(&mut self, names: [&str; 3], a: &Node) -> Node {
+    fn count_bits(&mut self, names: [&str; 3], a: &Node) -> Node {
         let ([cuda32, cuda64, opencl], word, bits) = (names, word(a), a.bits());
         let (name, cuda) =
             (format!("rs_{opencl}_{word}"), if bits == 64 { cuda64 } else { cuda32 });
         self.define(&name, "x", &format!("{cuda}(x)"), &format!("{opencl}(x)"));
-        self.bind_scalar(Scalar::Unsigned(4), format_args!("(u32){name}(({word})(u{bits}){a})"))
+        self.bind_scalar(COUNT, format_args!("(u32){name}(({word})(u{bits}){a})"))
+    }
+
+    pub(in crate::lang) fn count_ones(&mut self, a: &Node) -> Node {
+        if !is_wide(a.scalar()) {
+            return self.count_bits(["__popc", "__popcll", "popcount"], a);
+        }
+        let limb = |name| Node::new(Layout::Scalar(Scalar::Unsigned(8)), format!("{a}.{name}"));
+        let (low, high) = (self.count_ones(&limb("low")), self.count_ones(&limb("high")));
+        self.arithmetic(Operator::Add, &low, &high)
+    }
+
+    pub(in crate::lang) fn leading_zeros(&mut self, a: &Node) -> Node {
+        if is_wide(a.scalar()) {
+            return self.wide(COUNT, format_args!("_leading_zeros({a})"));
+        }
+        let zeros = self.count_bits(["__clz", "__clzll", "clz"], a);
+        self.bind_scalar(COUNT, format_args!("{zeros} - {}", 32usize.saturating_sub(a.bits())))
+    }
+
+    pub(in crate::lang) fn product_overflows(&mut self, a: &Node, b: &Node) -> Node {
+        let is_signed = is_signed(a.scalar());
+        if is_wide(a.scalar()) {
+            return self.wide(Scalar::Bool, format_args!("_mul_overflows({a}, {b}, {is_signed})"));
+        }
+        let (low, high) = (self.arithmetic(Operator::Mul, a, b), self.high_product(a, b));
+        let sign = if is_signed { format!("({low} < 0 ? -1 : 0)") } else { "0".into() };
+        self.bind_scalar(Scalar::Bool, format_args!("{high} != {sign}"))
     }
 
     /// The upper half of the full product.

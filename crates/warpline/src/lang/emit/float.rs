@@ -1,31 +1,53 @@
-//! Floats. An `f16` is held as its bits, and computed with as an `f32`.
+//! Floats. An `f16` or a `bf16` is held as its bits, and computed with as an `f32`.
 
-use crate::element::Scalar;
-use crate::lang::tracer::{Node, Tracer};
+use crate::element::{Layout, Scalar};
+use crate::lang::node::Node;
+use crate::lang::tracer::Tracer;
 
 const HALF_CONVERSIONS: &str = r#"#ifdef __CUDACC__
-INLINE f32 rs_widen(f16 x) { f32 r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x)); return r; }
-INLINE f16 rs_narrow(f32 x) { f16 r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r) : "f"(x)); return r; }
+INLINE f32 rs_widen_f16(f16 x) { f32 r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x)); return r; }
+INLINE f16 rs_narrow_f16(f32 x) { f16 r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r) : "f"(x)); return r; }
 #else
-INLINE f32 rs_widen(f16 x) { return vload_half(0, (const half*)&x); }
-INLINE f16 rs_narrow(f32 x) { f16 r; vstore_half_rte(x, 0, (half*)&r); return r; }
+INLINE f32 rs_widen_f16(f16 x) { return vload_half(0, (const half*)&x); }
+INLINE f16 rs_narrow_f16(f32 x) { f16 r; vstore_half_rte(x, 0, (half*)&r); return r; }
 #endif"#;
 
+/// Rounds to nearest and even, and keeps a NaN from becoming infinite.
+const BRAIN_CONVERSIONS: &str = "INLINE f32 rs_widen_bf16(bf16 x) { return rs_f32((u32)x << 16); }
+INLINE bf16 rs_narrow_bf16(f32 x) {
+  u32 bits = rs_f32_bits(x);
+  return (bf16)(x != x ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}";
+
+fn is_half(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::Float(2) | Scalar::Brain)
+}
+
 impl Tracer {
-    /// A cast from or to `f16`, by way of `f32`.
+    /// A cast from or to a float of 16 bits, by way of `f32`.
     pub(super) fn cast_half(&mut self, a: &Node, to: Scalar) -> Node {
-        self.unit.helper("rs_widen", HALF_CONVERSIONS);
-        if to == Scalar::Float(2) {
-            let single = self.cast(a, Scalar::Float(4));
-            return self.bind_scalar(to, format_args!("rs_narrow({single})"));
+        let half = if is_half(to) { to } else { a.scalar() };
+        let name = self.unit.type_name(&Layout::Scalar(half));
+        if half == Scalar::Brain {
+            let (single, word) =
+                (self.float(Scalar::Float(4), 0.0), self.integer(Scalar::Unsigned(4), 0));
+            let _defined = (self.bits_of_float(&single), self.float_with_bits(&word));
         }
-        let single = self.bind_scalar(Scalar::Float(4), format_args!("rs_widen({a})"));
+        self.unit.helper(
+            &name,
+            if half == Scalar::Brain { BRAIN_CONVERSIONS } else { HALF_CONVERSIONS },
+        );
+        if is_half(to) {
+            let single = self.cast(a, Scalar::Float(4));
+            return self.bind_scalar(to, format_args!("rs_narrow_{name}({single})"));
+        }
+        let single = self.bind_scalar(Scalar::Float(4), format_args!("rs_widen_{name}({a})"));
         self.cast(&single, to)
     }
 
     /// `a` in a type that C can compute with.
     pub(super) fn computable(&mut self, a: &Node) -> Node {
-        if a.scalar() == Scalar::Float(2) { self.cast(a, Scalar::Float(4)) } else { a.clone() }
+        if is_half(a.scalar()) { self.cast(a, Scalar::Float(4)) } else { a.clone() }
     }
 
     /// Calls a function of floats that has one name in both dialects.

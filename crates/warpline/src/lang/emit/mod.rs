@@ -2,7 +2,10 @@
 //! nothing is left to C's own rules for overflow, shifts, conversions or fusing.
 
 mod arithmetic;
+mod atomics;
 mod constant;
 mod float;
-mod memory;
 mod order;
+mod places;
+mod slices;
+mod wide;

@@ -2,11 +2,18 @@
 
 use std::cmp::Ordering;
 
+use super::wide::{is_signed, is_wide};
 use crate::element::{Layout, Scalar};
-use crate::lang::tracer::{Node, Tracer};
+use crate::lang::node::{Form, Node};
+use crate::lang::tracer::Tracer;
+use crate::layout::Kind;
 
 /// An `Ordering`, or 2 for floats that have none.
 const ORDER: Scalar = Scalar::Signed(1);
+
+fn is_sequence(node: &Node) -> bool {
+    matches!((&node.form, &node.layout), (Form::Slice(_), _) | (_, Layout::Array(..)))
+}
 
 impl Tracer {
     /// `a symbol b`, which holds when their order is among `orders`.
@@ -17,11 +24,11 @@ impl Tracer {
         a: &Node,
         b: &Node,
     ) -> Node {
-        if let Some((a, b)) = a.constant.zip(b.constant) {
-            let holds = a.partial_cmp(&b).is_some_and(|order| orders.contains(&order));
-            return self.integer(Scalar::Bool, holds.into());
-        }
-        if let Layout::Scalar(_) = a.layout {
+        if matches!(a.layout, Layout::Scalar(scalar) if !is_sequence(a) && !is_wide(scalar)) {
+            if let Some((a, b)) = a.constant.zip(b.constant) {
+                let holds = a.partial_cmp(&b).is_some_and(|order| orders.contains(&order));
+                return self.integer(Scalar::Bool, holds.into());
+            }
             let (a, b) = (self.computable(a), self.computable(b));
             let holds = self.bind_scalar(Scalar::Bool, format_args!("{a} {symbol} {b}"));
             let implies = match orders {
@@ -32,7 +39,12 @@ impl Tracer {
             };
             return Node { implies, ..holds };
         }
-        let order = self.compare(false, a, b);
+        let order = match (symbol, &a.form, &b.form) {
+            ("==", Form::Slice(_), _) | ("==", _, Form::Slice(_)) => {
+                self.compare_sequences(None, a, b)
+            }
+            _ => self.compare(false, a, b),
+        };
         let tests: Vec<_> =
             orders.iter().map(|wanted| format!("{order} == {}", *wanted as i8)).collect();
         self.bind_scalar(Scalar::Bool, tests.join(" || "))
@@ -40,34 +52,80 @@ impl Tracer {
 
     /// The lexicographic order, with floats as in `total_cmp` or as in `partial_cmp`.
     pub(in crate::lang) fn compare(&mut self, is_total: bool, a: &Node, b: &Node) -> Node {
-        let scalar = match a.layout {
-            Layout::Scalar(scalar) => scalar,
-            _ => return self.compare_parts(is_total, a, b),
-        };
-        let (a, b) = match scalar {
-            Scalar::Float(_) if is_total => (self.order_key(a), self.order_key(b)),
-            Scalar::Float(_) => {
+        let (a, b) = (&self.value(a), &self.value(b));
+        let (a, b) = match a.layout {
+            _ if is_sequence(a) => return self.compare_sequences(Some(is_total), a, b),
+            Layout::Scalar(scalar) if is_wide(scalar) => {
+                return self.wide(ORDER, format_args!("_cmp({a}, {b}, {})", is_signed(scalar)));
+            }
+            Layout::Scalar(scalar) if scalar.is_float() && is_total => {
+                (self.order_key(a), self.order_key(b))
+            }
+            Layout::Scalar(scalar) if scalar.is_float() => {
                 let (a, b) = (self.computable(a), self.computable(b));
                 let order = format_args!("{a} < {b} ? -1 : {a} > {b} ? 1 : {a} == {b} ? 0 : 2");
                 return self.bind_scalar(ORDER, order);
             }
-            _ => (a.clone(), b.clone()),
+            Layout::Scalar(_) => (a.clone(), b.clone()),
+            Layout::Struct { kind: Kind::Reversed, .. } => {
+                return self.compare(is_total, &b.fields(0)[0], &a.fields(0)[0]);
+            }
+            Layout::Enum { .. } => return self.compare_variants(is_total, a, b),
+            _ => {
+                let result = self.bind_scalar(ORDER, 0);
+                self.compare_fields(is_total, [a, b], 0, &result);
+                return result;
+            }
         };
         self.bind_scalar(ORDER, format_args!("{a} < {b} ? -1 : {a} != {b}"))
     }
 
-    fn compare_parts(&mut self, is_total: bool, a: &Node, b: &Node) -> Node {
-        let result = self.bind_scalar(ORDER, 0);
-        let then = |t: &mut Self, a: &Node, b: &Node| {
-            let order = t.compare(is_total, a, b);
-            t.line(format_args!("if ({result} == 0) {result} = {order};"));
-        };
-        match a.layout {
-            Layout::Array(_, len) => {
-                self.for_each_lane(len, |t, i| then(t, &a.lane(i), &b.lane(i)))
-            }
-            _ => a.fields().iter().zip(&b.fields()).for_each(|(a, b)| then(self, a, b)),
+    /// Lets the fields of a variant decide, if `result` is a tie.
+    fn compare_fields(
+        &mut self,
+        is_total: bool,
+        [a, b]: [&Node; 2],
+        variant: usize,
+        result: &Node,
+    ) {
+        for (a, b) in a.fields(variant).iter().zip(&b.fields(variant)) {
+            let order = self.compare(is_total, a, b);
+            self.line(format_args!("if ({result} == 0) {result} = {order};"));
         }
+    }
+
+    fn compare_variants(&mut self, is_total: bool, a: &Node, b: &Node) -> Node {
+        let Layout::Enum { tag, variants, .. } = &a.layout else { unreachable!("it is an enum") };
+        let result = self.compare(true, &a.tag(), &b.tag());
+        for (variant, (number, fields)) in variants.iter().enumerate() {
+            if !fields.is_empty()
+                && a.integer().or(b.integer()).is_none_or(|known| known == *number)
+            {
+                let number = self.integer(*tag, *number);
+                self.open(format_args!("if ({result} == 0 && {} == {number}) {{", a.tag()));
+                self.compare_fields(is_total, [a, b], variant, &result);
+                self.close();
+            }
+        }
+        result
+    }
+
+    /// With no `is_total`, only equality matters, which unequal lengths decide at once.
+    fn compare_sequences(&mut self, is_total: Option<bool>, a: &Node, b: &Node) -> Node {
+        let is_fixed = matches!((&a.form, &b.form), (Form::Plain, Form::Plain));
+        let ((a, a_len), (b, b_len)) = (self.slice(a), self.slice(b));
+        let (by_length, i) = (self.compare(true, &a_len, &b_len), self.unit.fresh("i"));
+        let result =
+            self.bind_scalar(ORDER, if is_total.is_some() { "0" } else { &by_length.text });
+        // A loop over arrays that has no other exit can be unrolled, which keeps them in registers.
+        let more =
+            if is_fixed { String::new() } else { format!(" && {i} < {b_len} && {result} == 0") };
+        self.unit.is_heavy |= !is_fixed;
+        self.open(format_args!("for (u64 {i} = 0; {i} < {a_len}{more}; {i}++) {{"));
+        let order = self.compare(is_total == Some(true), &a.lane(&i), &b.lane(&i));
+        self.line(format_args!("if ({result} == 0) {result} = {order};"));
+        self.close();
+        self.line(format_args!("if ({result} == 0) {result} = {by_length};"));
         result
     }
 
@@ -82,33 +140,13 @@ impl Tracer {
 
     /// `b` if it is `beyond` `a` or if `a` is NaN, and otherwise `a`.
     pub(in crate::lang) fn extreme(&mut self, beyond: Ordering, a: &Node, b: &Node) -> Node {
-        let mut takes_b = self.relation(if beyond.is_lt() { "<" } else { ">" }, &[beyond], b, a);
+        let (x, y) = (self.value(a), self.value(b));
+        let mut takes_b = self.relation(if beyond.is_lt() { "<" } else { ">" }, &[beyond], &y, &x);
         if a.layout.has_float() {
-            let is_number = self.relation("==", &[Ordering::Equal], a, a);
+            let is_number = self.relation("==", &[Ordering::Equal], &x, &x);
             takes_b = self.bind_scalar(Scalar::Bool, format_args!("{takes_b} || !{is_number}"));
         }
-        self.select(&takes_b, b, a)
-    }
-
-    pub(in crate::lang) fn select(
-        &mut self,
-        condition: &Node,
-        then: &Node,
-        otherwise: &Node,
-    ) -> Node {
-        match condition.integer() {
-            Some(0) => otherwise.clone(),
-            Some(_) => then.clone(),
-            None => self.bind(&then.layout, format_args!("{condition} ? {then} : {otherwise}")),
-        }
-    }
-
-    /// Faults unless `condition` holds.
-    pub(in crate::lang) fn require(&mut self, condition: &Node) -> Node {
-        if condition.integer() == Some(1) {
-            return Node::unit();
-        }
-        let fault = self.fault("DOMAIN", 0, 0);
-        self.statement(format_args!("if (!{condition}) {fault}"))
+        let (a, b) = (self.operand(a), self.operand(b));
+        self.select(&takes_b, &b, &a)
     }
 }

@@ -1,40 +1,55 @@
 //! The methods of complex numbers.
 
 use num_complex::Complex;
+use warpline_macros::builtin;
 
-use crate::{Element, Float, device_fn};
+use crate::{Element, Float};
 
-#[device_fn]
-pub fn complex<T: Element>(re: T, im: T) -> Complex<T> {
-    Complex { re, im }
-}
+#[builtin]
+impl<T: Element> ComplexMethods for Complex<T> {
+    fn new(re: T, im: T) -> Complex<T> {
+        Complex { re, im }
+    }
 
-#[device_fn]
-pub fn conj<T: Float>(z: Complex<T>) -> Complex<T> {
-    Complex { re: z.re, im: -z.im }
-}
+    fn conj(self) -> Complex<T>
+    where
+        T: Float,
+    {
+        Complex { re: self.re, im: -self.im }
+    }
 
-#[device_fn]
-pub fn norm_sqr<T: Float>(z: Complex<T>) -> T {
-    z.re * z.re + z.im * z.im
-}
+    fn norm_sqr(self) -> T
+    where
+        T: Float,
+    {
+        self.re * self.re + self.im * self.im
+    }
 
-#[device_fn]
-pub fn norm<T: Float>(z: Complex<T>) -> T {
-    z.re.hypot(z.im)
-}
+    fn norm(self) -> T
+    where
+        T: Float,
+    {
+        self.re.hypot(self.im)
+    }
 
-#[device_fn]
-pub fn arg<T: Float>(z: Complex<T>) -> T {
-    z.im.atan2(z.re)
-}
+    fn arg(self) -> T
+    where
+        T: Float,
+    {
+        self.im.atan2(self.re)
+    }
 
-#[device_fn]
-pub fn scale<T: Float>(z: Complex<T>, factor: T) -> Complex<T> {
-    Complex { re: z.re * factor, im: z.im * factor }
-}
+    fn scale(self, factor: T) -> Complex<T>
+    where
+        T: Float,
+    {
+        Complex { re: self.re * factor, im: self.im * factor }
+    }
 
-#[device_fn]
-pub fn unscale<T: Float>(z: Complex<T>, divisor: T) -> Complex<T> {
-    Complex { re: z.re / divisor, im: z.im / divisor }
+    fn unscale(self, divisor: T) -> Complex<T>
+    where
+        T: Float,
+    {
+        Complex { re: self.re / divisor, im: self.im / divisor }
+    }
 }

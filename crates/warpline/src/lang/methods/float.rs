@@ -1,30 +1,41 @@
 //! The methods of floats.
 
-use super::{as_float, cast, primitives};
-use crate::{Float, Integer, Number, device_fn};
+use warpline_macros::builtin;
+
+use super::as_float;
+use crate::lang::cast;
+use crate::lang::node::Node;
+use crate::lang::numbers::Operator::Mul;
+use crate::lang::tracer::Tracer;
+use crate::{Float, Integer, Number};
+
+super::exports!(Approximate, Beyond, Conversions, FloatMethods, Rounding);
 
 /// Methods that are a function in C. `$call` says whether that is cheap.
 macro_rules! functions {
-    ($call:ident: $($name:ident($a:ident $(, $rest:ident)*) = $c_name:literal,)*) => {
-        primitives! {$(
-            fn $name[T: Float]($a: T $(, $rest: T)*) -> T { as_float!(T, $a $(, $rest)* => $a.$name($($rest),*)) }
-                => |t| t.$call($c_name, &[$a $(, $rest)*]);
+    ($trait:ident, $call:ident: $($name:ident($($rest:ident),*) = $c_name:literal,)*) => {
+        #[builtin]
+        impl<T: Float> $trait for T {$(
+            #[emit(|t| t.$call($c_name, &[this $(, $rest)*]))]
+            fn $name(self $(, $rest: T)*) -> T {
+                as_float!(T, a = self $(, $rest = $rest)* => a.$name($($rest),*))
+            }
         )*}
     };
 }
 
-functions! { float_call:
-    floor(a) = "floor", ceil(a) = "ceil", round(a) = "round", round_ties_even(a) = "rint",
-    mul_add(a, b, c) = "fma",
+functions! { Rounding, float_call:
+    floor() = "floor", ceil() = "ceil", round() = "round", round_ties_even() = "rint",
+    mul_add(b, c) = "fma",
 }
 
-functions! { slow_float_call:
-    exp(a) = "exp", exp2(a) = "exp2", exp_m1(a) = "expm1", powf(a, b) = "pow",
-    ln(a) = "log", log2(a) = "log2", log10(a) = "log10", ln_1p(a) = "log1p",
-    cbrt(a) = "cbrt", hypot(a, b) = "hypot",
-    sin(a) = "sin", cos(a) = "cos", tan(a) = "tan",
-    asin(a) = "asin", acos(a) = "acos", atan(a) = "atan", atan2(a, b) = "atan2",
-    sinh(a) = "sinh", cosh(a) = "cosh", tanh(a) = "tanh",
+functions! { Approximate, slow_float_call:
+    exp() = "exp", exp2() = "exp2", exp_m1() = "expm1", powf(b) = "pow",
+    ln() = "log", log2() = "log2", log10() = "log10", ln_1p() = "log1p",
+    cbrt() = "cbrt", hypot(b) = "hypot",
+    sin() = "sin", cos() = "cos", tan() = "tan",
+    asin() = "asin", acos() = "acos", atan() = "atan", atan2(b) = "atan2",
+    sinh() = "sinh", cosh() = "cosh", tanh() = "tanh",
 }
 
 /// From the C library that `std` links: functions that it has only as unstable methods, and the
@@ -53,124 +64,158 @@ mod libm {
     }
 }
 
-primitives! {
-    fn sqrt[T: Float](a: T) -> T { as_float!(T, a => a.sqrt()) } => |t| t.rounded("sqrt", "sqrt(a)", &[a]);
+/// Multiplies by an `f64` that is rounded here, so that the device needs no `f64`.
+fn scaled(t: &mut Tracer, a: &Node, factor: f64) -> Node {
+    let factor = t.float(a.scalar(), factor);
+    t.arithmetic(Mul, a, &factor)
+}
 
-    fn copysign[T: Float](a: T, sign: T) -> T {
+const DEGREES: f64 = 180.0 / std::f64::consts::PI;
+const RADIANS: f64 = std::f64::consts::PI / 180.0;
+
+#[builtin]
+impl<T: Float> FloatMethods for T {
+    #[emit(|t| t.rounded("sqrt", "sqrt(a)", &[this]))]
+    fn sqrt(self) -> T {
+        as_float!(T, a = self => a.sqrt())
+    }
+
+    #[emit(|t| t.with_sign(this, Some(sign)))]
+    fn copysign(self, sign: T) -> T {
         let mask = T::Bits::ONE << (T::Bits::BITS - 1);
-        T::with_bits(T::bits_of(a) & !mask | T::bits_of(sign) & mask)
-    } => |t| t.with_sign(a, Some(sign));
+        T::with_bits(T::bits_of(self) & !mask | T::bits_of(sign) & mask)
+    }
 
-    fn asinh[T: Float](a: T) -> T { cast(libm::asinh(cast(a))) } => |t| t.slow_float_call("asinh", &[a]);
-    fn acosh[T: Float](a: T) -> T { cast(libm::acosh(cast(a))) } => |t| t.slow_float_call("acosh", &[a]);
-    fn atanh[T: Float](a: T) -> T { cast(libm::atanh(cast(a))) } => |t| t.slow_float_call("atanh", &[a]);
-    fn erf[T: Float](a: T) -> T { cast(libm::erf(cast(a))) } => |t| t.slow_float_call("erf", &[a]);
-    fn erfc[T: Float](a: T) -> T { cast(libm::erfc(cast(a))) } => |t| t.slow_float_call("erfc", &[a]);
-    fn gamma[T: Float](a: T) -> T { cast(libm::tgamma(cast(a))) } => |t| t.slow_float_call("tgamma", &[a]);
-    fn ln_gamma[T: Float](a: T) -> T { cast(libm::lgamma(cast(a))) } => |t| t.slow_float_call("lgamma", &[a]);
+    #[emit(|t| t.slow_float_call("asinh", &[this]))]
+    fn asinh(self) -> T {
+        cast(libm::asinh(cast(self)))
+    }
 
-    fn to_bits[T: Float](a: T) -> T::Bits { T::bits_of(a) } => |t, word| {
-        let bits = t.bits_of_float(a);
+    #[emit(|t| t.slow_float_call("acosh", &[this]))]
+    fn acosh(self) -> T {
+        cast(libm::acosh(cast(self)))
+    }
+
+    #[emit(|t| t.slow_float_call("atanh", &[this]))]
+    fn atanh(self) -> T {
+        cast(libm::atanh(cast(self)))
+    }
+
+    #[emit(|t, word| {
+        let bits = t.bits_of_float(this);
         t.bind(word, bits)
-    };
-    fn from_bits[T: Float](bits: T::Bits) -> T { T::with_bits(bits) } => |t, float| {
+    })]
+    fn to_bits(self) -> T::Bits {
+        T::bits_of(self)
+    }
+
+    #[emit(|t, float| {
         let value = t.float_with_bits(bits);
         t.bind(float, value)
-    };
+    })]
+    fn from_bits(bits: T::Bits) -> T {
+        T::with_bits(bits)
+    }
+
+    #[emit(|t| scaled(t, this, DEGREES))]
+    fn to_degrees(self) -> T {
+        T::operate(Mul, self, cast(DEGREES))
+    }
+
+    #[emit(|t| scaled(t, this, RADIANS))]
+    fn to_radians(self) -> T {
+        T::operate(Mul, self, cast(RADIANS))
+    }
+
+    fn recip(self) -> T {
+        T::ONE / self
+    }
+
+    fn fract(self) -> T {
+        self - self.trunc()
+    }
+
+    fn powi(self, exponent: i32) -> T {
+        let power = self.__power(exponent.unsigned_abs());
+        if exponent < 0 { power.recip() } else { power }
+    }
+
+    fn log(self, base: T) -> T {
+        self.ln() / base.ln()
+    }
+
+    fn sin_cos(self) -> (T, T) {
+        (self.sin(), self.cos())
+    }
+
+    fn is_nan(self) -> bool {
+        self != self
+    }
+
+    fn is_infinite(self) -> bool {
+        self.abs() == T::INFINITY
+    }
+
+    fn is_finite(self) -> bool {
+        self.abs() < T::INFINITY
+    }
+
+    fn is_normal(self) -> bool {
+        self.is_finite() & (self.abs() >= T::MIN_POSITIVE)
+    }
+
+    fn is_subnormal(self) -> bool {
+        (self != T::ZERO) & (self.abs() < T::MIN_POSITIVE)
+    }
+
+    fn is_sign_negative(self) -> bool {
+        self.to_bits() >> (T::Bits::BITS - 1) == T::Bits::ONE
+    }
+
+    fn is_sign_positive(self) -> bool {
+        !self.is_sign_negative()
+    }
 }
 
-#[device_fn]
-pub fn recip<T: Float>(a: T) -> T {
-    T::ONE / a
+/// What stable Rust's floats do not have, and a user's trait therefore may.
+#[builtin(later)]
+impl<T: Float> Beyond for T {
+    #[emit(|t| t.slow_float_call("erf", &[this]))]
+    fn erf(self) -> T {
+        cast(libm::erf(cast(self)))
+    }
+
+    #[emit(|t| t.slow_float_call("erfc", &[this]))]
+    fn erfc(self) -> T {
+        cast(libm::erfc(cast(self)))
+    }
+
+    #[emit(|t| t.slow_float_call("tgamma", &[this]))]
+    fn gamma(self) -> T {
+        cast(libm::tgamma(cast(self)))
+    }
+
+    #[emit(|t| t.slow_float_call("lgamma", &[this]))]
+    fn ln_gamma(self) -> T {
+        cast(libm::lgamma(cast(self)))
+    }
 }
 
-#[device_fn]
-pub fn fract<T: Float>(a: T) -> T {
-    a - a.trunc()
-}
+#[builtin]
+impl<T: Float> Conversions for T {
+    fn to_f32(self) -> f32 {
+        self as f32
+    }
 
-#[device_fn]
-pub fn powi<T: Float>(base: T, exponent: i32) -> T {
-    let power = super::power(base, exponent.unsigned_abs());
-    if exponent < 0 { power.recip() } else { power }
-}
+    fn to_f64(self) -> f64 {
+        self as f64
+    }
 
-#[device_fn]
-pub fn log<T: Float>(a: T, base: T) -> T {
-    a.ln() / base.ln()
-}
+    fn from_f32(x: f32) -> T {
+        x as T
+    }
 
-#[device_fn]
-pub fn sin_cos<T: Float>(a: T) -> (T, T) {
-    (a.sin(), a.cos())
-}
-
-/// Multiplies by an `f64` that is rounded here, so that the device needs no `f64`.
-macro_rules! scaling {
-    ($name:ident = $value:expr) => {
-        primitives! {
-            fn $name[T: Float](a: T) -> T { super::mul(a, cast::<f64, T>($value)) } => |t| {
-                let factor = t.float(a.scalar(), $value);
-                t.arithmetic(crate::lang::numbers::Operator::Mul, a, &factor)
-            };
-        }
-    };
-}
-
-scaling!(to_degrees = 180.0 / std::f64::consts::PI);
-scaling!(to_radians = std::f64::consts::PI / 180.0);
-
-#[device_fn]
-pub fn is_nan<T: Float>(a: T) -> bool {
-    a != a
-}
-
-#[device_fn]
-pub fn is_infinite<T: Float>(a: T) -> bool {
-    a.abs() == T::INFINITY
-}
-
-#[device_fn]
-pub fn is_finite<T: Float>(a: T) -> bool {
-    a.abs() < T::INFINITY
-}
-
-#[device_fn]
-pub fn is_normal<T: Float>(a: T) -> bool {
-    a.is_finite() & (a.abs() >= T::MIN_POSITIVE)
-}
-
-#[device_fn]
-pub fn is_subnormal<T: Float>(a: T) -> bool {
-    (a != T::ZERO) & (a.abs() < T::MIN_POSITIVE)
-}
-
-#[device_fn]
-pub fn is_sign_negative<T: Float>(a: T) -> bool {
-    a.to_bits() >> (T::Bits::BITS - 1) == T::Bits::ONE
-}
-
-#[device_fn]
-pub fn is_sign_positive<T: Float>(a: T) -> bool {
-    !a.is_sign_negative()
-}
-
-#[device_fn]
-pub fn to_f32<T: Float>(a: T) -> f32 {
-    a as f32
-}
-
-#[device_fn]
-pub fn to_f64<T: Float>(a: T) -> f64 {
-    a as f64
-}
-
-#[device_fn]
-pub fn from_f32<T: Float>(a: f32) -> T {
-    a as T
-}
-
-#[device_fn]
-pub fn from_f64<T: Float>(a: f64) -> T {
-    a as T
+    fn from_f64(x: f64) -> T {
+        x as T
+    }
 }

@@ -1,68 +1,63 @@
-//! The operators and methods of device code, as free functions of the shape that `#[device_fn]`
-//! gives: `name(..)` for the host, and `name::DEVICE_FN.twin((..))`.
+//! The methods of device code, as traits that each translated body imports.
 //!
-//! Primitives have a host body and an emitter. The others are written once, in device code.
+//! `#[builtin]` makes a trait of an `impl`. Each method gets a twin, which is its body as device code,
+//! or else its `#[emit]` or `#[twin]`. The host calls `std`'s own method where that cannot panic
+//! and serves generic code, and otherwise this one, under a name that no inherent method hides.
+//!
+//! A method that takes `self` is found before a user's trait's of the same name, as an inherent one
+//! would be. In a `#[builtin(later)]` it is not. A `#[builtin(first)]` has no calls by path.
 
+mod atomics;
 #[cfg(feature = "num-complex")]
 mod complex_numbers;
 mod float;
 mod integer;
-mod memory;
-mod operators;
+mod iterators;
+mod number;
+mod options;
 mod order;
+mod slices;
 
+pub use atomics::exports::*;
 #[cfg(feature = "num-complex")]
-pub use complex_numbers::*;
-pub use float::*;
-pub use integer::*;
-pub use memory::*;
-pub use operators::*;
-pub use order::*;
+pub use complex_numbers::ComplexMethods as _;
+pub use float::exports::*;
+pub use integer::exports::*;
+pub use iterators::exports::*;
+pub use number::exports::*;
+pub use options::exports::*;
+pub use order::exports::*;
+pub use slices::exports::*;
 
-/// Each entry is a function for the host, then `=> |tracer, result_layout| node`, in which the
-/// parameters are `&Node`s.
-macro_rules! primitives {
-    ($(
-        fn $name:ident [$($generics:tt)*] ($($parameter:ident: $type:ty),*) -> $result:ty $host:block
-            => |$tracer:ident $(, $layout:ident)?| $emit:expr;
-    )*) => {$(
-        #[inline(always)]
-        #[allow(clippy::unused_unit)]
-        pub fn $name<$($generics)*>($($parameter: $type),*) -> $result $host
+pub use super::callee::Closed as _;
+pub use super::comparisons::{BothLent as _, LeftLent as _, Own as _, RightLent as _};
+pub use super::comparisons::{Otherwise as _, OtherwiseTwin as _, Witness as _};
+pub use super::compat::{OwnItems as _, OwnTwinItems as _, Unchanged as _};
+pub use super::constants::NoHint as _;
+pub use super::indexing::AnyIndex as _;
+pub use super::operators::{AssignLent as _, AssignOwn as _, AssignSpread as _};
+pub use super::operators::{BothLent as _, LeftLent as _, Own as _, RightLent as _};
+pub use super::operators::{LeftSpread as _, Refused as _, RefusedTwin as _, RightSpread as _};
 
-        pub mod $name {
-            #[derive(Clone, Copy, Debug)]
-            pub struct Twin;
-            pub const DEVICE_FN: Twin = Twin;
+/// Makes the traits' methods callable, without a name that could hide one of the user's.
+macro_rules! exports {
+    ($($name:ident),*) => {
+        pub(super) mod exports {
+            pub use super::{$($name as _),*};
         }
-
-        impl $name::Twin {
-            pub fn twin<$($generics)*>(
-                self,
-                ($($parameter,)*): ($($crate::lang::twin::Val<$type>,)*),
-            ) -> $crate::lang::twin::Val<$result> {
-                use $crate::lang::tracer::{Node, Tracer};
-                fn emit($tracer: &mut Tracer, operands: &[Node], _layout: &$crate::element::Layout) -> Node {
-                    let [$($parameter),*] = operands else { unreachable!("one for each parameter") };
-                    $(let $layout = _layout;)?
-                    $emit
-                }
-                $crate::lang::twin::operation(&[$($parameter.id),*], emit)
-            }
-        }
-    )*};
+    };
 }
-use primitives;
+use exports;
 
 /// Evaluates `$body` on the numbers named, as `f64`s if `$type` is that wide and otherwise as `f32`s.
 macro_rules! as_float {
-    ($type:ty, $($operand:ident),* => $body:expr) => {
+    ($type:ty, $($operand:ident = $value:expr),* => $body:expr) => {
         if const { size_of::<$type>() == 8 } {
-            $(let $operand: f64 = $crate::lang::methods::cast($operand);)*
-            $crate::lang::methods::cast::<f64, $type>($body)
+            $(let $operand: f64 = $crate::lang::cast($value);)*
+            $crate::lang::cast::<f64, $type>($body)
         } else {
-            $(let $operand: f32 = $crate::lang::methods::cast($operand);)*
-            $crate::lang::methods::cast::<f32, $type>($body)
+            $(let $operand: f32 = $crate::lang::cast($value);)*
+            $crate::lang::cast::<f32, $type>($body)
         }
     };
 }

@@ -1,55 +1,184 @@
-//! Comparisons, and the methods of `Ordering`.
+//! Comparisons as methods, and the methods of `Ordering` and `bool`.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::primitives;
-use crate::lang::host_fault::raise;
-use crate::lang::numbers::Equatable;
-use crate::runtime::Fault;
-use crate::{Ordered, device_fn};
+use warpline_macros::builtin;
 
-primitives! {
-    fn eq[T: Equatable](a: T, b: T) -> bool { a == b } => |t| t.relation("==", &[Equal], a, b);
-    fn lt[T: Ordered](a: T, b: T) -> bool { a < b } => |t| t.relation("<", &[Less], a, b);
-    fn le[T: Ordered](a: T, b: T) -> bool { a <= b } => |t| t.relation("<=", &[Less, Equal], a, b);
-    fn gt[T: Ordered](a: T, b: T) -> bool { a > b } => |t| t.relation(">", &[Greater], a, b);
-    fn ge[T: Ordered](a: T, b: T) -> bool { a >= b } => |t| t.relation(">=", &[Greater, Equal], a, b);
-    fn total_cmp[T: Ordered](a: T, b: T) -> Ordering { a.total_cmp(&b) } => |t| t.compare(true, a, b);
-    fn min[T: Ordered](a: T, b: T) -> T { if b < a || !eq(a, a) { b } else { a } }
-        => |t| t.extreme(Less, a, b);
-    fn max[T: Ordered](a: T, b: T) -> T { if b > a || !eq(a, a) { b } else { a } }
-        => |t| t.extreme(Greater, a, b);
+use crate::lang::comparisons::{Unproven, equal};
+use crate::lang::host_fault::fail;
+use crate::lang::order::Sortable;
+use crate::runtime::Check;
+use crate::{Float, Number};
 
-    fn then[](a: Ordering, b: Ordering) -> Ordering { a.then(b) }
-        => |t, order| t.bind(order, format_args!("{a} != 0 ? {a} : {b}"));
-    fn reverse[](a: Ordering) -> Ordering { a.reverse() } => |t, order| t.bind(order, format_args!("-{a}"));
+super::exports!(
+    BoolMethods,
+    EqualityMethods,
+    Extremes,
+    FloatArrays,
+    NumberExtremes,
+    OrderingMethods,
+    SortableMethods
+);
 
-    fn require[](condition: bool) -> () { if !condition { raise(Fault::Domain) } }
-        => |t| t.require(condition);
+#[builtin]
+impl<T: ?Sized + PartialEq> EqualityMethods for T {
+    #[twin(unproven: Unproven::new(equal(this.id, other.id)))]
+    fn eq(&self, other: &T) -> bool {
+        self == other
+    }
+
+    #[twin(unproven: Unproven::new(<crate::lang::operators::op::Ne as crate::lang::comparisons::Equality>::of(equal(this.id, other.id))))]
+    fn ne(&self, other: &T) -> bool {
+        self != other
+    }
 }
 
-pub use total_cmp as cmp;
+#[builtin]
+impl<T: ?Sized + Sortable> SortableMethods for T {
+    fn lt(&self, other: &T) -> bool {
+        *self < *other
+    }
 
-#[device_fn]
-#[inline(always)]
-pub fn ne<T: Equatable>(a: T, b: T) -> bool {
-    !(a == b)
+    fn le(&self, other: &T) -> bool {
+        *self <= *other
+    }
+
+    fn gt(&self, other: &T) -> bool {
+        *self > *other
+    }
+
+    fn ge(&self, other: &T) -> bool {
+        *self >= *other
+    }
+
+    #[emit(|t| t.compare(true, this, other))]
+    fn total_cmp(&self, other: &T) -> Ordering {
+        self.__order(other)
+    }
+
+    #[emit(|t| t.compare(true, this, other))]
+    fn cmp(&self, other: &T) -> Ordering {
+        self.__order(other)
+    }
+
+    #[emit(|t, option| {
+        let order = t.compare(false, this, other);
+        let some = crate::lang::node::Node { constant: None, ..t.compose(std::slice::from_ref(&order), option, 1) };
+        t.line(format_args!("{} = {order} != 2;", some.tag()));
+        some
+    })]
+    fn partial_cmp(&self, other: &T) -> Option<Ordering> {}
 }
 
-#[device_fn]
-pub fn clamp<T: Ordered>(a: T, low: T, high: T) -> T {
-    (low <= high).__require();
-    let raised = if a < low { low } else { a };
-    if raised > high { high } else { raised }
+#[builtin(later)]
+impl<T: Sortable + Copy> Extremes for T {
+    #[twin(crate::lang::twin::on_places(&[this.id, other.id], &|t, nodes| t.extreme(Less, &nodes[0], &nodes[1])))]
+    fn min(self, other: T) -> T {
+        if other < self || self.ne(&self) { other } else { self }
+    }
+
+    #[twin(crate::lang::twin::on_places(&[this.id, other.id], &|t, nodes| t.extreme(Greater, &nodes[0], &nodes[1])))]
+    fn max(self, other: T) -> T {
+        if other > self || self.ne(&self) { other } else { self }
+    }
+
+    fn clamp(self, low: T, high: T) -> T {
+        (low <= high).__require("`clamp` was given a least value above the greatest, or NaN");
+        let raised = if self < low { low } else { self };
+        if raised > high { high } else { raised }
+    }
 }
 
-macro_rules! tests {
-    ($($name:ident $relation:tt),*) => {
-        primitives! {$(
-            fn $name[](order: Ordering) -> bool { order.$name() }
-                => |t, truth| t.bind(truth, format_args!("{order} {} 0", stringify!($relation)));
-        )*}
-    };
+#[builtin(first)]
+impl<T: Number> NumberExtremes for T {
+    fn min(self, other: T) -> T {
+        T::min(self, other)
+    }
+
+    fn max(self, other: T) -> T {
+        T::max(self, other)
+    }
+
+    fn clamp(self, low: T, high: T) -> T {
+        T::clamp(self, low, high)
+    }
 }
 
-tests!(is_eq ==, is_ne !=, is_lt <, is_le <=, is_gt >, is_ge >=);
+/// Plain Rust has none of these, and `+` on the same arrays goes lane by lane.
+#[builtin(first)]
+impl<T: Float, const N: usize> FloatArrays for [T; N] {
+    #[deprecated = "this compares the arrays as a dictionary does: `warpline::math::min` goes lane by lane"]
+    fn min(self, other: [T; N]) -> [T; N] {
+        <[T; N]>::min(self, other)
+    }
+
+    #[deprecated = "this compares the arrays as a dictionary does: `warpline::math::max` goes lane by lane"]
+    fn max(self, other: [T; N]) -> [T; N] {
+        <[T; N]>::max(self, other)
+    }
+
+    #[deprecated = "this compares the arrays as a dictionary does: `warpline::math::clamp` goes lane by lane"]
+    fn clamp(self, low: [T; N], high: [T; N]) -> [T; N] {
+        <[T; N]>::clamp(self, low, high)
+    }
+}
+
+#[builtin]
+impl OrderingMethods for Ordering {
+    #[emit(|t, order| t.bind(order, format_args!("{this} != 0 ? {this} : {other}")))]
+    fn then(self, other: Ordering) -> Ordering {
+        self.then(other)
+    }
+
+    fn then_with(self, other: impl FnOnce() -> Ordering) -> Ordering {
+        if self == Equal { other() } else { self }
+    }
+
+    #[emit(|t, order| t.bind(order, format_args!("-{this}")))]
+    fn reverse(self) -> Ordering {
+        self.reverse()
+    }
+
+    fn is_eq(self) -> bool {
+        self == Equal
+    }
+
+    fn is_ne(self) -> bool {
+        self != Equal
+    }
+
+    fn is_lt(self) -> bool {
+        self < Equal
+    }
+
+    fn is_le(self) -> bool {
+        self <= Equal
+    }
+
+    fn is_gt(self) -> bool {
+        self > Equal
+    }
+
+    fn is_ge(self) -> bool {
+        self >= Equal
+    }
+}
+
+#[builtin]
+impl BoolMethods for bool {
+    fn then<T>(self, value: impl FnOnce() -> T) -> Option<T> {
+        if self { Some(value()) } else { None }
+    }
+
+    fn then_some<T>(self, value: T) -> Option<T> {
+        if self { Some(value) } else { None }
+    }
+
+    /// Unlike `assert!`, it reports the line of the library's caller, and can come before any value.
+    #[twin(crate::lang::twin::on_places(&[this.id], &|t, nodes| t.require(&nodes[0], Check::Panic(message))))]
+    fn __require(self, message: &'static str) {
+        if !self {
+            fail(message);
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::iter::Producer;
-use crate::lang::methods::cast;
+use crate::lang::cast;
 use crate::primitives::shared::host::each_chunk;
 use crate::runtime::Region;
 use crate::{Integer, Result};

@@ -7,13 +7,15 @@ use super::shared::{Declare, Input, Shape};
 use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES};
 use crate::iter::Producer;
 use crate::runtime::{Bindings, Blueprint, Entry, Profile, Region, Session, Shared};
-use crate::{Action, Error, Result};
+use crate::{Action, Error, Result, func};
 
 /// Groups loop if there are more tiles than this, which every driver can launch.
 const MAX_GROUPS: usize = 1 << 22;
 
+const MAX_PACK: usize = 16;
+
 struct Store;
-struct Act;
+struct Act<const PACK: usize>;
 
 /// Writes the items to `out`, on `out`'s queue.
 ///
@@ -26,7 +28,7 @@ pub(crate) unsafe fn map<I: Producer>(input: &I, out: Region<'_>) -> Result<()> 
     Error::check_lengths("an iterator and its destination", job.len, out.len)?;
     out.queue().check_device(input.home())?;
     out.queue().with_inputs(&job.captured, || match out.queue().session() {
-        Some(session) => launch(session, &job, Some(out), None),
+        Some(session) => launch(session, &job, Some(out), None, MAX_PACK),
         None => {
             let (len, start) = (job.len, Shared(out.host_ptr::<I::Yield>()));
             // SAFETY: all memory is on the host, and each position is below both lengths and in one
@@ -52,11 +54,24 @@ unsafe fn store<I: Producer>(input: &I, positions: Range<usize>, out: *mut I::Yi
 
 /// Calls `action` with each item, in no order.
 pub(crate) fn for_each<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &F) -> Result<()> {
-    let mut job = Input::new::<(Act, F), I>(input)?;
+    // An action's own loads and stores are coalesced only if neighbouring lanes have neighbouring items.
+    act::<1, I, F>(input, action)
+}
+
+/// Evaluates each position once, for what that writes.
+pub(crate) fn evaluate<I: Producer>(input: &I) -> Result<()> {
+    act::<MAX_PACK, I, _>(input, &func!(|_: I::Yield| {}))
+}
+
+fn act<const PACK: usize, I: Producer, F: Action<(I::Yield,)>>(
+    input: &I,
+    action: &F,
+) -> Result<()> {
+    let mut job = Input::new::<(Act<PACK>, F), I>(input)?;
     action.bind(&mut job.captured);
     let (len, declare) = (job.len, |unit: &mut _| action.declare(unit));
     input.home().with_inputs(&job.captured, || match input.home().session() {
-        Some(session) => launch(session, &job, None, Some(&declare)),
+        Some(session) => launch(session, &job, None, Some(&declare), PACK),
         None => {
             // SAFETY: all memory is on the host, and each position is below the span.
             let act = |at| unsafe { input.produce(at).map(|item| action.call((item,))) };
@@ -66,10 +81,13 @@ pub(crate) fn for_each<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &
     })
 }
 
-fn draw(profile: &Profile, input: &Input<'_>, action: Option<Declare<'_>>) -> Result<Blueprint> {
+fn draw(
+    profile: &Profile,
+    input: &Input<'_>,
+    action: Option<Declare<'_>>,
+    max_pack: usize,
+) -> Result<Blueprint> {
     let output = action.is_none().then(input.item);
-    // An action's own loads and stores are coalesced only if neighbouring lanes have neighbouring items.
-    let max_pack = if action.is_some() { 1 } else { 16 };
     let shape = Shape { pack_bytes: 16, lane_bytes: MAP_BYTES.get(profile), max_pack, output };
     let mut tiling =
         input.declare(profile, &shape, action.map(|action| ("act", action)).as_slice());
@@ -85,11 +103,12 @@ fn launch(
     input: &Input<'_>,
     out: Option<Region<'_>>,
     action: Option<Declare<'_>>,
+    max_pack: usize,
 ) -> Result<()> {
     if input.len == 0 {
         return Ok(());
     }
-    let program = session.program(input.key, &|profile| draw(profile, input, action))?;
+    let program = session.program(input.key, &|profile| draw(profile, input, action, max_pack))?;
     let mut args = Bindings::new();
     if let Some(out) = out {
         args.region(out);

@@ -35,9 +35,9 @@ struct Variant<const SORTS: bool>;
 /// The registers that an element takes.
 fn words(layout: &Layout) -> usize {
     match layout {
-        Layout::Scalar(_) => layout.size().div_ceil(4),
         Layout::Array(element, len) => words(element) * len,
         Layout::Struct { fields, .. } => fields.iter().map(|(_, field)| words(field)).sum(),
+        _ => layout.size().div_ceil(4),
     }
 }
 

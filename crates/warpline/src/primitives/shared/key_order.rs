@@ -24,7 +24,7 @@ impl KeyOrder {
         let (flip, flip_negative) = match scalar {
             Scalar::Bool | Scalar::Unsigned(_) => (0, 0),
             Scalar::Signed(_) => (sign, 0),
-            Scalar::Float(_) => (sign, sign - 1),
+            Scalar::Float(_) | Scalar::Brain => (sign, sign - 1),
         };
         Self {
             bytes,

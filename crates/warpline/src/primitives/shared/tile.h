@@ -63,6 +63,15 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
   } else {
     UNROLL for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
   }
+#if WRITES_INPUT
+  if (loads_whole) {
+    UNROLL for (u32 r = 0; r < ROWS; r++) store_pack(c, share.first + r * ROW, &raw[r]);
+  } else {
+    UNROLL for (u32 j = 0; j < ITEMS; j++) {
+      if (EXISTS(share, j)) store_one(c, share.first + OFFSET(j), j % PACK, &raw[j / PACK]);
+    }
+  }
+#endif
 }
 
 #define read_items(c, share, whole, items, kept) read_share(c, share, whole, whole, items, kept)

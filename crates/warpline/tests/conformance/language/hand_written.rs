@@ -4,14 +4,19 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use warpline::__private::by_reference::*;
-use warpline::__private::{Val, closure, methods, twin};
+use warpline::__private::twin::methods::*;
+use warpline::__private::{Twins, Val, closure, op, twin};
 use warpline::prelude::*;
 
 use crate::harness::Outcome;
 
 crate::cases![unsound_twins_are_refused, a_variable_index_is_always_checked];
 
-type Twin = for<'a> fn(Val<&'a [u8]>) -> Val<bool>;
+type Twin = fn(Val<&'static [u8]>) -> Val<bool>;
+
+fn len(table: Val<&'static [u8]>) -> Val<usize> {
+    (*table.sample()).__device_fn_len(table.receiver())
+}
 
 /// The C of a closure from `usize` to `bool` that captures `table`.
 fn source(table: &DeviceSlice<u8>, twin: Twin) -> String {
@@ -31,7 +36,7 @@ fn unsound_twins_are_refused(queue: &Queue) -> Outcome {
         (|_| (twin::parameter::<usize>(), KEPT.get().unwrap()).1, "another function's value"),
         (
             |table| {
-                methods::len::DEVICE_FN.twin((table,)).set(twin::parameter());
+                len(table).set(twin::parameter());
                 twin::constant(true)
             },
             "no variable",
@@ -47,7 +52,7 @@ fn unsound_twins_are_refused(queue: &Queue) -> Outcome {
         ),
         (
             |_| {
-                twin::begin_if(twin::constant(true));
+                twin::block::<()>();
                 twin::constant(true)
             },
             "left a block open",
@@ -63,15 +68,17 @@ fn unsound_twins_are_refused(queue: &Queue) -> Outcome {
 }
 
 fn a_variable_index_is_always_checked(queue: &Queue) -> Outcome {
-    fn guarded(table: Val<&[u8]>, i: Val<usize>) -> Val<bool> {
-        let len = methods::len::DEVICE_FN.twin((table,));
-        twin::begin_if(methods::lt::DEVICE_FN.twin((i, len)));
-        twin::at(table, i);
-        twin::close();
+    fn guarded(table: Val<&'static [u8]>, i: Val<usize>) -> Val<bool> {
+        let block = twin::block();
+        block.unless(Twins(op::Lt, i.lent(), len(table).lent()).__compare());
+        table.at::<false, _, _>(i, "the table");
+        block.end();
         twin::constant(true)
     }
     let table = queue.upload(&[2])?;
     assert!(!source(&table, |table| guarded(table, twin::parameter())).contains("fault"));
-    assert!(source(&table, |table| guarded(table, twin::parameter().variable())).contains("fault"));
+    assert!(
+        source(&table, |table| guarded(table, twin::parameter().variable_copy())).contains("fault")
+    );
     Ok(())
 }

@@ -8,6 +8,7 @@ mod c_text;
 #[cfg(feature = "num-complex")]
 mod complex;
 mod control;
+mod enums;
 mod expressions;
 mod faults;
 mod floats;
@@ -17,7 +18,13 @@ mod halves;
 mod hand_written;
 mod inputs;
 mod integers;
+mod iterators;
+mod own_types;
+mod panics;
+mod references;
+mod scoping;
 mod structs;
+mod wide;
 
 pub const MODULES: &[&[crate::harness::Case]] = &[
     atomics::CASES,
@@ -34,4 +41,11 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     hand_written::CASES,
     integers::CASES,
     structs::CASES,
+    enums::CASES,
+    iterators::CASES,
+    own_types::CASES,
+    panics::CASES,
+    references::CASES,
+    scoping::CASES,
+    wide::CASES,
 ];

@@ -16,7 +16,7 @@ crate::cases![orders: Host, tests: Host, indices: Host];
 
 /// What `#[device_fn]` would make, but for a host form that gives another answer on every call.
 mod noise {
-    use warpline::__private::{Item, Val};
+    use warpline::__private::{Item, Val, compat::ByValue};
 
     use super::*;
 
@@ -29,12 +29,16 @@ mod noise {
             Item(self)
         }
 
-        pub fn host(self, _: (u32,)) -> u32 {
+        pub fn modes(self) -> (ByValue,) {
+            (ByValue,)
+        }
+
+        pub fn host(self, _: u32) -> u32 {
             static CALLS: AtomicU64 = AtomicU64::new(0);
             mix(CALLS.fetch_add(1, Relaxed)) as u32
         }
 
-        pub fn twin(self, (x,): (Val<u32>,)) -> Val<u32> {
+        pub fn twin(self, x: Val<u32>) -> Val<u32> {
             x
         }
     }

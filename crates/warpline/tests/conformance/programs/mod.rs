@@ -4,6 +4,7 @@ mod batches;
 mod bounded;
 mod destinations;
 mod segments;
+mod updates;
 mod waits;
 
 use std::sync::Arc;
@@ -12,8 +13,14 @@ use std::sync::atomic::Ordering::SeqCst;
 use warpline::prelude::*;
 use warpline::testing::{Counts, Disguise, disguise};
 
-pub const MODULES: &[&[crate::harness::Case]] =
-    &[batches::CASES, bounded::CASES, destinations::CASES, segments::CASES, waits::CASES];
+pub const MODULES: &[&[crate::harness::Case]] = &[
+    batches::CASES,
+    bounded::CASES,
+    destinations::CASES,
+    segments::CASES,
+    updates::CASES,
+    waits::CASES,
+];
 
 /// A queue whose calls to the driver are counted.
 struct Counted {

@@ -89,6 +89,8 @@ claims! { d:
     d.v.iter().collect_into(&mut d.w);
     d.v.iter().zip(d.w.iter()).unzip();
     d.v.iter().for_each(func!(|_: u32| {}));
+    d.v.iter_mut().zip(d.w.iter_mut()).for_each(func!(|(v, w): (&mut u32, &mut u32)| *v += *w));
+    d.v.iter_mut().map(func!(|v: &mut u32| std::mem::take(v))).sum_into(&mut d.total);
     d.v.iter().sum_into(&mut d.total);
     d.v.iter().count_into(&mut d.count);
     d.v.iter().reduce_into(0, add(), &mut d.total);

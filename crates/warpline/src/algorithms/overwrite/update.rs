@@ -1,0 +1,86 @@
+//! The consumers of a chain that writes its sources. Each evaluates every position once.
+
+use crate::iter::{IterMut, Lends, MapMut};
+use crate::lang::Updates;
+use crate::{
+    Arithmetic, DeviceIterator, DeviceScalar, DeviceSlice, DeviceVec, Element, Func, Ordered,
+    Result, primitives,
+};
+
+impl<I: Lends<Parts>, Parts> IterMut<I, Parts> {
+    /// Calls `f` once with each item, in no order. Needs no extra memory, and does not wait.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut x, y) = (queue.upload(&[1.0, 2.0])?, queue.upload(&[0.5, 0.5])?);
+    /// x.iter_mut().zip(y.iter()).for_each(func!(|(x, y): (&mut f32, f32)| *x += y))?;
+    /// assert_eq!(x.to_vec()?, [1.5, 2.5]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn for_each(self, f: impl Updates<I::Item, I::Yield, Output = ()>) -> Result<()> {
+        primitives::evaluate(&self.map(f).0)
+    }
+}
+
+impl<I: Lends<Parts>, Parts, F, T: Element> MapMut<I, Parts, F>
+where
+    F: Updates<I::Item, I::Yield, Output = T>,
+{
+    /// As [`DeviceIterator::sum`].
+    pub fn sum(self) -> Result<T>
+    where
+        T: Arithmetic,
+    {
+        self.0.sum()
+    }
+
+    /// As [`DeviceIterator::sum_into`].
+    pub fn sum_into(self, total: &mut DeviceScalar<T>) -> Result<()>
+    where
+        T: Arithmetic,
+    {
+        self.0.sum_into(total)
+    }
+
+    /// As [`DeviceIterator::reduce`].
+    pub fn reduce(self, op: impl Func<(T, T), Output = T>) -> Result<Option<T>> {
+        self.0.reduce(op)
+    }
+
+    /// As [`DeviceIterator::reduce_into`].
+    pub fn reduce_into(
+        self,
+        init: T,
+        op: impl Func<(T, T), Output = T>,
+        result: &mut DeviceScalar<T>,
+    ) -> Result<()> {
+        self.0.reduce_into(init, op, result)
+    }
+
+    /// As [`DeviceIterator::min`].
+    pub fn min(self) -> Result<Option<T>>
+    where
+        T: Ordered,
+    {
+        self.0.min()
+    }
+
+    /// As [`DeviceIterator::max`].
+    pub fn max(self) -> Result<Option<T>>
+    where
+        T: Ordered,
+    {
+        self.0.max()
+    }
+
+    /// As [`DeviceIterator::collect`].
+    pub fn collect(self) -> Result<DeviceVec<T>> {
+        self.0.collect()
+    }
+
+    /// As [`DeviceIterator::collect_into`].
+    pub fn collect_into(self, destination: &mut DeviceSlice<T>) -> Result<()> {
+        self.0.collect_into(destination)
+    }
+}

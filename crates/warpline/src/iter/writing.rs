@@ -1,0 +1,317 @@
+//! Chains that write their sources: each position's elements are read, updated and stored back.
+
+use std::marker::PhantomData;
+
+use super::{Dense, Enumerate, Iter, Position, Producer, Reader, Stage, Zip};
+use crate::element::Layout;
+use crate::lang::Updates;
+use crate::runtime::Bindings;
+use crate::value::Value;
+use crate::{DeviceSlice, Element, Queue, Result};
+
+/// A lazy chain whose items have `&mut T` in them. See [`DeviceSlice::iter_mut`].
+///
+/// `I` reads the elements, and `Parts` says which are written.
+#[derive(Debug)]
+#[must_use = "iterators are lazy"]
+pub struct IterMut<I, Parts>(I, PhantomData<Parts>);
+
+/// See [`IterMut::map`].
+#[derive(Debug)]
+#[must_use = "iterators are lazy"]
+pub struct MapMut<I, Parts, F>(pub(crate) Update<I, Parts, F>);
+
+impl<T: Element> DeviceSlice<T> {
+    /// A lazy iterator that lends each element to a closure as `&mut T`.
+    ///
+    /// It zips with iterators of either kind, so one kernel can update several vectors and, after
+    /// [`map`](IterMut::map), reduce a third thing. If a closure fails, the elements are valid but
+    /// unspecified.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let (mut x, mut v) = (queue.upload(&[0.0, 1.0])?, queue.upload(&[2.0, 4.0])?);
+    /// let step = func!(|(x, v): (&mut f32, &mut f32)| {
+    ///     *v *= 0.5;
+    ///     *x += *v;
+    ///     *v * *v
+    /// });
+    /// assert_eq!(x.iter_mut().zip(v.iter_mut()).map(step).sum()?, 5.0);
+    /// assert_eq!((x.to_vec()?, v.to_vec()?), (vec![1.0, 3.0], vec![1.0, 2.0]));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn iter_mut(&mut self) -> IterMut<Exclusive<'_, T>, Written> {
+        // SAFETY: the slice is borrowed exclusively, and a position writes only its own element.
+        IterMut::new(Exclusive(unsafe { Iter::over(self.region()) }))
+    }
+}
+
+impl<I: Lends<Parts>, Parts> IterMut<I, Parts> {
+    fn new(values: I) -> Self {
+        Self(values, PhantomData)
+    }
+
+    /// Pairs the items with those of `other`. Unequal lengths are the consumer's `LengthMismatch`,
+    /// and change nothing.
+    pub fn zip<J: Zippable>(self, other: J) -> IterMut<Zip<I, J::Values>, (Parts, J::Parts)> {
+        IterMut::new(Zip(self.0, other.values()))
+    }
+
+    /// Pairs each item with its index, as `(index, item)`.
+    pub fn enumerate(self) -> IterMut<Enumerate<I>, Numbered<Parts>> {
+        IterMut::new(Enumerate(self.0))
+    }
+
+    /// Calls `f` once with each item, when the results are consumed.
+    pub fn map<F: Updates<I::Item, I::Yield>>(self, f: F) -> MapMut<I, Parts, F> {
+        MapMut(Update { values: self.0, f, parts: PhantomData })
+    }
+}
+
+/// A slice that is borrowed exclusively.
+#[derive(Debug)]
+pub struct Exclusive<'a, T>(Iter<'a, T>);
+
+impl<T: Element> Stage for Exclusive<'_, T> {
+    fn filters(&self) -> bool {
+        false
+    }
+
+    fn home(&self) -> &Queue {
+        self.0.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.0.span()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.0.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        reader.load_to_write(T::layout(), at)
+    }
+}
+
+impl<T: Element> Producer for Exclusive<'_, T> {
+    type Yield = T;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<T> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.produce(position) }
+    }
+}
+
+impl<T: Element> Dense for Exclusive<'_, T> {}
+
+#[derive(Debug)]
+pub struct Read;
+#[derive(Debug)]
+pub struct Written;
+#[derive(Debug)]
+pub struct Numbered<Parts>(Parts);
+
+/// An iterator that can store those parts of its items that `Parts` marks.
+pub trait Lends<Parts>: Dense {
+    /// What a closure sees.
+    type Item;
+
+    /// The C of each such part of `value`, in the order of their sources.
+    fn written(_value: &str) -> Vec<String> {
+        vec![]
+    }
+
+    /// # Safety
+    ///
+    /// As for `produce`, and no other thread has the position.
+    #[inline(always)]
+    unsafe fn store(&self, _position: usize, _value: Self::Yield) {}
+}
+
+impl<I: Dense> Lends<Read> for I {
+    type Item = I::Yield;
+}
+
+impl<T: Element> Lends<Written> for Exclusive<'_, T> {
+    type Item = &'static mut T;
+
+    fn written(value: &str) -> Vec<String> {
+        vec![value.into()]
+    }
+
+    #[inline(always)]
+    unsafe fn store(&self, position: usize, value: T) {
+        // SAFETY: the element is on the host, and only the caller uses it.
+        unsafe { self.0.host.at(position).write(value) }
+    }
+}
+
+/// The C of the two fields of `value`, which is a `Pair`.
+fn halves<Pair: Value>(value: &str) -> [String; 2] {
+    let Layout::Struct { fields, .. } = Pair::__shape() else {
+        unreachable!("a tuple is a struct")
+    };
+    [0, 1].map(|half| format!("{value}.f{}", fields[half].0))
+}
+
+impl<A: Lends<X>, B: Lends<Y>, X, Y> Lends<(X, Y)> for Zip<A, B> {
+    type Item = (A::Item, B::Item);
+
+    fn written(value: &str) -> Vec<String> {
+        let [a, b] = halves::<Self::Yield>(value);
+        [A::written(&a), B::written(&b)].concat()
+    }
+
+    #[inline(always)]
+    unsafe fn store(&self, position: usize, (a, b): Self::Yield) {
+        // SAFETY: the caller's promise covers both sides.
+        unsafe {
+            self.0.store(position, a);
+            self.1.store(position, b);
+        }
+    }
+}
+
+impl<I: Lends<Parts>, Parts> Lends<Numbered<Parts>> for Enumerate<I> {
+    type Item = (usize, I::Item);
+
+    fn written(value: &str) -> Vec<String> {
+        I::written(&halves::<Self::Yield>(value)[1])
+    }
+
+    #[inline(always)]
+    unsafe fn store(&self, position: usize, (_, value): Self::Yield) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.store(position, value) }
+    }
+}
+
+/// What `zip` takes: an [`IndexedIterator`](crate::IndexedIterator), or an [`IterMut`].
+#[diagnostic::on_unimplemented(
+    message = "`zip` needs an iterator whose positions are known in advance",
+    note = "call `iter()` on a vector; `collect()` a filtered iterator first, or filter after this step"
+)]
+pub trait Zippable {
+    type Values: Lends<Self::Parts>;
+    type Parts;
+    /// What zipping `First`, which only reads, with this gives.
+    type After<First>;
+
+    fn values(self) -> Self::Values;
+    fn after<First>(self, first: First) -> Self::After<First>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: Dense> Zippable for I {
+    type Values = I;
+    type Parts = Read;
+    type After<First> = Zip<First, I>;
+
+    fn values(self) -> I {
+        self
+    }
+
+    fn after<First>(self, first: First) -> Zip<First, I> {
+        Zip(first, self)
+    }
+}
+
+impl<I: Lends<Parts>, Parts> Zippable for IterMut<I, Parts> {
+    type Values = I;
+    type Parts = Parts;
+    type After<First> = IterMut<Zip<First, I>, (Read, Parts)>;
+
+    fn values(self) -> I {
+        self.0
+    }
+
+    fn after<First>(self, first: First) -> Self::After<First> {
+        IterMut(Zip(first, self.0), PhantomData)
+    }
+}
+
+/// Yields the closure's results, and stores what it changes. So it is only for consumers that
+/// evaluate each position once, and through `tile.h`.
+#[derive(Debug)]
+pub(crate) struct Update<I, Parts, F> {
+    values: I,
+    f: F,
+    parts: PhantomData<fn() -> Parts>,
+}
+
+/// What a closure for `iter_mut` returns, as an element.
+pub trait Outcome: Value {
+    type Item: Element;
+
+    fn item(self) -> Self::Item;
+}
+
+impl<T: Element> Outcome for T {
+    type Item = T;
+
+    #[inline(always)]
+    fn item(self) -> T {
+        self
+    }
+}
+
+impl Outcome for () {
+    type Item = bool;
+
+    #[inline(always)]
+    fn item(self) -> bool {
+        false
+    }
+}
+
+impl<I: Lends<Parts>, Parts, F> Stage for Update<I, Parts, F>
+where
+    F: Updates<I::Item, I::Yield, Output: Outcome>,
+{
+    fn filters(&self) -> bool {
+        false
+    }
+
+    fn home(&self) -> &Queue {
+        self.values.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.values.span()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.values.bind(bindings);
+        self.f.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let item = self.values.declare(reader, at);
+        let call = format!("{}(c, {item})", self.f.declare(reader.unit));
+        let both = reader.variable(&<(F::Output, I::Yield)>::__shape(), Some(&call));
+        let [result, values] = halves::<(F::Output, I::Yield)>(&both);
+        reader.write(&I::written(&values));
+        if F::Output::__IS_ELEMENT { result } else { "0".into() }
+    }
+}
+
+impl<I: Lends<Parts>, Parts, F> Producer for Update<I, Parts, F>
+where
+    F: Updates<I::Item, I::Yield, Output: Outcome>,
+{
+    type Yield = <F::Output as Outcome>::Item;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
+        // SAFETY: the caller's promise, and the crate's consumers of this type give each position
+        // to one thread.
+        unsafe {
+            let (result, values) = self.f.call((self.values.produce(position)?,));
+            self.values.store(position, values);
+            Some(result.item())
+        }
+    }
+}
