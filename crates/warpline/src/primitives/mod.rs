@@ -25,7 +25,7 @@ pub(crate) use offsets::Offsets;
 pub(crate) use reduce::{Law, reduce, reduce_into, reduce_with};
 pub(crate) use reduce_segments::reduce_segments;
 pub(crate) use scan::{scan, scan_each};
-pub(crate) use shared::{KeyOrder, Rows};
+pub(crate) use shared::{Columns, KeyOrder, Rows};
 pub(crate) use sort_keys::sort_keys;
 pub(crate) use sort_pairs::{MAX_CARRIED_BYTES, argsort, sort_pairs};
 pub(crate) use sort_segments::{MAX_SEGMENTED_ROWS, sort_segments};

@@ -1,6 +1,6 @@
 //! The radix sorts.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::fmt::Debug;
 
 use warpline::ErrorKind;
@@ -18,6 +18,7 @@ crate::cases![
     pairs_are_stable,
     pairs_skip_constant_digits,
     padding_is_no_key,
+    keys_of_several_columns,
     nans_can_go_last,
     values_of_any_size,
     slices_at_every_offset,
@@ -190,6 +191,32 @@ fn nans_can_go_last(queue: &Queue) -> Outcome {
     v.sort_by_key(func!(|x: f32| warpline::math::nans_last(x)))?;
     let bits = Vec::from_iter(v.to_vec()?.iter().map(|x| x.to_bits()));
     assert_eq!(bits, [6, 1, 4, 7, 2, 0, 3, 5].map(|i| x[i].to_bits()));
+    Ok(())
+}
+
+/// They are packed into a word, unless memory is short.
+fn keys_of_several_columns(queue: &Queue) -> Outcome {
+    let len = if is_small() { 300 } else { 20_011 };
+    let row = |bits: u64| {
+        (
+            bits as i8 >> 5,
+            Reverse(f32::from_bits((bits >> 32) as u32 & 0xffc0_0001)),
+            [bits & 256 > 0; 2],
+        )
+    };
+    check(queue, &random(11, len, row), Ordered::total_cmp)?;
+    check(queue, &random(12, len, |bits| (bits as u8 % 3, (bits >> 8) as i16)), Ord::cmp)?;
+
+    let mut x = random(13, 20_011, |bits| bits as u32);
+    let key = func!(|x: u32| (x as u8 % 5, Reverse(x as i32 >> 29)));
+    let (mut v, mut short) = (queue.upload(&x)?, queue.upload(&x)?);
+    v.sort_by_key(key)?;
+    queue.trim_memory();
+    queue.set_memory_limit(Some(queue.memory_usage().in_use + 5 * x.len()));
+    short.sort_by_key(key)?;
+    x.sort_by_key(|&x| (x as u8 % 5, Reverse(x as i32 >> 29)));
+    assert_holds(&v, &x);
+    assert_holds(&short, &x);
     Ok(())
 }
 

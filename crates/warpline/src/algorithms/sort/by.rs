@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::key_order;
+use super::packed::{ByKey, try_packed};
 use crate::algorithms::pick::pick;
 use crate::lang::Unchecked;
 use crate::primitives::{self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
@@ -30,9 +31,9 @@ impl<T: Element> DeviceSlice<T> {
     /// Sorts the elements in ascending order of `key`, with floats as `total_cmp` has them. Stable.
     ///
     /// A key that is a number gets the radix sort. That needs extra memory for 1.1 times the data and
-    /// twice the keys, and 16 bytes an element more for elements of over 16 bytes. Other keys, such as
-    /// tuples, cost what [`sort_by`](Self::sort_by) does. It changes nothing if it cannot get its
-    /// memory, and does not wait.
+    /// twice the keys, and 16 bytes an element more for elements of over 16 bytes. So does a key whose
+    /// scalars have up to 8 bytes together, if there is that much memory. Other keys cost what
+    /// [`sort_by`](Self::sort_by) does. It changes nothing if it cannot get its memory, and does not wait.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -42,24 +43,13 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by_key<K: Ordered>(&mut self, key: impl Func<(T,), Output = K>) -> Result<()> {
-        if const { K::AS_SCALAR.is_none() } {
-            return self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b))));
+        if const { K::AS_SCALAR.is_some() } {
+            return self.iter().map(key).collect()?.carry(self);
         }
-        let (keys, order) = (self.iter().map(key).collect()?, key_order::<K>(false));
-        if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
-            // SAFETY: the order is that of the keys, which are new, and `self` is borrowed exclusively.
-            return unsafe {
-                primitives::sort_pairs::<T>(Rows::new(keys.region(), self.region()), order)
-            };
+        match try_packed(ByKey(self, &key))? {
+            Some(()) => Ok(()),
+            None => self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b)))),
         }
-        let indices = self.queue().range(0..self.len()).collect()?;
-        // SAFETY: the order is that of the keys, and both vectors are new.
-        unsafe {
-            primitives::sort_pairs::<usize>(Rows::new(keys.region(), indices.region()), order)
-        }?;
-        // SAFETY: the indices are a permutation of the slice's own.
-        let sorted = unsafe { pick(self, &indices) }?;
-        self.copy_from(&sorted)
     }
 
     /// As [`sort_by`](Self::sort_by), and moves each of `values` with its key. Stable.
@@ -139,5 +129,27 @@ impl<T: Element> DeviceSlice<T> {
         // SAFETY: the indices are new.
         let run = unsafe { primitives::merge_sort::<usize, (), _>(keys, &cmp, least_run) }?;
         Ok((indices, run))
+    }
+}
+
+impl<K: Ordered> DeviceVec<K> {
+    /// Puts `elements` in the order of these keys, which are numbers and as many.
+    pub(super) fn carry<T: Element>(self, elements: &mut DeviceSlice<T>) -> Result<()> {
+        let order = key_order::<K>(false);
+        if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
+            let rows = Rows::new(self.region(), elements.region());
+            // SAFETY: the order is that of the keys, which are owned, and the elements are borrowed
+            // exclusively.
+            return unsafe { primitives::sort_pairs::<T>(rows, order) };
+        }
+        let indices = elements.queue().range(0..elements.len()).collect()?;
+        // SAFETY: the order is that of the keys, and both vectors are owned.
+        unsafe {
+            primitives::sort_pairs::<usize>(Rows::new(self.region(), indices.region()), order)
+        }?;
+        drop(self);
+        // SAFETY: the indices are a permutation of the elements' own.
+        let sorted = unsafe { pick(elements, &indices) }?;
+        elements.copy_from(&sorted)
     }
 }

@@ -1,11 +1,13 @@
-//! Sorts in the elements' own order: numbers by their bits, and the others by comparison.
+//! Sorts in the elements' own order: short keys by their bits, and the others by comparison.
 
 mod bounded;
 mod by;
 mod host_slice;
+mod packed;
 
 use std::cmp::Ordering;
 
+use self::packed::{Indices, Keys, Pairs, try_packed};
 use crate::algorithms::pick::pick;
 use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, Rows};
 use crate::runtime::Region;
@@ -25,9 +27,10 @@ impl<K: Ordered> DeviceSlice<K> {
     /// or last by its sign, and a computed one may have either: [`nans_last`](crate::math::nans_last) is
     /// a key that puts all last.
     ///
-    /// Numbers get a radix sort, and tuples and arrays the slower [`sort_by`](Self::sort_by). Equal
-    /// elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in extra
-    /// memory, changes nothing if it cannot get that, and does not wait.
+    /// Numbers get a radix sort. So do tuples, arrays and structs whose scalars have up to 8 bytes
+    /// together, if there is memory for two copies. Others get the slower [`sort_by`](Self::sort_by).
+    /// Equal elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in
+    /// extra memory, changes nothing if it cannot get that, and does not wait.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -103,6 +106,8 @@ impl<K: Ordered> DeviceSlice<K> {
             if let Some(indices) = sorted {
                 return Ok(indices);
             }
+        } else if let Some(indices) = try_packed(Indices(self))? {
+            return Ok(indices);
         }
         Ok(self.sorted_with_indices(None, false)?.1)
     }
@@ -115,6 +120,9 @@ impl<K: Ordered> DeviceSlice<K> {
         descending: bool,
     ) -> Result<()> {
         if const { K::AS_SCALAR.is_none() } {
+            if bound.is_none() && try_packed(Keys(self, descending))?.is_some() {
+                return Ok(());
+            }
             return self.sort_runs(&directed(descending), bound, usize::MAX).map(drop);
         }
         let rows = Rows::keys(self.region()).bounded(bound);
@@ -130,6 +138,9 @@ impl<K: Ordered> DeviceSlice<K> {
         descending: bool,
     ) -> Result<()> {
         if const { K::AS_SCALAR.is_none() } {
+            if bound.is_none() && try_packed(Pairs(self, values, descending))?.is_some() {
+                return Ok(());
+            }
             return self.sort_rows(values, &directed(descending), bound);
         }
         if size_of::<V>() <= MAX_CARRIED_BYTES {

@@ -11,9 +11,9 @@ use crate::runtime::Bindings;
 pub(crate) struct KeyOrder {
     pub(in crate::primitives) bytes: usize,
     /// Flipped in every key.
-    flip: u64,
+    pub(super) flip: u64,
     /// Also flipped in keys whose top bit is set. The top bit is not among them.
-    flip_negative: u64,
+    pub(super) flip_negative: u64,
 }
 
 impl KeyOrder {

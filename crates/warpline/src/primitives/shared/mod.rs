@@ -1,6 +1,7 @@
 //! What the primitives have in common, on the device and on the host.
 
 mod chain;
+mod columns;
 pub(super) mod host;
 pub(super) mod host_radix;
 mod key_order;
@@ -11,6 +12,7 @@ mod stack;
 mod tiled;
 
 pub(super) use chain::Chain;
+pub(crate) use columns::Columns;
 pub(crate) use key_order::KeyOrder;
 pub(super) use network::declare_windows;
 pub(super) use rank::Pairs;
