@@ -97,7 +97,7 @@ knobs! {
     PAIRS_DIGIT_BITS    8       4          8
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
-    ROUNDS_FROM         16000000 100000     0    // pairs with 8-byte keys that may go from the top digit; 0 is never
+    ROUNDS_FROM         16000000 100000    0    // pairs with 8-byte keys that may go from the top digit; 0 is never
     ROUNDS_FROM_NARROW  48000000 100000    0    // the same for 4-byte keys, but in an argsort
     ROUND_COST          13      12         12   // in tenths of a plain pass
     ROUND_LANES         512     128        4

@@ -32,9 +32,8 @@ impl<T: Ordered> DeviceSlice<T> {
     ///
     /// Offsets that do not rise from 0 to the length are `InvalidInput`. Then, or if it cannot get its
     /// memory, nothing has moved. It waits for that check, except in a batch. Numbers get a radix sort,
-    /// which needs the data's size in extra memory, and under a byte for each element.
-    /// Other elements cost what
-    /// [`segmented_sort_by`](Self::segmented_sort_by) does.
+    /// which needs the data's size in extra memory, and under a byte for each element. Other
+    /// elements cost what [`segmented_sort_by`](Self::segmented_sort_by) does.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -110,8 +109,8 @@ impl<T: Element> DeviceSlice<T> {
     /// As [`segmented_sort`](Self::segmented_sort), in the order that `cmp` gives.
     ///
     /// If `cmp` is not a consistent order, or fails, the slice keeps its elements in an unspecified order.
-    /// It needs extra memory for at most 2.1 times as many `(u32, T)`. A batch cannot learn
-    /// the segments' lengths without a wait, so there it takes as long as one sort of them all. Bad offsets then
+    /// It needs extra memory for at most 2.1 times as many `(u32, T)`. A batch cannot learn the segments'
+    /// lengths without a wait, so there it takes as long as one sort of them all. Bad offsets then
     /// leave the elements in an unspecified order too.
     ///
     /// ```

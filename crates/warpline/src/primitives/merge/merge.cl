@@ -7,19 +7,19 @@
 
 // `run` is 0 for two arrays.
 #define MERGE_PARAMS ROWS_PARAMS(a) ROWS_PARAMS(b) GLOBAL u64* splits, u64 run, u64 pair_tiles, u64 tiles,
+
+// PASS_EXTENT declares `a_rows`, and the `live_tiles` that have work. A bound may leave the others idle.
 #if SORTS
 #define PASS_PARAMS MERGE_PARAMS u64 idle_up_to, REGION(bound),
-#define APPLY_BOUND                                                                                      \
-  if (bound_len) {                                                                                       \
-    a_keys_len = BOUNDED(a_keys_len);                                                                    \
-    tiles = a_keys_len / (2 * run) * pair_tiles + CEILING(a_keys_len % (2 * run), MERGE_TILE);           \
-    if (a_keys_len <= idle_up_to || GROUP >= tiles) return;                                              \
-  }
+#define PASS_EXTENT                                                                                   \
+  const u64 a_rows = BOUNDED(a_keys_len);                                                             \
+  const u64 live_tiles = !bound_len ? tiles : a_rows <= idle_up_to ? 0 :                              \
+                         a_rows / (2 * run) * pair_tiles + CEILING(a_rows % (2 * run), MERGE_TILE);
 #else
 #define PASS_PARAMS MERGE_PARAMS
-#define APPLY_BOUND
+#define PASS_EXTENT const u64 a_rows = a_keys_len, live_tiles = tiles;
 #endif
-#define LOCATE(tile) locate(tile, ROWS_OF(a), ROWS_OF(b), a_keys_len, b_keys_len, run, (u32)pair_tiles)
+#define LOCATE(tile) locate(tile, ROWS_OF(a), ROWS_OF(b), a_rows, b_keys_len, run, (u32)pair_tiles)
 
 // The first word of `splits` tells whether they are tangled, and each tile has one of the others.
 #define IS_TANGLED ((GLOBAL u32*)splits)
@@ -55,9 +55,9 @@ INLINE Pair locate(u32 tile, Rows a, Rows b, u64 a_len, u64 b_len, u64 run, u32 
 KERNEL(SPLIT_LANES, 1) split(PASS_PARAMS KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE u64 found[SPLIT_TILES + 1];
-  APPLY_BOUND
+  PASS_EXTENT
   u64 first = (u64)GROUP * SPLIT_TILES;
-  for (u32 k = LANE; k <= SPLIT_TILES && first + k < tiles; k += SPLIT_LANES) {
+  for (u32 k = LANE; k <= SPLIT_TILES && first + k < live_tiles; k += SPLIT_LANES) {
     Pair pair = LOCATE((u32)first + k);
     u64 low = pair.done - LESSER(pair.done, pair.b_len), high = LESSER(pair.done, pair.a_len);
     while (low < high) {
@@ -69,9 +69,9 @@ KERNEL(SPLIT_LANES, 1) split(PASS_PARAMS KERNEL_PARAMS) {
   }
   barrier_local();
   u64 tile = first + LANE;
-  if (LANE >= SPLIT_TILES || tile >= tiles) return;
+  if (LANE >= SPLIT_TILES || tile >= live_tiles) return;
   SPLIT(tile) = found[LANE];
-  bool has_next = tile + 1 < tiles && (u32)(tile + 1) % (u32)pair_tiles != 0;
+  bool has_next = tile + 1 < live_tiles && (u32)(tile + 1) % (u32)pair_tiles != 0;
   if (has_next && found[LANE + 1] - found[LANE] > MERGE_TILE) or_atomic(IS_TANGLED, 1u);
 }
 
@@ -81,15 +81,18 @@ DECLARE_TILE(MergeTile, MERGE_LANES, MERGE_ITEMS);
 KERNEL(MERGE_LANES, MERGE_RESIDENT) merge_tiles(PASS_PARAMS ROWS_PARAMS(out) u64 backwards, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(MergeTile, tile);
-  APPLY_BOUND
-  u32 last = SORTS ? (u32)tiles - 1 : GROUPS - 1, number = backwards ? last - GROUP : GROUP;
+  PASS_EXTENT
+  const bool is_idle = SORTS && GROUP >= live_tiles;
+  if (MAY_LEAVE_EARLY && is_idle) return;
+  u32 last = is_idle ? 0 : SORTS ? (u32)live_tiles - 1 : GROUPS - 1;
+  u32 number = is_idle ? 0 : backwards ? last - GROUP : GROUP;
   bool is_tangled = *IS_TANGLED;
   u64 begin = SPLIT(number), end = SPLIT(LESSER(number + 1, last));
   Pair pair = LOCATE(number);
   u64 left = pair.a_len + pair.b_len - pair.done;
-  u32 count = (u32)LESSER(left, (u64)MERGE_TILE);
+  u32 count = is_idle ? 0 : (u32)LESSER(left, (u64)MERGE_TILE);
   if (left <= MERGE_TILE) end = pair.a_len;
-  if (is_tangled || end - begin > count) {
+  if (is_idle || is_tangled || end - begin > count) {
     begin = LESSER(pair.done, pair.a_len);
     end = LESSER(pair.done + count, pair.a_len);
   }

@@ -31,8 +31,8 @@ KERNEL(SORT_LANES, SORT_RESIDENT) sort_tiles(ROWS_PARAMS(in) ROWS_PARAMS(out) RE
   KERNEL_CONTEXT
   LARGE_LOCAL(SortTile, tile);
   u64 start = (u64)GROUP * SORT_TILE, n = BOUNDED(in_keys_len);
-  if (start >= n) return;
-  u32 count = (u32)LESSER(n - start, (u64)SORT_TILE);
+  if (MAY_LEAVE_EARLY && start >= n) return;
+  u32 count = (u32)LESSER(n - LESSER(start, n), (u64)SORT_TILE);
   Rows in = rows_from(ROWS_OF(in), start);
 
   Item own[SORT_ITEMS];

@@ -23,6 +23,9 @@
     prefetch_line((GLOBAL const u8*)(elements) + i);                                     \
   }
 
+// Whether an idle group may return before its barriers. PoCL 3.1 can miscompile what follows that.
+#define MAY_LEAVE_EARLY (WARP > 1)
+
 // A length, or the u64 in the kernel's REGION(bound) if that has one and it is less.
 #define BOUNDED(len) (bound_len ? LESSER(*REGION_START(u64, bound), (len)) : (len))
 

@@ -149,8 +149,8 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   u64 before[DIGITS_EACH], n = BOUNDED(keys_len);
   // A group that loops takes tickets until it gets one past the last tile.
   u32 tiles = (u32)CEILING(n, TILE), tickets = tiles + (LOOPS ? GROUPS : 0);
-  if (n == 0 || (!LOOPS && GROUP >= tiles)) return;
 #if LOOKS_BACK
+  if (n == 0 || (!LOOPS && GROUP >= tiles)) return;
   u32 needed = needed_passes(counts[PASSES * RADIX]);
   if (!(needed >> pass & 1)) return;
   if (LANE == 0) shared->tile = take_ticket(signals, tickets);
@@ -166,11 +166,11 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   u32 tile = GROUP * (u32)tiles_each(n), end = LESSER(tile + (u32)tiles_each(n), tiles);
   FOR_OWN_DIGITS(k, d) {
     before[k] = 0;
-    for (u32 g = 0; g < GROUPS; g++) before[k] += counts[g * RADIX + d];
+    for (u32 g = 0; g < (n > 0 ? GROUPS : 0); g++) before[k] += counts[g * RADIX + d];
   }
   sum_lower_digits(&shared->ranked, before);
   FOR_OWN_DIGITS(k, d) {
-    for (u32 g = 0; g < GROUP; g++) before[k] += counts[g * RADIX + d];
+    for (u32 g = 0; g < (n > 0 ? GROUP : 0); g++) before[k] += counts[g * RADIX + d];
   }
 #endif
 

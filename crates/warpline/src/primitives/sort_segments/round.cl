@@ -149,14 +149,14 @@ INLINE void load_destinations(LOCAL const Task* task, const Sort* sort, Destinat
 KERNEL(LANES, SPLIT_RESIDENT) split_tiles(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(SplitLocal, shared);
   SORT_CONTEXT
-  if (GROUP >= sort.tally->rounds[sort.round].tiles) return;
+  if (MAY_LEAVE_EARLY && GROUP >= sort.tally->rounds[sort.round].tiles) return;
   if (LANE == 0) shared->tasks[0] = task_of(&sort, GROUP);
   barrier_local();
 
   Rank ranks[ITEMS];
   Value carried[ITEMS];
   Destination to[DIGITS_EACH];
-  load_destinations(shared->tasks, &sort, to);
+  if (shared->tasks->exists) load_destinations(shared->tasks, &sort, to);
   IN_TWO_VERSIONS(shared->tasks->len == TILE, load_task(shared->tasks, whole, &sort, order, ranks, carried));
   for (u32 turn = 0; shared->tasks[turn].exists; turn ^= 1) {
     LOCAL const Task* task = shared->tasks + turn;
