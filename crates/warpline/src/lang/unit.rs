@@ -257,6 +257,10 @@ impl Unit {
             false => self.has_large_variables && self.held_bytes > OUTLINED_BYTES,
         };
         let inline = match is_bulky {
+            // For a GPU, only CUDA's compiler is known to gain.
+            true if !profile.is_cpu() => {
+                "#ifdef __CUDACC__\n#undef INLINE\n#define INLINE OUTLINE\n#endif\n"
+            }
             true => "#undef INLINE\n#define INLINE OUTLINE\n",
             false => "",
         };

@@ -46,6 +46,17 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
   const struct { Raw raw; Item item; } zeros = ZEROS;
   UNROLL for (u32 j = 0; j < ITEMS && !whole; j++) items[j] = zeros.item;
 #endif
+  // Under a single test, the load of an element that is only overwritten is seen to be needless.
+  if (ITEMS == 1 && !loads_whole) {
+    kept[0] = false;
+    if (share.left == 0) return;
+    load_one(c, share.first, 0, raw);
+    kept[0] = produce(c, raw, share.first, 0, items);
+#if WRITES_INPUT
+    store_one(c, share.first, 0, raw);
+#endif
+    return;
+  }
   if (loads_whole) {
     UNROLL for (u32 r = 0; r < ROWS; r++) load_pack(c, share.first + r * ROW, &raw[r]);
   } else {

@@ -12,6 +12,7 @@ use crate::iterators::{affine_maps, compose, compose_func, running};
 
 crate::cases![
     reductions_stay_on_the_device,
+    a_sparse_product_feeds_the_next_call,
     halves_are_added_as_singles,
     scans_fill_a_slice,
     gathers_fill_a_slice,
@@ -33,6 +34,31 @@ fn reductions_stay_on_the_device(queue: &Queue) -> Outcome {
     }
     total.write(9)?;
     assert_eq!(total.read()?, 9);
+    Ok(())
+}
+
+/// A loop over tables gives each of a GPU's lanes one item, and so has a path of its own.
+fn a_sparse_product_feeds_the_next_call(queue: &Queue) -> Outcome {
+    let len = large(queue).min(70_001);
+    let x = random(6, len + 3, |bits| bits as u32);
+    let rows = Vec::from_iter((0..len).map(|i| x[i..i + i % 4].iter().fold(0, |a: u32, &b| a ^ b)));
+    let sum = rows.iter().fold(0, |a: u32, &b| a.wrapping_add(b));
+    for queue in [queue.clone(), crate::shapes::limited(queue, 64)?] {
+        let (table, mut v) = (queue.upload(&x)?, queue.upload(&vec![7u32; len + 1])?);
+        let (mut out, mut total) = (v.slice_mut(..len)?, queue.scalar(0u32)?);
+        let row = func!(|(i, out): (usize, &mut u32)| {
+            *out = 0;
+            for k in i..i + i % 4 {
+                *out ^= table[k];
+            }
+            *out
+        });
+        queue.batch(|| {
+            out.iter_mut().enumerate().map(row).sum_into(&mut total)?;
+            out.map_in_place(func!(|x: u32| x + total.get()))
+        })?;
+        assert_holds(&v, &Vec::from_iter(rows.iter().map(|x| x.wrapping_add(sum)).chain([7])));
+    }
     Ok(())
 }
 
