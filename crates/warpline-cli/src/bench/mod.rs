@@ -5,6 +5,7 @@ mod inputs;
 mod keys;
 mod overheads;
 mod peers;
+mod programs;
 mod records;
 mod threads;
 mod timer;
@@ -56,6 +57,8 @@ enum Listing {
     Keys,
     /// Sorts of rows and of segments, top k, scatter and searches
     Records,
+    /// A solver, whose many short calls stay on the device
+    Programs,
     /// Every algorithm, beside a copy of its data
     Algorithms,
     /// The first sort of a process, uploads and downloads
@@ -68,6 +71,7 @@ impl Listing {
             Self::Peers => [peers::CASES, algorithms::PEER_CASES].concat(),
             Self::Keys => keys::CASES.into(),
             Self::Records => records::cases(),
+            Self::Programs => programs::CASES.into(),
             Self::Algorithms => algorithms::cases(),
             Self::Overheads => overheads::CASES.into(),
         }
@@ -79,6 +83,8 @@ impl Listing {
             (Self::Peers, false) => &[10, 16, 20, 24],
             (Self::Keys, true) => &[20, 24, 28],
             (Self::Records, true) => &[26],
+            (Self::Programs, true) => &[16, 22],
+            (Self::Programs, false) => &[16],
             (Self::Algorithms, true) => &[24, 27],
             (Self::Algorithms | Self::Records, false) => &[20],
             (Self::Overheads, true) => &[28],
