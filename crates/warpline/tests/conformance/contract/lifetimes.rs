@@ -20,9 +20,10 @@ crate::cases![
     devices_do_not_mix: Kernels,
     work_may_be_pending_at_exit,
     another_thread_may_leave_work_at_exit: Kernels,
+    destructors_of_thread_locals_may_compile,
 ];
 
-super::child::scenarios![exit_with_work_pending, leave_a_new_kernel];
+super::child::scenarios![exit_with_work_pending, leave_a_new_kernel, sort_in_destructors];
 
 /// Queues enough work that the next call starts before it has ended.
 fn occupy(x: &DeviceSlice<u32>) -> warpline::Result<()> {
@@ -149,4 +150,34 @@ fn leave_a_new_kernel(queue: &Queue) -> Outcome {
     std::mem::forget(plus(&queue.zeros(large(queue))?, 1)?);
     thread::sleep(std::time::Duration::from_millis(5));
     Ok(())
+}
+
+fn destructors_of_thread_locals_may_compile(queue: &Queue) -> Outcome {
+    assert_eq!(play(queue, "sort_in_destructors", &[])?, "[2, 3, 4]\n[2, 3, 4]\n");
+    Ok(())
+}
+
+/// Thread-locals go last to first, so all that the library has used are gone before this one.
+fn sort_in_destructors(queue: &Queue) -> Outcome {
+    struct Late(Queue, fn(&DeviceSlice<u32>) -> warpline::Result<DeviceVec<u32>>);
+
+    impl Drop for Late {
+        fn drop(&mut self) {
+            let mut v = self.1(&self.0.upload(&[3, 1, 2]).unwrap()).unwrap();
+            self.0.batch(|| v.sort()).unwrap();
+            println!("{:?}", v.to_vec().unwrap());
+        }
+    }
+
+    thread_local!(static LATE: RefCell<Option<Late>> = const { RefCell::new(None) });
+    let device = queue.device().clone();
+    let worker = thread::spawn(move || {
+        LATE.set(None);
+        let queue = Queue::new(&device)?;
+        LATE.set(Some(Late(queue.clone(), |v| plus(v, 1))));
+        queue.batch(|| super::wide_sum(&queue.zeros(1 << 16)?))
+    });
+    worker.join().unwrap()?;
+    LATE.set(Some(Late(queue.clone(), |v| v.iter().map(func!(|x: u32| 1 + x)).collect())));
+    Ok(super::running_sums(&queue.zeros(1 << 16)?).map(drop)?)
 }
