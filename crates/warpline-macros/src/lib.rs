@@ -16,9 +16,10 @@ use syn::parse_macro_input;
 
 /// Makes a closure that runs on every back end.
 ///
-/// Each parameter has a type and is passed by value. The body is a subset of Rust, and anything else
-/// is a compile error at its token. Integers wrap, in debug builds too. A bad index or a division by
-/// zero is an `Err` from the call that runs the closure.
+/// Each parameter is an element, and has a type. For `iter_mut` it has `&mut` in it. In place of a
+/// closure it takes the name of a `#[device_fn]`. The body is Rust without allocation, recursion or
+/// I/O. Integers wrap, in debug builds too. What would panic is an `Err` from the call that runs the
+/// closure.
 ///
 /// ```
 /// use warpline::prelude::*;
@@ -36,8 +37,9 @@ use syn::parse_macro_input;
 ///
 /// | captured | how | in the body |
 /// |---|---|---|
-/// | an element | copied when the closure is made | its value |
-/// | a `DeviceVec` or a device slice | borrowed, even with `move` | `v[i]`, `v.len()`, `for x in &v` |
+/// | an element, an `Option` or a range | copied when the closure is made | its value |
+/// | a `DeviceVec` or a device slice | borrowed, even with `move` | a `&[T]` |
+/// | a `DeviceScalar` | borrowed | `s.get()` |
 /// | `v.atomics()` | borrowed exclusively | `cells.fetch_add(i, x)` and the like |
 /// | a `func!` or a `c_func!` | borrowed, or moved with `move` | a call |
 ///
@@ -49,11 +51,12 @@ pub fn func(input: TokenStream) -> TokenStream {
     finish(closure::expand(&parse_macro_input!(input)))
 }
 
-/// Makes a function callable from device code, as well as from the host.
+/// Makes a function, an `impl` or a trait callable from device code, as well as from the host.
 ///
-/// The body is device code, as in `func!`. Parameters are elements, slices (`&[T]`, for a captured
-/// vector), `Atomics` and closures (`impl Fn(A) -> R`). A generic type is bounded by `Element`,
-/// `Ordered`, `Arithmetic`, `Number`, `Integer` or `Float`. The function cannot be a method or recurse.
+/// The bodies are device code, as in `func!`. Parameters can also be references, slices (`&[T]`, for a
+/// captured vector), `Option`s, `Atomics`, closures (`impl Fn(A) -> R`) and iterators. A generic type is
+/// bounded by a marked trait, an operator's, or `Element`, `Ordered`, `Arithmetic`, `Number`, `Integer`
+/// or `Float`. Every `impl` of a marked trait is marked too. No function can recurse.
 ///
 /// ```
 /// use warpline::prelude::*;
@@ -71,7 +74,7 @@ pub fn func(input: TokenStream) -> TokenStream {
 /// ```
 ///
 /// Called from host code, it still wraps on overflow, and panics where a device would report an
-/// error. It comes with a hidden module of its own name, so no other module or type there may have
+/// error. A free function comes with a hidden module of its own name, so no other module or type there may have
 /// that name. One `use` imports both, also from another crate.
 #[proc_macro_attribute]
 pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -79,10 +82,12 @@ pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
     finish(function::expand(parse_macro_input!(item)))
 }
 
-/// Lets a struct of elements live in device memory.
+/// Lets a struct or an enum of elements live in device memory.
 ///
-/// The struct is `Copy`, has a field, is not `packed`, and is aligned to at most 128 bytes. It may
-/// be generic, nested or padded, and needs no `repr(C)`. The library can make a value whose fields
+/// The type is `Copy`, has a field or a variant, is not `packed`, and is aligned to at most 128 bytes.
+/// It may be generic, nested or padded. An enum needs an integer `repr`, and a struct none.
+///
+/// The library can make a value whose fields
 /// are all zero, so no `unsafe` code may rely on an invariant that excludes one.
 ///
 /// ```

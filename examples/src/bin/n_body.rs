@@ -1,58 +1,86 @@
-//! One step of bodies that all attract each other.
+//! One step of bodies that all attract each other: `n_body [BODIES]`.
 
-use anyhow::{Result, ensure};
-use warpline::math::dot;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
 use warpline::prelude::*;
 use warpline_examples::noise;
+use warpline_examples::vec3::Vec3;
 
-const BODIES: usize = 1000;
 const SECONDS: f32 = 0.01;
 /// Added to each squared distance, so that close pairs, and a body and itself, stay finite.
 const SOFTENING: f32 = 0.01;
 
-#[derive(Clone, Copy, Element)]
+#[derive(Clone, Copy, PartialEq, Element)]
 struct Body {
-    position: [f32; 3],
-    velocity: [f32; 3],
+    position: Vec3,
+    velocity: Vec3,
     mass: f32,
 }
 
-fn step(bodies: &DeviceSlice<Body>) -> warpline::Result<DeviceVec<Body>> {
-    let advance = func!(|body: Body| {
-        let mut velocity = body.velocity;
-        for other in bodies {
-            let offset = other.position - body.position;
-            let squared = dot(offset, offset) + SOFTENING;
-            velocity += offset * [SECONDS * other.mass / (squared * squared.sqrt()); 3];
-        }
-        Body { position: body.position + velocity * [SECONDS; 3], velocity, mass: body.mass }
-    });
-    bodies.iter().map(advance).collect()
+#[device_fn]
+impl Body {
+    fn pull_of(&self, other: &Body) -> Vec3 {
+        let offset = other.position - self.position;
+        let squared = offset.dot(offset) + SOFTENING;
+        offset * (other.mass / (squared * squared.sqrt()))
+    }
+
+    fn advanced(mut self, pull: Vec3) -> Body {
+        self.velocity += pull * SECONDS;
+        self.position += self.velocity * SECONDS;
+        self
+    }
+}
+
+#[device_fn]
+fn step(body: Body, all: &[Body]) -> Body {
+    body.advanced(all.iter().map(|other| body.pull_of(other)).sum())
+}
+
+/// The same without iterators, to compare the time.
+#[device_fn]
+fn step_by_hand(body: Body, all: &[Body]) -> Body {
+    let (mut pull, mut index) = (Vec3::ZERO, 0);
+    while let Some(other) = all.get(index) {
+        pull += body.pull_of(other);
+        index += 1;
+    }
+    body.advanced(pull)
+}
+
+/// The bodies after `step`, and the least time of three runs.
+fn timed(
+    bodies: &DeviceSlice<Body>,
+    step: impl Func<(Body,), Output = Body>,
+) -> Result<(Vec<Body>, Duration)> {
+    let (mut after, mut least) = (bodies.try_clone()?, Duration::MAX);
+    for _ in 0..3 {
+        let start = Instant::now();
+        bodies.iter().map(&step).collect_into(&mut after)?;
+        bodies.queue().wait()?;
+        least = least.min(start.elapsed());
+    }
+    Ok((after.to_vec()?, least))
 }
 
 fn main() -> Result<()> {
-    let before = Vec::from_iter((0..BODIES).map(|body| {
+    let count = std::env::args().nth(1).map_or(Ok(500), |count| count.parse());
+    let count: usize = count.context("BODIES must be a whole number")?;
+    let before = Vec::from_iter((0..count).map(|body| {
         let [x, y, z, mass] = [0, 1, 2, 3].map(|i| noise(4 * body + i, 2000) as f32 / 1000.0 - 1.0);
-        Body { position: [x, y, z], velocity: [-y, x, 0.0], mass: 1.5 + mass }
+        Body { position: Vec3::new(x, y, z), velocity: Vec3::new(-y, x, 0.0), mass: 1.5 + mass }
     }));
     let queue = Queue::global()?;
-    let after = step(&queue.upload(&before)?)?.to_vec()?;
+    let bodies = queue.upload(&before)?;
+    let (after, time) = timed(&bodies, func!(|body: Body| step(body, &bodies)))?;
+    let (same, by_hand) = timed(&bodies, func!(|body: Body| step_by_hand(body, &bodies)))?;
 
-    for (old, new) in before.iter().zip(&after) {
-        let mut velocity = old.velocity.map(f64::from);
-        for other in &before {
-            let offset = [0, 1, 2].map(|axis| f64::from(other.position[axis] - old.position[axis]));
-            let squared = offset.iter().map(|x| x * x).sum::<f64>() + f64::from(SOFTENING);
-            let pull = f64::from(SECONDS * other.mass) / squared.powf(1.5);
-            velocity = [0, 1, 2].map(|axis| velocity[axis] + pull * offset[axis]);
-        }
-        for (axis, speed) in velocity.map(|speed| speed as f32).into_iter().enumerate() {
-            let place = old.position[axis] + speed * SECONDS;
-            let error = (new.velocity[axis] - speed).abs() + (new.position[axis] - place).abs();
-            ensure!(error < 1e-3, "a body is {error} from where plain Rust puts it");
-        }
+    ensure!(after == same, "the two loops disagree");
+    for (old, new) in before.iter().zip(&after).take(100) {
+        ensure!(step(*old, &before) == *new, "a body is not where the host puts it");
     }
-    let (from, to) = (before[0].position, after[0].position);
-    println!("{BODIES} bodies on {}: the first went from {from:.3?} to {to:.3?}", queue.device());
+    let device = queue.device();
+    println!("{count} bodies on {device}: {time:.2?} with iterators, {by_hand:.2?} by hand");
     Ok(())
 }

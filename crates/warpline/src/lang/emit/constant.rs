@@ -74,8 +74,8 @@ impl Tracer {
             Literal::Parts(variant, parts) => (*variant, parts),
         };
         let layouts: Vec<_> = match (layout, &parts[..]) {
-            // SAFETY: the lanes of an array of elements are in a row, from the first.
             (Layout::Array(..), [Literal::Stored(start), ..]) => {
+                // SAFETY: the lanes of an array of elements are in a row, from the first.
                 return unsafe { self.element(*start, layout) };
             }
             (Layout::Reference { target, is_slice: true, is_mutable }, _) => {

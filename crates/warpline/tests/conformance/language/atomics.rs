@@ -7,7 +7,7 @@ use warpline::{AtomicElement, Atomics};
 use crate::data::{assert_fails, assert_holds, assert_same, random};
 use crate::harness::Outcome;
 
-crate::cases![of_u32, of_i32, of_u64, of_i64, of_f32];
+crate::cases![of_u32, of_i32, of_u64, of_i64, of_f32, extremes_of_f32, extremes_of_f64];
 
 const LEN: usize = 5000;
 
@@ -86,3 +86,27 @@ fn of_f32(queue: &Queue) -> Outcome {
     assert_fails(update(&mut queue.zeros(0)?, 2), OutOfBounds);
     Ok(())
 }
+
+macro_rules! floats {
+    ($($name:ident: $type:ty),*) => {$(
+        fn $name(queue: &Queue) -> Outcome {
+            let mut inputs = random(8, LEN, |bits| <$type>::from(bits as i8) / 4.0);
+            inputs[7] = -<$type>::NAN;
+            let mut results = queue.upload(&[0.0, <$type>::NAN, -99.0, 0.0, -0.0])?;
+            let cells = results.atomics();
+            queue.upload(&inputs)?.iter().for_each(func!(|x: $type| {
+                cells.fetch_add(0, if x.is_nan() { 0.0 } else { x });
+                cells.fetch_min(1, x);
+                cells.fetch_max(2, x);
+                cells.fetch_min(3, x * 0.0);
+                cells.fetch_max(4, x * 0.0);
+            }))?;
+            let sum: $type = inputs.iter().filter(|x| !x.is_nan()).sum();
+            let bits = Vec::from_iter(results.to_vec()?.iter().map(|x| x.to_bits()));
+            assert_eq!(bits, [sum, -32.0, 31.75, -0.0, 0.0].map(<$type>::to_bits));
+            Ok(())
+        }
+    )*};
+}
+
+floats!(extremes_of_f32: f32, extremes_of_f64: f64);

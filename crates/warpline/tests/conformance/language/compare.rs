@@ -77,7 +77,7 @@ macro_rules! ranks {
 ranks!(integers bool, std::cmp::Ordering, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 ranks!(floats f32, f64);
 #[cfg(feature = "half")]
-ranks!(floats half::f16);
+ranks!(floats half::f16, half::bf16);
 
 /// An input, with the ranks of the device's results and of plain Rust's.
 type Row<'a> = (&'a dyn Debug, Vec<u64>, Vec<u64>);

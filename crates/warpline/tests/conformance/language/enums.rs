@@ -106,7 +106,7 @@ fn options(queue: &Queue) -> Outcome {
             quarter(x),
             a.and_then(halve).or(b),
             a.map(|a| a + 1).xor(b),
-            a.zip(b).map(|(a, b)| a * b).or_else(|| Some(x)),
+            a.zip(b).map(|(a, b)| a * b).or_else(|| halve(x + 1)),
             a.as_ref().copied().and(b),
             a.max(b),
             Some(b).flatten(),

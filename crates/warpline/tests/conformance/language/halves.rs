@@ -1,13 +1,13 @@
-//! `half::f16`, on every value that it has.
+//! `half::f16` and `half::bf16`, on every value that they have.
 
-use half::f16;
+use half::{bf16, f16};
 use warpline::prelude::*;
 
 use super::inputs::{any_integer, float_edges, moderate_float};
 use crate::data::mix;
 use crate::harness::{Outcome, is_small};
 
-crate::cases![arithmetic_is_exact, conversions_are_exact];
+crate::cases![arithmetic_is_exact, conversions_are_exact, brain_floats];
 
 fn all_bits() -> impl Iterator<Item = u16> {
     (0..=u16::MAX).step_by(if is_small() { 251 } else { 1 })
@@ -57,5 +57,29 @@ fn conversions_are_exact(queue: &Queue) -> Outcome {
         a as i16 => a.to_f32() as i16,
         a as u64 => a.to_f32() as u64,
     }
+    Ok(())
+}
+
+fn brain_floats(queue: &Queue) -> Outcome {
+    let input = |bits: u16| {
+        let (other, below) = (mix(bits.into()), [0x8000, 0x7fff, 0x8001][usize::from(bits % 3)]);
+        let near_a_tie = f32::from_bits(u32::from(bits) << 16 | below);
+        (bf16::from_bits(bits), bf16::from_bits(other as u16), near_a_tie)
+    };
+    let inputs: Vec<_> = all_bits().map(input).collect();
+    agree! {
+        queue, inputs, |(a, b, x): (bf16, bf16, f32)| -> bf16, within 0,
+        a + b, a * b, a / b, -a, a.copysign(b), bf16::from_f32(x), if a < b { a } else { bf16::PI },
+        a.sqrt() => bf16::from_f32(a.to_f32().sqrt()),
+        a as i16 => bf16::from_f32(f32::from(a.to_f32() as i16)),
+    }
+    let (mut v, mut host) = (
+        queue.upload(&inputs)?.iter().map(func!(|row: (bf16, bf16, f32)| row.1)).collect()?,
+        inputs,
+    );
+    v.sort()?;
+    host.sort_by(|a, b| a.1.total_cmp(&b.1));
+    assert!(v.to_vec()?.iter().map(|x| x.to_bits()).eq(host.iter().map(|row| row.1.to_bits())));
+    assert_eq!(queue.repeat(bf16::ONE, 1024).sum()?, bf16::from_f32(1024.0));
     Ok(())
 }

@@ -94,7 +94,7 @@ fn consumers(queue: &Queue) -> Outcome {
             part.iter().filter(|x| **x > 4).count(),
             part.iter().position(|&x| x == 7).unwrap_or(99),
         ];
-        let tests = (part.iter().any(|x| *x == 2), part.iter().all(|x| *x > 0));
+        let tests = (part.iter().any(|x| *x > 7), part.iter().all(|x| *x > 0));
         let halves: f32 = part.iter().map(|&x| f32::from(x) * 0.5).sum();
         let product = part.iter().map(|&x| u32::from(x)).product::<u32>();
         (

@@ -1,21 +1,46 @@
-//! Seeded random expressions over all the number types.
+//! Seeded random expressions over all the number types, and random programs.
 //!
-//! `generator.rs` writes `generated.rs`. After a change to it, run these cases once with
+//! `generator.rs` writes `generated.rs`. After a change to it or to `programs.rs`, run these cases once with
 //! `WARPLINE_TEST_REGENERATE=1`.
 
 #[rustfmt::skip]
-#[allow(unused_parens, unused_variables, unused_comparisons, clippy::all)]
+#[allow(unused, unused_comparisons, clippy::all)]
 mod generated;
 mod generator;
+mod programs;
 
-use generated::{first_integers, floats, second_integers, third_integers};
+use generated::{
+    first_integers, first_programs, floats, second_integers, second_programs, third_integers,
+};
 use warpline::prelude::*;
 
 use super::inputs::{any_integer, float_edges, integer_edges, moderate_float};
 use crate::data::{mix, random};
 use crate::harness::{Outcome, is_small};
 
-crate::cases![the_file_is_current, first_integers, second_integers, third_integers, floats];
+crate::cases![
+    the_file_is_current,
+    first_integers,
+    second_integers,
+    third_integers,
+    floats,
+    first_programs,
+    second_programs
+];
+
+#[derive(Clone, Copy, PartialEq, Element)]
+#[repr(u8)]
+enum Token {
+    Nothing,
+    One(u32),
+    Two(u32, u32),
+}
+
+fn triples() -> Vec<(u32, u32, u32)> {
+    random(9, 200, |bits| {
+        (bits as u32 % 7, (bits >> 8) as u32 % 50, (bits >> 32) as u32 >> (bits >> 16 & 31))
+    })
+}
 
 type Variables = ((u8, u16, u32, u64), (i8, i16, i32, i64), (f32, f64));
 
