@@ -163,7 +163,7 @@ impl Reduction<'_> {
             entries.push(Entry { name: "reduce_groups", ..entries[0] });
         }
         let (items, mut unit) = (tiling.rows * tiling.pack, tiling.unit);
-        unit.hold(self.item_bytes, Input::COMBINING_COPIES);
+        unit.hold(self.item_bytes, Input::combining_copies(profile));
         if let Some((finish, result)) = self.finish {
             let (finish, empty) = (finish(&mut unit), unit.value(&result()));
             let result = unit.type_name(&result());

@@ -71,7 +71,7 @@ fn draw(
     let lanes = fit_lanes(profile, SEGMENTS_LANES.lanes(profile), room, local_bytes)?;
     let tile = tiling.close(lanes);
     let mut unit = tiling.unit;
-    unit.hold(item_bytes, Input::COMBINING_COPIES);
+    unit.hold(item_bytes, Input::combining_copies(profile));
     unit.may_overlap = true;
     unit.define("RESIDENT", SEGMENTS_RESIDENT.get(profile));
     unit.define("SHORT", SEGMENTS_SHORT.get(profile));

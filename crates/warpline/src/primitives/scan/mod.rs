@@ -160,7 +160,7 @@ impl Scan<'_> {
         })?;
         let entry = Entry { name: "scan", lanes, tile: tiling.close(lanes), local_bytes: 0 };
         let mut unit = tiling.unit;
-        unit.hold(item.size(), Input::COMBINING_COPIES);
+        unit.hold(item.size(), Input::combining_copies(profile));
         let seed = self.has_seed.then(|| unit.value(&item));
         let finish = self.finish.map(|finish| finish(&mut unit));
         unit.define("finish", finish.unwrap_or_default());

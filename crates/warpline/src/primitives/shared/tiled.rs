@@ -46,9 +46,13 @@ pub(in crate::primitives) struct Tiling {
 }
 
 impl<'a> Input<'a> {
-    /// The copies of an item that every kernel makes, and those that one adds which combines items.
+    /// The copies of an item that every kernel makes.
     const COPIES: usize = 4;
-    pub const COMBINING_COPIES: usize = 12;
+
+    /// The copies that a kernel adds which combines items. PoCL, which does not optimise, keeps over 70.
+    pub fn combining_copies(profile: &Profile) -> usize {
+        if profile.is_cpu() { 36 } else { 12 }
+    }
 
     /// `Key` is any type that tells the primitive and its closures from all others.
     pub fn new<Key, I: Producer>(iterator: &'a I) -> Result<Self> {

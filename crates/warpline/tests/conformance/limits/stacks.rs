@@ -58,6 +58,8 @@ fn rows_of_16_kib_on_a_gpu(queue: &Queue) -> Outcome {
 
 fn rows_at_the_limits(queue: &Queue) -> Outcome {
     assert_rows(&queue.upload(&rows::<{ 64 << 10 }>())?.iter().rev().collect()?, &[2, 1, 0]);
+    let v = queue.upload(&rows::<{ 12 << 10 }>())?;
+    unless_refused(queue, v.iter().inclusive_scan(first()), |v| assert_rows(&v, &[0; 3]));
     let v = queue.upload(&rows::<{ 28 << 10 }>())?;
     unless_refused(queue, v.iter().inclusive_scan(first()), |v| assert_rows(&v, &[0; 3]));
     let mut total = v.iter().take(1).collect()?;
