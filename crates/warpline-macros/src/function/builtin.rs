@@ -59,7 +59,7 @@ pub fn expand(mode: Option<Ident>, item: &ItemImpl) -> Result<TokenStream> {
             }
             let is_host =
                 ["__host", "__path"].iter().any(|start| head.ident.to_string().starts_with(start));
-            let inline = if is_host { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+            let inline = if is_host { quote!(#[inline(always)]) } else { quote!(#[inline(never)]) };
             declared.extend(quote!(#hidden #deprecated #[track_caller] #plain;));
             defined.extend(quote!(#hidden #inline #head { #body }));
         }

@@ -85,12 +85,11 @@ pub fn expand(ItemFn { attrs, vis, mut sig, block }: ItemFn) -> Result<TokenStre
                 #name #arguments(#(#names),*)
             }
 
-            #[inline]
             #vis #twin_head {
                 Self::function #arguments(#(#names),*)
             }
 
-            #[inline]
+            #[inline(never)]
             #vis #function
         }
 

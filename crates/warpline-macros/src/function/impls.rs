@@ -145,7 +145,7 @@ pub fn expand_impl(mut item: ItemImpl) -> Result<TokenStream> {
             names::twin(&name)
         };
         let function = translated.twin(&twin_name, &twin, true);
-        added.extend(quote!(#conditions #hidden #[inline] #vis #function));
+        added.extend(quote!(#conditions #hidden #[inline(never)] #vis #function));
         if matches!(kind, Kind::Inherent) {
             let forms = Forms { sig: &method.sig, twin: &twin, is_later: false }
                 .of_user(&quote!(Self), None);

@@ -99,6 +99,7 @@ macro_rules! tiers {
         }
 
         impl<'a: 'static, $($generics)*> Twins<K, $left, $right> where $($bounds)* {
+            #[inline(never)]
             #[track_caller]
             pub fn $method(self) -> $twin_result {
                 let Self(_, $a, $b) = self;
@@ -122,6 +123,7 @@ macro_rules! tiers {
         }
 
         impl<'a: 'static, $($generics)*> $name<$twin_result> for Twins<K, $left, $right> where $($bounds)* {
+            #[inline(never)]
             fn $method(self) -> $twin_result {
                 let Self(_, $a, $b) = self;
                 $twin

@@ -12,8 +12,6 @@ pub(crate) enum Fault {
     },
     /// A check in a user's code, with the two numbers that it compared.
     At(Site, [u64; 2]),
-    /// A comparison contradicted itself, or an input that must be sorted was not.
-    Disorder,
     /// A bounded vector was given more items than it has room for.
     Overflow {
         items: u64,
@@ -36,7 +34,6 @@ impl Fault {
     pub(super) fn decode([code, index, len]: [u64; 3]) -> Option<Self> {
         match code {
             0 => None,
-            3 => Some(Self::Disorder),
             5 => Some(Self::Overflow { items: index, capacity: len }),
             6 => Some(Self::Offsets { index, offset: len }),
             7 => Some(Self::Lengths { keys: index, values: len }),
@@ -56,10 +53,6 @@ impl From<Fault> for Error {
                 format!("index {index} is out of bounds for a length of {len}"),
             ),
             Fault::At(site, [first, second]) => site.error(first, second),
-            Fault::Disorder => Self::new(
-                ErrorKind::InvalidInput,
-                "the comparison is not a consistent order, or an input that must be sorted is not",
-            ),
             Fault::Overflow { items, capacity } => Self::new(
                 ErrorKind::OutOfBounds,
                 format!("{items} items do not fit a bounded vector's capacity of {capacity}"),

@@ -24,6 +24,7 @@ impl<T> Clone for Block<T> {
 
 impl<T> Copy for Block<T> {}
 
+#[inline(never)]
 pub fn block<T: Value>() -> Block<T> {
     let result = slot();
     on_block(result.id, Tracer::begin_block);
@@ -37,11 +38,13 @@ impl<T: Value> Block<T> {
 
     /// Sets the value for a path that reaches the end.
     #[track_caller]
+    #[inline(never)]
     pub fn set(self, value: Val<T>) {
         self.result.set(value);
     }
 
     #[track_caller]
+    #[inline(never)]
     pub fn leave(self, value: Val<T>) -> Val<()> {
         self.result.set(value);
         on_block(self.id(), |t, block| {
@@ -52,10 +55,12 @@ impl<T: Value> Block<T> {
     }
 
     /// Begins an endless loop in this block. [`close`] ends it.
+    #[inline(never)]
     pub fn begin_loop(self) {
         on_block(self.id(), Tracer::begin_loop);
     }
 
+    #[inline(never)]
     pub fn end(self) -> Val<T> {
         close();
         self.result.settled()
@@ -64,6 +69,7 @@ impl<T: Value> Block<T> {
 
 impl Block<()> {
     /// Leaves the block if `condition` is false.
+    #[inline(never)]
     pub fn unless(self, condition: Val<bool>) {
         let _: Val<()> = on_places(&[condition.id], &|t, nodes| {
             t.unless(&nodes[0], |t| t.jump(self.id()));
@@ -76,12 +82,14 @@ fn on_block(block: Id, work: fn(&mut Tracer, Id)) {
     trace(|t| work(t, block));
 }
 
+#[inline(never)]
 pub fn close() {
     trace(Tracer::end_scope);
 }
 
 /// `panic!(message)`.
 #[track_caller]
+#[inline(never)]
 pub fn fail(message: &'static str) -> Val<()> {
     on_places(&[], &|t, _| {
         let fault = t.fault(Check::Panic(message), 0, 0);
@@ -95,6 +103,7 @@ pub struct Call(());
 
 /// `None` if the function should return [`poison`] at once.
 #[track_caller]
+#[inline(never)]
 pub fn enter() -> Option<Call> {
     let _: Val<()> = on_places(&[], &|t, _| {
         if t.calls == MAX_CALLS {
@@ -112,6 +121,7 @@ impl Drop for Call {
 }
 
 /// Stands for any value in a program that has been refused.
+#[inline(never)]
 pub fn poison<T>() -> Val<T> {
     on_places(&[], &|_, _| panic!("a twin made a value of nothing"))
 }

@@ -2,6 +2,8 @@
 //!
 //! Wherever the host's code has a `T`, the twin has a `Val<T>`, with `'static` for each lifetime.
 //! A closure is the exception: its twin is a closure over handles.
+//!
+//! A twin runs once, so nothing that it calls is inlined. That saves much of rustc's time.
 
 mod blocks;
 mod patterns;
@@ -64,6 +66,7 @@ fn apply(operands: &[Id], emit: &dyn Fn(&mut Tracer, &[Node]) -> Node) -> Id {
 
 /// An operation on nodes as they are.
 #[track_caller]
+#[inline(never)]
 pub(super) fn on_places<R: ?Sized>(
     operands: &[Id],
     emit: &dyn Fn(&mut Tracer, &[Node]) -> Node,
@@ -73,6 +76,7 @@ pub(super) fn on_places<R: ?Sized>(
 
 /// An operation on the C operands that nodes are, or refer to.
 #[track_caller]
+#[inline(never)]
 pub(super) fn on_values<R: Value>(operands: &[Id], emit: Emit) -> Val<R> {
     Val::new(compute(operands, &R::__shape(), emit))
 }
@@ -92,17 +96,20 @@ impl<T: ?Sized> Val<T> {
     }
 
     /// A copy that later assignments leave alone.
+    #[inline(never)]
     pub fn read_value(self) -> Self {
         on_places(&[self.id], &|t, nodes| t.load(&nodes[0]))
     }
 
     /// A variable that starts as a copy.
     #[track_caller]
+    #[inline(never)]
     pub fn variable_copy(self) -> Self {
         on_places(&[self.id], &|t, nodes| t.variable(&nodes[0]))
     }
 
     /// What a `move` closure keeps of a name.
+    #[inline(never)]
     pub fn moved_copy(self) -> Self {
         on_places(&[self.id], &|t, nodes| {
             if nodes[0].is_variable { t.variable(&nodes[0]) } else { nodes[0].clone() }
@@ -137,21 +144,25 @@ impl<F> Callable for F {}
 
 impl<T: Value> Val<T> {
     #[track_caller]
+    #[inline(never)]
     pub fn set(self, value: Self) -> Val<()> {
         on_places(&[self.id, value.id], &|t, nodes| t.store(&nodes[0], &nodes[1]))
     }
 
     /// A variable that is not assigned to again.
+    #[inline(never)]
     pub(super) fn settled(self) -> Self {
         on_places(&[self.id], &|_, nodes| Node { is_variable: false, ..nodes[0].clone() })
     }
 }
 
+#[inline(never)]
 pub fn unit() -> Val<()> {
     on_places(&[], &|_, _| Node::unit())
 }
 
 /// The function's next parameter.
+#[inline(never)]
 pub fn parameter<T: Value + 'static>() -> Val<T> {
     Val::new(next_parameter(T::__shape(), TypeId::of::<T>()))
 }
@@ -160,6 +171,7 @@ fn next_parameter(layout: Layout, type_id: TypeId) -> Id {
     trace(|t| t.parameter(layout, type_id))
 }
 
+#[inline(never)]
 pub fn constant<T: Value>(value: T) -> Val<T> {
     // SAFETY: `Value` promises that the literal follows the shape, and the value outlives it.
     Val::new(unsafe { literal(&value.__literal(), &T::__shape()) })
@@ -174,6 +186,7 @@ unsafe fn literal(literal: &Literal, layout: &Layout) -> Id {
 }
 
 /// A variable that starts as zero.
+#[inline(never)]
 pub fn slot<T: Value>() -> Val<T> {
     Val::new(new_variable(&T::__shape()))
 }
@@ -214,14 +227,17 @@ macro_rules! tuples {
 
 crate::element::for_tuples!(tuples);
 
+#[inline(never)]
 pub fn tuple<V: Vals<Types: Value>>(fields: V) -> Val<V::Types> {
     parts(&fields.ids())
 }
 
+#[inline(never)]
 pub fn array<T: Value, const N: usize>(lanes: [Val<T>; N]) -> Val<[T; N]> {
     parts(&lanes.map(|lane| lane.id))
 }
 
+#[inline(never)]
 pub fn repeat<T: Value, const N: usize>(lane: Val<T>, _len: [(); N]) -> Val<[T; N]> {
     let layout = <[T; N]>::__shape();
     on_places(&[lane.id], &|t, nodes| t.repeat(&nodes[0], &layout))
@@ -243,11 +259,13 @@ ranges! {
     range_to_inclusive(end) -> RangeToInclusive;
 }
 
+#[inline(never)]
 pub fn range_full() -> Val<RangeFull> {
     parts(&[])
 }
 
 /// `a as U`.
+#[inline(never)]
 pub fn cast<T: super::numbers::Castable, U: Number>(a: Val<T>) -> Val<U> {
     on_values(&[a.id], |t, nodes, to| match to {
         Layout::Scalar(to) => t.cast(&nodes[0], *to),
@@ -256,6 +274,7 @@ pub fn cast<T: super::numbers::Castable, U: Number>(a: Val<T>) -> Val<U> {
 }
 
 /// Calls the C function of a captured closure.
+#[inline(never)]
 pub(super) fn call<R: Value>(operands: &[Id]) -> Val<R> {
     Val::new(call_function(operands, &R::__shape()))
 }

@@ -133,12 +133,14 @@ impl Found {
 pub struct Construction<T, P>(fn(&T) -> Option<P>, Vec<Id>);
 
 /// Starts a value of the variant that `pattern` matches, with `values` in the fields that it names.
+#[inline(never)]
 pub fn construct<T, P: Parts>(pattern: fn(&T) -> Option<P>, values: P::Vals) -> Construction<T, P> {
     Construction(pattern, P::ids(values))
 }
 
 impl<T: Value, P: Parts> Construction<T, P> {
     /// The other fields are those of `rest`.
+    #[inline(never)]
     pub fn finish(self, rest: Option<Val<T>>) -> Val<T> {
         let whole = slot::<T>();
         rest.map(|rest| whole.set(rest));
@@ -149,6 +151,7 @@ impl<T: Value, P: Parts> Construction<T, P> {
 
 impl<T: ?Sized> Val<T> {
     /// Whether it is the variant that `pattern` matches, and the places of the fields named.
+    #[inline(never)]
     pub fn variant<P: Parts>(self, pattern: fn(&T::Target) -> Option<P>) -> (Val<bool>, P::Vals)
     where
         T: Composite<Target: Value>,
@@ -162,6 +165,7 @@ impl<T: ?Sized> Val<T> {
     }
 
     /// One of its parts, as a pattern sees it: by reference, if it is behind one.
+    #[inline(never)]
     pub fn bound<F: ?Sized + 'static>(self, part: Val<F>) -> Val<<T::Mode as Mode>::Bound<F>>
     where
         T: Composite,
@@ -170,6 +174,7 @@ impl<T: ?Sized> Val<T> {
     }
 
     /// The same for `name @ ..`. By value that would be an array, whose length a twin cannot work out.
+    #[inline(never)]
     pub fn bound_rest<F: 'static>(self, rest: Val<[F]>) -> Val<<T::Mode as Mode>::Bound<[F]>>
     where
         T: Composite<Mode: Lending>,
@@ -200,6 +205,7 @@ comparisons! {
 }
 
 impl<T: ?Sized + Sliceable> Val<T> {
+    #[inline(never)]
     pub fn is_bytes(self, bytes: &'static [u8]) -> Val<bool>
     where
         T: Sliceable<Item = u8>,
@@ -212,6 +218,7 @@ impl<T: ?Sized + Sliceable> Val<T> {
     /// The elements of a pattern that names `HEAD` of them before its `..` and `TAIL` after it, and
     /// those between. If there are too few, or with no `..` too many, it leaves `mismatch`.
     #[allow(clippy::type_complexity)]
+    #[inline(never)]
     pub fn lanes<const HEAD: usize, const TAIL: usize>(
         self,
         has_rest: bool,

@@ -111,6 +111,7 @@ macro_rules! tuples {
 crate::element::for_tuples!(tuples);
 
 impl<T: ?Sized> Val<T> {
+    #[inline(never)]
     pub fn fields(self) -> T::Fields
     where
         T: Composite,
@@ -121,6 +122,7 @@ impl<T: ?Sized> Val<T> {
     /// # Safety
     ///
     /// `T` is a struct, and the field that it declares at `index` is an `F`.
+    #[inline(never)]
     pub unsafe fn field<F>(self, index: usize) -> Val<F> {
         self.nth(index)
     }
@@ -210,6 +212,7 @@ marked!(Index false __twin_index lent; IndexMut true __twin_index_mut lent_mut;)
 impl<B: ?Sized> Val<B> {
     /// The place of `self[index]`.
     #[track_caller]
+    #[inline(never)]
     pub fn at<const IS_WRITTEN: bool, I, Way>(
         self,
         index: Val<I>,

@@ -9,12 +9,14 @@ use crate::value::{Placeholder, Value};
 
 impl<T: ?Sized + 'static> Val<T> {
     /// `&self`.
+    #[inline(never)]
     pub fn lent(self) -> Val<&'static T> {
         on_places(&[self.id], &|t, nodes| t.borrow(&nodes[0], false))
     }
 
     /// `&mut self`.
     #[track_caller]
+    #[inline(never)]
     pub fn lent_mut(self) -> Val<&'static mut T> {
         on_places(&[self.id], &|t, nodes| t.borrow(&nodes[0], true))
     }
@@ -22,6 +24,7 @@ impl<T: ?Sized + 'static> Val<T> {
 
 impl<T: ?Sized> Val<T> {
     /// `*self`.
+    #[inline(never)]
     pub fn target<Way>(self) -> Val<T::Target>
     where
         T: Pointer<Way>,
@@ -30,11 +33,13 @@ impl<T: ?Sized> Val<T> {
     }
 
     /// What is behind all of its references, whose type the caller knows.
+    #[inline(never)]
     pub(in crate::lang) fn peeled<U: ?Sized>(self) -> Val<U> {
         on_places(&[self.id], &|t, nodes| t.peel(&nodes[0]))
     }
 
     /// A value to call a method on, so that rustc finds the method that the host's code calls.
+    #[inline(never)]
     pub fn sample(self) -> Box<T>
     where
         T: Sample,
@@ -43,6 +48,7 @@ impl<T: ?Sized> Val<T> {
     }
 
     /// The receiver of that method.
+    #[inline(never)]
     pub fn receiver<U: ?Sized, Way, const BY_VALUE: bool>(self) -> Receiver<U, BY_VALUE>
     where
         T: Reaches<U, Way>,
@@ -190,6 +196,7 @@ impl<T, const N: usize> Sliceable for [T; N] {
 }
 
 impl<T: ?Sized> Val<T> {
+    #[inline(never)]
     pub fn as_referent<U: ?Sized + 'static>(self) -> Val<&'static U>
     where
         T: Refers<U>,
@@ -197,6 +204,7 @@ impl<T: ?Sized> Val<T> {
         self.peeled().lent()
     }
 
+    #[inline(never)]
     pub fn as_slice(self) -> Val<[T::Item]>
     where
         T: Sliceable,
