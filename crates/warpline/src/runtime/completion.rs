@@ -58,6 +58,19 @@ impl Queue {
         inputs: &Bindings<'_>,
         work: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
+        let (mut work, mut result) = (Some(work), None);
+        self.between_owners(inputs, &mut || {
+            result = work.take().map(|work| work()).transpose()?;
+            Ok(())
+        })?;
+        Ok(result.expect("the work has succeeded"))
+    }
+
+    fn between_owners(
+        &self,
+        inputs: &Bindings<'_>,
+        work: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
         let mut owners = Vec::new();
         for owner in inputs.buffers().map(|buffer| buffer.queue()) {
             if owner != self && !owners.contains(&owner) {
@@ -73,8 +86,7 @@ impl Queue {
         let result = catch_unwind(AssertUnwindSafe(work));
         let lead = |end: Completion| owners.iter().try_for_each(|owner| owner.wait_for(&end));
         let led = self.completion().and_then(lead).inspect_err(|_| self.drain());
-        let value = result.unwrap_or_else(|panic| resume_unwind(panic))?;
-        led.map(|()| value)
+        result.unwrap_or_else(|panic| resume_unwind(panic)).and(led)
     }
 
     /// Waits for the queued work before memory goes, where a failure cannot be reported or has been.

@@ -17,22 +17,17 @@ const SPARSE: usize = 16;
 
 /// The element at `index`, which is in bounds, in ascending order.
 pub(super) fn nth<T: Ordered>(elements: &DeviceSlice<T>, index: usize) -> Result<T> {
+    if const { T::AS_SCALAR.is_none() } {
+        return by_pivots(elements, index);
+    }
+    let number = T::AS_SCALAR.expect("it is a scalar");
     // SAFETY: the elements are numbers, and each branch names an integer of their size.
     unsafe {
-        match T::AS_SCALAR {
-            Some(number) if const { size_of::<T>() == 1 } => {
-                radix::<T, u8>(elements, index, number)
-            }
-            Some(number) if const { size_of::<T>() == 2 } => {
-                radix::<T, u16>(elements, index, number)
-            }
-            Some(number) if const { size_of::<T>() == 4 } => {
-                radix::<T, u32>(elements, index, number)
-            }
-            Some(number) if const { size_of::<T>() == 8 } => {
-                radix::<T, u64>(elements, index, number)
-            }
-            _ => by_pivots(elements, index),
+        match const { size_of::<T>() } {
+            1 => radix::<T, u8>(elements, index, number),
+            2 => radix::<T, u16>(elements, index, number),
+            4 => radix::<T, u32>(elements, index, number),
+            _ => radix::<T, u64>(elements, index, number),
         }
     }
 }

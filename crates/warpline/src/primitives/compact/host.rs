@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use crate::iter::Producer;
 use crate::lang::support::zero;
-use crate::primitives::shared::host::each_chunk;
+use crate::primitives::shared::host::{each_chunk, run_chunks};
 use crate::runtime::{Fault, Shared};
 use crate::{Func, Result};
 
@@ -33,14 +33,16 @@ pub(super) unsafe fn compact<I: Producer, const WAYS: usize>(
                 ends[way] += usize::from(item.is_some());
             }
         }
-        ends.map(|end| start..end)
+        (start, ends)
     })?;
     let mut counts = [0; WAYS];
-    for chunk in packed {
-        for ((out, count), items) in outputs.iter().zip(&mut counts).zip(chunk) {
-            // SAFETY: both ranges lie in `out`, and the items move towards its start.
-            unsafe { out.at(*count).copy_from(out.at(items.start), items.len()) };
-            *count += items.len();
+    for (start, ends) in packed {
+        for way in 0..WAYS {
+            // SAFETY: both ranges lie in the output, and the items move towards its start.
+            unsafe {
+                outputs[way].at(counts[way]).copy_from(outputs[way].at(start), ends[way] - start)
+            };
+            counts[way] += ends[way] - start;
         }
     }
     Ok(counts)
@@ -68,7 +70,7 @@ pub(super) unsafe fn compact_within<I: Producer>(
     if total > room {
         return Err(Fault::Overflow { items: total as u64, capacity: room as u64 }.into());
     }
-    each_chunk(len, &|chunk, positions| {
+    run_chunks(len, &|chunk, positions| {
         let mut items = positions.filter_map(item);
         for place in places[chunk].clone() {
             // SAFETY: the place is this chunk's, and within the room.

@@ -6,7 +6,7 @@ use super::shared::{Chain, Declare, Input, Shape};
 use super::tuning::{COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT};
 use crate::iter::Producer;
 use crate::runtime::{Bindings, Blueprint, Buffer, Destination, Entry, Profile, Session, Shared};
-use crate::{BoundedVec, DeviceVec, Element, Func, Result, func};
+use crate::{BoundedVec, DeviceVec, Element, Func, Queue, Result, func};
 
 /// Larger items fill sectors by themselves, and skip local memory.
 const MAX_STAGED_BYTES: usize = 32;
@@ -64,6 +64,12 @@ struct Outputs<'a, const WAYS: usize> {
     room: usize,
 }
 
+impl<const WAYS: usize> Outputs<'_, WAYS> {
+    fn starts<T>(self) -> [Shared<T>; WAYS] {
+        self.buffers.map(|buffer| Shared(buffer.region(0).host_ptr()))
+    }
+}
+
 /// # Safety
 ///
 /// As for [`share_out`]. With several ways, `room` is the span.
@@ -72,19 +78,26 @@ unsafe fn into_vectors<I: Producer, const WAYS: usize>(
     way_of: &impl Func<(I::Yield,), Output = u32>,
     room: usize,
 ) -> Result<[DeviceVec<I::Yield>; WAYS]> {
-    let new = |_| Buffer::new(input.home(), room, size_of::<I::Yield>());
+    // SAFETY: the caller's promise. The buffers and the counts are this call's own.
+    vectors(input.home(), room, &|outputs, to| unsafe {
+        run(input, way_of, outputs, Destination::Host(to.cast()), to)
+    })
+}
+
+/// Has `fill` write new buffers and their counts, and makes vectors of them.
+fn vectors<T: Element, const WAYS: usize>(
+    queue: &Queue,
+    room: usize,
+    fill: &dyn Fn(Outputs<'_, WAYS>, *mut u64) -> Result<()>,
+) -> Result<[DeviceVec<T>; WAYS]> {
+    let new = |_| Buffer::new(queue, room, size_of::<T>());
     let (buffers, mut counts) = ((0..WAYS).map(new).collect::<Result<Vec<_>>>()?, [0u64; WAYS]);
-    let outputs = Outputs::<WAYS> { buffers: std::array::from_fn(|way| &buffers[way]), room };
-    let to = counts.as_mut_ptr();
-    // SAFETY: the caller's promise. The buffers and the counts are this call's own, and each buffer
-    // gets as many items as are counted for it.
-    unsafe {
-        run(input, way_of, outputs, Destination::Host(to.cast()), to)?;
-        let mut buffers = buffers.into_iter();
-        Ok(counts.map(|count| {
-            DeviceVec::from_buffer(buffers.next().expect("each way has one"), count as usize)
-        }))
-    }
+    fill(Outputs { buffers: std::array::from_fn(|way| &buffers[way]), room }, counts.as_mut_ptr())?;
+    let mut buffers = buffers.into_iter();
+    // SAFETY: the only `fill` gives each buffer as many items as it counts for it.
+    Ok(counts.map(|count| unsafe {
+        DeviceVec::from_buffer(buffers.next().expect("each way has one"), count as usize)
+    }))
 }
 
 /// Writes the items, and then a count for each way: to `counts` on a device, and to `host_counts` on
@@ -117,12 +130,12 @@ where
         // A failure leaves the outputs empty, since they may hold gaps.
         let host_counts = host_counts.cast::<[u64; WAYS]>();
         host_counts.write([0; WAYS]);
-        let starts = buffers.map(|buffer| Shared(buffer.region(0).host_ptr()));
+        let starts = outputs.starts();
         let found = job.run_on_host(queue, &[&declare], &|| match room >= len {
             true => host::compact(input, len, way_of, starts),
             false => host::compact_within(input, len, (starts[0], room)).map(|count| [count; WAYS]),
         })?;
-        host_counts.write(found.map(|count| count as u64));
+        (0..WAYS).for_each(|way| (*host_counts)[way] = found[way] as u64);
         Ok(())
     })
 }

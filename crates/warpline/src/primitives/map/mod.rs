@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::shared::host::each_chunk;
+use super::shared::host::run_chunks;
 use super::shared::{Declare, Input, Shape};
 use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES};
 use crate::iter::Producer;
@@ -34,7 +34,7 @@ pub(crate) unsafe fn map<I: Producer>(input: &I, out: Region<'_>) -> Result<()> 
             // SAFETY: all memory is on the host, and each position is below both lengths and in one
             // chunk.
             let chunk = |_, positions| unsafe { store(input, positions, start.at(0)) };
-            job.run_on_host(out.queue(), &[], &|| each_chunk(len, &chunk).map(drop))
+            job.run_on_host(out.queue(), &[], &|| run_chunks(len, &chunk))
         }
     })
 }
@@ -76,7 +76,7 @@ fn act<const PACK: usize, I: Producer, F: Action<(I::Yield,)>>(
             // SAFETY: all memory is on the host, and each position is below the span.
             let act = |at| unsafe { input.produce(at).map(|item| action.call((item,))) };
             let chunk = |_, positions: Range<usize>| positions.for_each(|at| _ = act(at));
-            job.run_on_host(input.home(), &[&declare], &|| each_chunk(len, &chunk).map(drop))
+            job.run_on_host(input.home(), &[&declare], &|| run_chunks(len, &chunk))
         }
     })
 }

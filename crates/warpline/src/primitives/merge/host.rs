@@ -4,10 +4,9 @@
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
-use rayon::prelude::*;
-
 use super::{Rows, passes};
 use crate::lang::host_fault;
+use crate::primitives::shared::host::each_task;
 use crate::runtime::{Region, Shared};
 use crate::{Element, Func, Result};
 
@@ -111,14 +110,12 @@ unsafe fn merge_in_pieces<K: Element, V: Copy + Send + Sync>(
         }
     });
     let (j, rest) = (half - i, out.skip(half));
-    // SAFETY: the two calls share out both runs and `out`.
-    let (front, back) = unsafe {
-        rayon::join(
-            || merge_in_pieces([(a, i), (b, j)], out, precedes),
-            || merge_in_pieces([(a.skip(i), a_len - i), (b.skip(j), b_len - j)], rest, precedes),
-        )
-    };
-    searched.and(front).and(back)
+    let halves =
+        [([(a, i), (b, j)], out), ([(a.skip(i), a_len - i), (b.skip(j), b_len - j)], rest)];
+    // SAFETY: the two halves share out both runs and `out`.
+    searched.and(each_task(2, &|half| unsafe {
+        merge_in_pieces(halves[half].0, halves[half].1, precedes)
+    }))
 }
 
 /// # Safety
@@ -150,7 +147,7 @@ unsafe fn sort_piece<K: Copy, V: Copy>(
 
 /// Runs `work` for every multiple of `step` below `len`, also after one has failed.
 fn each_step(len: usize, step: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-    (0..len.div_ceil(step)).into_par_iter().map(|at| work(at * step)).reduce(|| Ok(()), Result::and)
+    each_task(len.div_ceil(step), &|at| work(at * step))
 }
 
 /// # Safety
@@ -218,5 +215,5 @@ where
         // SAFETY: the caller's promise, and each task has its own segment of both sides.
         unsafe { sort::<K, (), F>(sides, cmp, len) }.map(drop)
     };
-    offsets.par_windows(2).map(sort_one).reduce(|| Ok(()), Result::and)
+    each_task(offsets.len().saturating_sub(1), &|segment| sort_one(&offsets[segment..segment + 2]))
 }

@@ -44,10 +44,13 @@ where
         let rest = in_order(positions.start + rows * STRANDS..positions.end);
         strands.into_iter().chain(rest).reduce(combine)
     };
-    let stranded = law == Law::Commutes && !input.filters() && size_of::<I::Yield>() <= 16;
-    let partials = each_chunk(len, &|_, positions| match stranded && positions.len() >= STRANDS {
-        true => in_strands(positions),
-        false => in_order(positions),
+    let stranded = law == Law::Commutes && !input.filters();
+    let partials = each_chunk(len, &|_, positions| {
+        if const { size_of::<I::Yield>() <= 16 } && stranded && positions.len() >= STRANDS {
+            in_strands(positions)
+        } else {
+            in_order(positions)
+        }
     })?;
     host_fault::catch(|| partials.into_iter().flatten().reduce(combine))
 }

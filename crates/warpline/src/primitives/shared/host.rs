@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::lang::host_fault;
+use crate::runtime::Shared;
 
 /// The positions that one task handles. It depends on the length alone, so floats are grouped in the
 /// same way whatever the number of threads.
@@ -16,16 +17,39 @@ pub(in crate::primitives) fn chunk_len(len: usize) -> usize {
 
 /// Calls `work` with each chunk's number and positions, and returns the results in order, or the
 /// first chunk's fault.
-pub(in crate::primitives) fn each_chunk<R: Send>(
+pub(in crate::primitives) fn each_chunk<R: Send + Sync>(
     len: usize,
     work: &(dyn Fn(usize, Range<usize>) -> R + Sync),
 ) -> Result<Vec<R>> {
+    let mut results = Vec::new();
+    results.resize_with(len.div_ceil(chunk_len(len)), || None);
+    let slots = Shared(results.as_mut_ptr());
+    // SAFETY: each chunk has a slot of its own.
+    run_chunks(len, &|chunk, positions| unsafe {
+        *slots.at(chunk) = Some(work(chunk, positions))
+    })?;
+    Ok(results.into_iter().flatten().collect())
+}
+
+/// As [`each_chunk`], for work with no result.
+pub(in crate::primitives) fn run_chunks(
+    len: usize,
+    work: &(dyn Fn(usize, Range<usize>) + Sync),
+) -> Result<()> {
     let size = chunk_len(len);
-    let run = |chunk: usize| {
+    each_task(len.div_ceil(size), &|chunk| {
         host_fault::catch(|| {
             work(chunk, chunk * size..len.min((chunk * size).saturating_add(size)))
         })
-    };
-    let results: Vec<Result<R>> = (0..len.div_ceil(size)).into_par_iter().map(run).collect();
-    results.into_iter().collect()
+    })
+}
+
+/// Runs every task below `count`, also after one has failed, and returns the first one's error.
+///
+/// Rayon's code is large, so generic code reaches it only through the functions here, which are not.
+pub(in crate::primitives) fn each_task(
+    count: usize,
+    task: &(dyn Fn(usize) -> Result<()> + Sync),
+) -> Result<()> {
+    (0..count).into_par_iter().map(task).reduce(|| Ok(()), Result::and)
 }

@@ -27,6 +27,17 @@ pub(in crate::primitives) fn run_on_host<R: Send>(
     declare: &(dyn Fn(&mut Unit) + Sync),
     work: &(dyn Fn() -> Result<R> + Sync),
 ) -> Result<R> {
+    let mut result = None;
+    run_with_stacks(queue, key, declare, &mut || work().map(|value| result = Some(value)))?;
+    Ok(result.expect("the work has succeeded"))
+}
+
+fn run_with_stacks(
+    queue: &Queue,
+    key: TypeId,
+    declare: &(dyn Fn(&mut Unit) + Sync),
+    work: &mut (dyn FnMut() -> Result<()> + Send),
+) -> Result<()> {
     let result = match stack_bytes(key, declare)? {
         ..=SPARE_BYTES => work(),
         bytes => pool_with_stacks(bytes)?.install(work),

@@ -19,7 +19,7 @@ macro_rules! same {
     ($queue:expr, $inputs:expr, $($closure:tt)*) => {{
         let inputs = $inputs;
         let expected: Vec<_> = inputs.iter().copied().map($($closure)*).collect();
-        let actual = super::compare::run($queue, &inputs, func!($($closure)*))?;
+        let actual = crate::language::compare::run($queue, &inputs, func!($($closure)*))?;
         crate::data::assert_same(&actual, &expected);
     }};
 }
