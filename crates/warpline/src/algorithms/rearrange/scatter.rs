@@ -1,7 +1,7 @@
 //! Writes at indices that are data.
 
 use crate::iter::{Enumerate, Producer, Section};
-use crate::lang::{Unchecked, Writer};
+use crate::lang::{Unchecked, Writer, cast};
 use crate::runtime::Fault;
 use crate::{DeviceIterator, DeviceSlice, Element, ErrorKind, Integer, Result, func};
 
@@ -98,9 +98,7 @@ impl<T: Element> DeviceSlice<T> {
         let (mut indices, mut values) = crate::algorithms::overwrite::collect::unzip(narrow)?;
         let Some(last) = indices.len().checked_sub(1) else { return Ok(()) };
         indices.sort_pairs(&mut values)?;
-        self.check_index(
-            indices.slice(last..)?.iter().map(func!(|index: N| index as usize)).sum()?,
-        )?;
+        self.check_index(cast(indices.get(last)?))?;
         // SAFETY: no position is past `last`, and no index past the last. Each index has one run,
         // whose last pair alone writes. The slice is borrowed exclusively.
         let (sorted, out) =

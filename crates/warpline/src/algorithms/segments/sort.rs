@@ -54,7 +54,7 @@ impl<T: Ordered> DeviceSlice<T> {
         }
         // SAFETY: the order is that of `T`, and the slice is borrowed exclusively.
         with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
-            primitives::sort_segments::<()>(
+            primitives::sort_segments::<T, ()>(
                 Rows::keys(self.region()),
                 offsets,
                 key_order::<T>(false),
@@ -100,7 +100,7 @@ impl<T: Ordered> DeviceSlice<T> {
         let rows = Rows::new(self.region(), values.region());
         // SAFETY: the order is that of `T`, and both slices are equally long and borrowed exclusively.
         with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
-            primitives::sort_segments::<V>(rows, offsets, key_order::<T>(descending))
+            primitives::sort_segments::<T, V>(rows, offsets, key_order::<T>(descending))
         })
     }
 }

@@ -140,12 +140,12 @@ impl<K: Ordered> DeviceVec<K> {
             let rows = Rows::new(self.region(), elements.region());
             // SAFETY: the order is that of the keys, which are owned, and the elements are borrowed
             // exclusively.
-            return unsafe { primitives::sort_pairs::<T>(rows, order) };
+            return unsafe { primitives::sort_pairs::<K, T>(rows, order) };
         }
         let indices = elements.queue().range(0..elements.len()).collect()?;
         // SAFETY: the order is that of the keys, and both vectors are owned.
         unsafe {
-            primitives::sort_pairs::<usize>(Rows::new(self.region(), indices.region()), order)
+            primitives::sort_pairs::<K, usize>(Rows::new(self.region(), indices.region()), order)
         }?;
         drop(self);
         // SAFETY: the indices are a permutation of the elements' own.

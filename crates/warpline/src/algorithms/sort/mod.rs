@@ -143,10 +143,10 @@ impl<K: Ordered> DeviceSlice<K> {
             }
             return self.sort_rows(values, &directed(descending), bound);
         }
-        if size_of::<V>() <= MAX_CARRIED_BYTES {
+        if const { size_of::<V>() <= MAX_CARRIED_BYTES } {
             let rows = Rows::new(self.region(), values.region()).bounded(bound);
             // SAFETY: the order is that of `K`, and both slices are borrowed exclusively.
-            return unsafe { primitives::sort_pairs::<V>(rows, key_order::<K>(descending)) };
+            return unsafe { primitives::sort_pairs::<K, V>(rows, key_order::<K>(descending)) };
         }
         Error::check_lengths("keys and values", self.len(), values.len())?;
         let (keys, indices) = self.sorted_with_indices(bound, descending)?;

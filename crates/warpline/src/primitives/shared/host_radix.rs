@@ -4,6 +4,7 @@
 //! on its top two digits, least significant first, which leaves few keys out of order.
 
 use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -25,6 +26,15 @@ trait Key: Copy + Into<u64> + Send + Sync {
 }
 
 impl<K: Copy + Into<u64> + Send + Sync> Key for K {}
+
+/// These two are not generic, so that rayon's code is compiled once.
+fn each(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(task);
+}
+
+fn tables(count: usize, make: &(dyn Fn(usize) -> Vec<usize> + Sync)) -> Vec<Vec<usize>> {
+    (0..count).into_par_iter().map(make).collect()
+}
 
 /// Keys with their values, and spare room for both. The pairs are in one half at a time.
 ///
@@ -182,20 +192,25 @@ impl<K: Key, V: Copy + Send + Sync> Run<K, V> {
 
     fn split(mut self) {
         let chunk = self.len.div_ceil(2 * rayon::current_num_threads()).max(CACHED_LEN / 2);
-        let chunks = || self.keys().par_chunks(chunk);
-        let top = chunks().map(|keys| self.varying_bits(keys)).max().unwrap_or(0);
+        let (chunks, keys) = (self.len.div_ceil(chunk), |index: usize| {
+            &self.keys()[index * chunk..self.len.min((index + 1) * chunk)]
+        });
+        let top = AtomicU32::new(0);
+        each(chunks, &|index| _ = top.fetch_max(self.varying_bits(keys(index)), Relaxed));
+        let top = top.into_inner();
         if top == 0 {
             return self.go_home();
         }
         let digit = Digit::below(top, (self.len >> 14).ilog2().clamp(6, MAX_DIGIT_BITS));
-        let mut cursors: Vec<Vec<usize>> = chunks().map(|keys| self.count(keys, digit)).collect();
+        let mut cursors = tables(chunks, &|index| self.count(keys(index), digit));
         let mut starts = vec![0];
         for d in 0..1 << digit.bits {
             let lay_out =
                 |start, cursors: &mut Vec<usize>| start + std::mem::replace(&mut cursors[d], start);
             starts.push(cursors.iter_mut().fold(starts[d], lay_out));
         }
-        cursors.into_par_iter().enumerate().for_each(|(index, mut cursors)| {
+        each(chunks, &|index| {
+            let mut cursors = cursors[index].clone();
             // SAFETY: the cursors are the running totals of all chunks' counts, by digit and chunk.
             unsafe {
                 self.scatter(index * chunk, self.len.min((index + 1) * chunk), digit, &mut cursors)
@@ -203,34 +218,34 @@ impl<K: Key, V: Copy + Send + Sync> Run<K, V> {
         });
         self.at ^= 1;
         // SAFETY: the buckets are disjoint parts of this run, which ends here.
-        starts.par_windows(2).for_each(|bucket| unsafe { self.part(bucket[0], bucket[1]) }.sort());
+        each(1 << digit.bits, &|d| unsafe { self.part(starts[d], starts[d + 1]) }.sort());
     }
 }
 
 /// # Safety
 ///
-/// The rows are numbers of the order's width and `V`s, all memory is on the host, and nothing else
+/// The rows are numbers of the order's width, and `V`s, all memory is on the host, and nothing else
 /// uses it.
-pub(in crate::primitives) unsafe fn sort<V: Copy + Send + Sync>(
+pub(in crate::primitives) unsafe fn sort<K, V: Copy + Send + Sync>(
     rows: Rows<'_>,
     order: KeyOrder,
 ) -> Result<()> {
     // SAFETY: the caller's promise, and the one segment is all rows.
     unsafe {
         let rows = rows.within_bound();
-        sort_segments::<V>(rows, &[0, rows.keys.len], order)
+        sort_segments::<K, V>(rows, &[0, rows.keys.len], order)
     }
 }
 
 /// # Safety
 ///
 /// As for [`sort`], and the offsets rise from 0 to the number of rows.
-pub(in crate::primitives) unsafe fn sort_segments<V: Copy + Send + Sync>(
+pub(in crate::primitives) unsafe fn sort_segments<K, V: Copy + Send + Sync>(
     rows: Rows<'_>,
     offsets: &[usize],
     order: KeyOrder,
 ) -> Result<()> {
-    fn each<K: Key, V: Copy + Send + Sync>(
+    fn of_width<K: Key, V: Copy + Send + Sync>(
         halves: [Rows<'_>; 2],
         offsets: &[usize],
         order: KeyOrder,
@@ -239,10 +254,18 @@ pub(in crate::primitives) unsafe fn sort_segments<V: Copy + Send + Sync>(
         let values = halves.map(|half| half.values.host_ptr());
         let all = Run::<K, V> { keys, values, len: halves[0].keys.len, at: 0, order };
         // SAFETY: the segments are disjoint parts of the run.
-        offsets.par_windows(2).for_each(|ends| unsafe { all.part(ends[0], ends[1]) }.sort());
+        each(offsets.len().saturating_sub(1), &|at| {
+            unsafe { all.part(offsets[at], offsets[at + 1]) }.sort()
+        });
     }
     let spare = Spare::new(rows.keys, order.bytes, size_of::<V>())?;
-    let each = [each::<u8, V>, each::<u16, V>, each::<u32, V>, each::<u64, V>];
-    each[order.bytes.ilog2() as usize]([rows, spare.rows()], offsets, order);
+    assert_eq!(order.bytes, size_of::<K>());
+    let halves = [rows, spare.rows()];
+    match const { size_of::<K>() } {
+        1 => of_width::<u8, V>(halves, offsets, order),
+        2 => of_width::<u16, V>(halves, offsets, order),
+        4 => of_width::<u32, V>(halves, offsets, order),
+        _ => of_width::<u64, V>(halves, offsets, order),
+    }
     Ok(())
 }

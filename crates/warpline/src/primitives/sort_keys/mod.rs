@@ -48,7 +48,11 @@ pub(crate) unsafe fn sort_keys(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
         _ if rows.keys.len < 2 => Ok(()),
         Some(session) => launch(session, rows, order),
         // SAFETY: the caller's promise.
-        None => unsafe { host_radix::sort::<()>(rows, order) },
+        None => unsafe {
+            use host_radix::sort;
+            let sorts = [sort::<u8, ()>, sort::<u16, ()>, sort::<u32, ()>, sort::<u64, ()>];
+            sorts[order.bytes.ilog2() as usize](rows, order)
+        },
     }
 }
 

@@ -22,14 +22,14 @@ const COPY_BACK: usize = 2;
 /// # Safety
 ///
 /// The rows are numbers of the order's width and `V`s, which nothing else uses.
-pub(crate) unsafe fn sort_pairs<V: Element>(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
+pub(crate) unsafe fn sort_pairs<K, V: Element>(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
     Error::check_lengths("keys and values", rows.keys.len, rows.values.len)?;
     let (rounds, queue) = (Rounds::new(Pairs::new::<V>(order)), rows.keys.queue());
     queue.with_inputs(Bindings::new().region(rows.values), || match queue.session() {
         _ if rows.keys.len < 2 => Ok(()),
         Some(session) => launch(session, rounds, program_keys::<V>(rounds), rows),
         // SAFETY: the caller's promise, and both regions are on the host and equally long.
-        None => unsafe { host_radix::sort::<V>(rows, order) },
+        None => unsafe { host_radix::sort::<K, V>(rows, order) },
     })
 }
 

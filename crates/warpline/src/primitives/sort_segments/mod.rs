@@ -24,7 +24,7 @@ const STRETCH_JOBS: usize = 8;
 ///
 /// The rows are numbers of the order's width and `V`s, which nothing else uses. They are as many as
 /// the offsets are for, and at most [`MAX_SEGMENTED_ROWS`].
-pub(crate) unsafe fn sort_segments<V: Copy + Send + Sync + 'static>(
+pub(crate) unsafe fn sort_segments<K, V: Copy + Send + Sync + 'static>(
     rows: Rows<'_>,
     offsets: Offsets<'_>,
     order: KeyOrder,
@@ -35,7 +35,7 @@ pub(crate) unsafe fn sort_segments<V: Copy + Send + Sync + 'static>(
     queue.with_inputs(&inputs, || match queue.session() {
         Some(session) => rounds.launch_segments(session, rounds.key::<V>(), rows, offsets),
         // SAFETY: the caller's promise, all memory is on the host, and the offsets have been checked.
-        None => unsafe { host_radix::sort_segments::<V>(rows, offsets.on_host(queue)?, order) },
+        None => unsafe { host_radix::sort_segments::<K, V>(rows, offsets.on_host(queue)?, order) },
     })
 }
 
