@@ -4,13 +4,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{ExprClosure, LitStr, Pat, Result, ReturnType, Token};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprClosure, Pat, Result, ReturnType, Token};
 
 use crate::{closure, refuse};
 
 pub struct Input {
     host: ExprClosure,
-    text: LitStr,
+    text: Expr,
 }
 
 impl Parse for Input {
@@ -35,17 +36,24 @@ pub fn expand(Input { host, text }: &Input) -> Result<TokenStream> {
     let names = names.collect::<Result<Vec<_>>>()?;
     let patterns = parameters.iter().map(|parameter| &parameter.pat);
     let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
-    let (body, place) = (&host.body, text.span().unwrap());
-    let (file, line) = (place.file(), place.line());
+    let (body, text) = (&host.body, crate::body::ungrouped(text));
+    let place = text.span().unwrap();
+    let ((file, line), text) = match text {
+        Expr::Lit(_) => ((place.file(), place.line()), quote!(#text)),
+        _ => (
+            (format!("the text of {}:{}", place.file(), place.line()), 1),
+            quote!(::warpline::__private::MadeText::new(#text)),
+        ),
+    };
     Ok(quote! {
         ::warpline::__private::c_function(
             |(#(#patterns,)*): (#(#types,)*)| -> #output #body,
             || ::warpline::__private::CText {
                 parameters: ::std::vec![#((#names, <#types as ::warpline::Element>::layout())),*],
-                body: #text,
                 file: #file,
                 line: #line,
             },
+            #text,
         )
     })
 }

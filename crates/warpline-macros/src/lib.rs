@@ -162,7 +162,9 @@ pub fn builtin(mode: TokenStream, item: TokenStream) -> TokenStream {
 /// # Ok::<(), warpline::Error>(())
 /// ```
 ///
-/// Text that does not compile is a `Build` error, whose log gives the line in the Rust file.
+/// The text can also be any `&str` or `String`. Each different one is compiled once, and the result is
+/// `Clone` but not `Copy`. Text that does not compile is a `Build` error, whose log gives a literal's
+/// line in the Rust file, or else the text's own line.
 ///
 /// # Safety
 ///

@@ -6,7 +6,7 @@ use crate::runtime::Bindings;
 
 /// The two forms of a closure. It cannot be named outside the crate, which seals the public traits.
 ///
-/// The closure's type alone decides what `declare` writes, since kernels are cached by type.
+/// Kernels are cached by type, so that decides what `declare` writes, unless `bind` notes some text.
 #[diagnostic::on_unimplemented(
     message = "expected a closure from `func!` whose parameters are `{Args}`",
     note = "wrap the closure in `func!(..)`, and give each parameter its type"

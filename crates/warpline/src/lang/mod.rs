@@ -60,7 +60,7 @@ pub mod support {
     pub use super::closure::{Function, closure};
     pub use super::constants::{Capitals, CastTo, named};
     pub use super::counting::counting;
-    pub use super::foreign::{CText, c_function};
+    pub use super::foreign::{CText, MadeText, c_function};
     pub use super::host_fault::{fail, has_failed, is_outside};
     pub use super::indexing::Checked;
     pub use super::numbers::{Castable, Wide, cast};

@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::backend::Arg;
 use super::{Buffer, Region};
 use crate::Element;
@@ -10,6 +12,8 @@ use crate::Element;
 #[derive(Debug, Default)]
 pub struct Bindings<'a> {
     pub(super) args: Vec<Binding<'a>>,
+    /// Tells apart closures of one type whose C was made at run time. It is 0 if they have none.
+    pub(super) variant: u128,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +35,7 @@ impl Binding<'_> {
 
 impl<'a> Bindings<'a> {
     pub(crate) fn new() -> Self {
-        Self { args: Vec::with_capacity(16) }
+        Self { args: Vec::with_capacity(16), variant: 0 }
     }
 
     /// Binds the parameter that `Unit::value` declares.
@@ -61,6 +65,11 @@ impl<'a> Bindings<'a> {
     /// Binds the parameters that `Unit::region`, or `REGION` in a kernel file, declares.
     pub(crate) fn region(&mut self, region: Region<'a>) -> &mut Self {
         self.buffer(region.buffer).size(region.offset).size(region.len)
+    }
+
+    /// Notes C text that the closure's type does not decide, by its digest.
+    pub(crate) fn text(&mut self, digest: u128) {
+        self.variant = xxh3_128([self.variant, digest].map(u128::to_le_bytes).as_flattened());
     }
 
     pub(crate) fn extend(&mut self, other: &Self) -> &mut Self {

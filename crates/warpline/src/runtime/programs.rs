@@ -11,6 +11,9 @@ use super::pool::{lock, reclaiming};
 use super::{Packing, Profile};
 use crate::{Error, ErrorKind, Result};
 
+/// The type of a program's closures, and their bindings' variant.
+type Key = (TypeId, u128);
+
 /// OpenCL on a CPU keeps what all lanes of a group hold on one stack, whose end nothing guards. This
 /// leaves room for the copies that inlining makes.
 const GROUP_STACK_BYTES: usize = 256 << 10;
@@ -79,7 +82,7 @@ type Slot = Arc<Mutex<Option<Arc<Program>>>>;
 pub(super) struct Compiler {
     driver: Box<dyn Driver>,
     profile: Profile,
-    by_type: RwLock<HashMap<TypeId, Arc<Program>>>,
+    by_type: RwLock<HashMap<Key, Arc<Program>>>,
     by_text: Mutex<HashMap<u128, Slot>>,
 }
 
@@ -101,13 +104,13 @@ impl Compiler {
         &self.profile
     }
 
-    pub(super) fn has(&self, key: TypeId) -> bool {
+    pub(super) fn has(&self, key: Key) -> bool {
         self.by_type.read().unwrap_or_else(PoisonError::into_inner).contains_key(&key)
     }
 
     pub(super) fn program(
         &self,
-        key: TypeId,
+        key: Key,
         draw: &dyn Fn(&Profile) -> Result<Blueprint>,
     ) -> Result<Arc<Program>> {
         if let Some(program) = self.by_type.read().unwrap_or_else(PoisonError::into_inner).get(&key)

@@ -65,7 +65,17 @@ impl<'q> Session<'q> {
         key: TypeId,
         draw: &dyn Fn(&Profile) -> Result<Blueprint>,
     ) -> Result<Arc<Program>> {
-        self.accelerator.compiler.program(key, draw)
+        self.accelerator.compiler.program((key, 0), draw)
+    }
+
+    /// As [`program`](Self::program), for one that has the closures which `captured` binds.
+    pub(crate) fn program_with(
+        &self,
+        key: TypeId,
+        captured: &Bindings<'_>,
+        draw: &dyn Fn(&Profile) -> Result<Blueprint>,
+    ) -> Result<Arc<Program>> {
+        self.accelerator.compiler.program((key, captured.variant), draw)
     }
 
     /// Programs among which a length decides. All are built on first use, side by side, so that a new
@@ -75,9 +85,10 @@ impl<'q> Session<'q> {
         drawings: [Drawing<'_>; N],
     ) -> Result<[Arc<Program>; N]> {
         let compiler = &self.accelerator.compiler;
-        if !drawings.iter().all(|(key, _)| compiler.has(*key)) {
-            let build =
-                |index: usize| compiler.program(drawings[index].0, drawings[index].1).map(drop);
+        if !drawings.iter().all(|(key, _)| compiler.has((*key, 0))) {
+            let build = |index: usize| {
+                compiler.program((drawings[index].0, 0), drawings[index].1).map(drop)
+            };
             side_by_side(N, &build).into_iter().collect::<Result<()>>()?;
         }
         let programs = drawings.iter().map(|&(key, draw)| self.program(key, draw));

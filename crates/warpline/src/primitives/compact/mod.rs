@@ -204,7 +204,8 @@ unsafe fn launch<'q>(
         }
         _ => {}
     }
-    let program = session.program(input.key, &|profile| draw(profile, input, way_of, ways))?;
+    let program = session
+        .program_with(input.key, &input.captured, &|profile| draw(profile, input, way_of, ways))?;
     for out in outputs {
         args.buffer(out);
     }

@@ -56,7 +56,8 @@ fn draw(profile: &Profile, input: &Input<'_>) -> Result<Blueprint> {
 
 fn launch(mut session: Session<'_>, input: &Input<'_>, counts: Region<'_>) -> Result<()> {
     let profile = session.profile();
-    let program = session.program(input.key, &|profile| draw(profile, input))?;
+    let program =
+        session.program_with(input.key, &input.captured, &|profile| draw(profile, input))?;
     let Entry { tile, lanes, local_bytes, .. } = program.entries()[FEW];
     let copies = (local_bytes / 4 / (counts.len + 1)).min(lanes).min(32);
     // A group counts in 32 bits.

@@ -108,7 +108,9 @@ fn launch(
     if input.len == 0 {
         return Ok(());
     }
-    let program = session.program(input.key, &|profile| draw(profile, input, action, max_pack))?;
+    let program = session.program_with(input.key, &input.captured, &|profile| {
+        draw(profile, input, action, max_pack)
+    })?;
     let mut args = Bindings::new();
     if let Some(out) = out {
         args.region(out);

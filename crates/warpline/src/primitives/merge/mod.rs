@@ -181,7 +181,7 @@ impl Pass {
 }
 
 fn launch_merge(mut session: Session<'_>, job: &Job<'_>, rows: [Rows<'_>; 3]) -> Result<()> {
-    let program = session.program(job.id, &|profile| job.draw(profile))?;
+    let program = session.program_with(job.id, &job.captured, &|profile| job.draw(profile))?;
     let pass = Pass::new(&program, rows[2].keys.len, 0);
     let splits = new_splits(&session, pass.tiles)?;
     pass.launch(&mut session, (&program, job), rows, &splits, false)?;
@@ -194,7 +194,7 @@ fn launch_sort(
     rows: Rows<'_>,
     least_run: usize,
 ) -> Result<usize> {
-    let program = session.program(job.id, &|profile| job.draw(profile))?;
+    let program = session.program_with(job.id, &job.captured, &|profile| job.draw(profile))?;
     let (len, tile) = (rows.keys.len, program.entries()[SORT].tile);
     let passes = passes(tile, least_run);
     // A bound may need fewer passes. If those end in the spare rows, one more copies them back.

@@ -191,7 +191,8 @@ impl Reduction<'_> {
         bytes: usize,
     ) -> Result<()> {
         let (Input { key, len, captured, .. }, profile) = (&self.input, session.profile());
-        let program = session.program(*key, &|profile| self.draw(profile))?;
+        let program =
+            session.program_with(*key, &self.input.captured, &|profile| self.draw(profile))?;
         let Entry { lanes, tile, .. } = program.entries()[0];
         let posts = program.entries().len() == 1;
 

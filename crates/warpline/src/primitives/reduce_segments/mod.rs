@@ -93,7 +93,8 @@ fn launch(
     totals: Region<'_>,
     item_bytes: usize,
 ) -> Result<()> {
-    let program = session.program(input.key, &|profile| draw(profile, input, closures))?;
+    let program = session
+        .program_with(input.key, &input.captured, &|profile| draw(profile, input, closures))?;
     let check = Offsets::program(&session)?;
     let Entry { tile, lanes, .. } = program.entries()[REDUCE];
     let (run, profile) = (program.entries()[JOIN].tile, session.profile());

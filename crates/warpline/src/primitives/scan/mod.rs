@@ -179,8 +179,9 @@ impl Scan<'_> {
         session: &Session<'_>,
         output: Option<fn() -> Layout>,
     ) -> Result<Arc<Program>> {
-        session
-            .program(self.input.key, &|profile| self.draw(profile, output.map(|layout| layout())))
+        session.program_with(self.input.key, &self.input.captured, &|profile| {
+            self.draw(profile, output.map(|layout| layout()))
+        })
     }
 
     fn launch(

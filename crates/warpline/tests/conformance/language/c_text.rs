@@ -6,7 +6,7 @@ use warpline::{ErrorKind, c_func};
 use super::compare::run;
 use crate::harness::Outcome;
 
-crate::cases![c_text_is_a_function, a_mistake_in_it_is_reported_at_its_line: Kernels];
+crate::cases![c_text_is_a_function, text_made_at_run_time, a_mistake_in_it_is_reported_at_its_line: Kernels];
 
 fn c_text_is_a_function(queue: &Queue) -> Outcome {
     // SAFETY: the text only computes, and sets both lanes.
@@ -38,6 +38,31 @@ fn a_mistake_in_it_is_reported_at_its_line(queue: &Queue) -> Outcome {
                 .any(|place| line.contains(place))
         };
         assert!(log.lines().any(|line| line.contains("no_such_name") && has_place(line)), "{log}");
+    }
+    Ok(())
+}
+
+/// The closures are of one type, so only their texts tell their kernels apart.
+fn text_made_at_run_time(queue: &Queue) -> Outcome {
+    let v = queue.upload(&[3u32, 1, 2])?;
+    let plus = |n: u32| {
+        // SAFETY: the text only computes.
+        unsafe { c_func!(|x: u32| -> u32 { x }, format!("return x + {n};")) }
+    };
+    // The host runs the Rust closure, which adds nothing.
+    let scale = u32::from(queue.device().backend() != Backend::Host);
+    for (n, m) in [(1, 2), (2, 1), (1, 1), (1, 2)] {
+        let (first, second) = (plus(n), plus(m));
+        let (n, m) = (n * scale, m * scale);
+        let both = func!(|x: u32| first(x) * 10 + second(0));
+        assert_eq!(v.iter().map(both).collect()?.to_vec()?, [3, 1, 2].map(|x| (x + n) * 10 + m));
+        assert_eq!(v.iter().map(&first).sum()?, 6 + 3 * n);
+        assert_eq!(v.iter().filter(func!(|x: u32| first(x) > 3)).collect()?.len(), n as usize);
+        let sums = v.iter().map(&second).inclusive_scan(func!(|a: u32, b: u32| a + b))?;
+        assert_eq!(sums.get(2)?, 6 + 3 * m);
+        let mut sorted = v.try_clone()?;
+        sorted.sort_by(func!(|a: u32, b: u32| (first(a) % 3).cmp(&(first(b) % 3))))?;
+        assert_eq!(sorted.get(0)?, 3 - n);
     }
     Ok(())
 }
