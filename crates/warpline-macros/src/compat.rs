@@ -171,6 +171,20 @@ impl VisitMut for Erase {
                 *binary.left = without_stars(&binary.left);
                 visit_mut::visit_expr_mut(self, expr);
             }
+            // Numbers have these operators for references too, and a user's type may have only those.
+            Expr::Binary(binary)
+                if matches!(
+                    binary.op,
+                    BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)
+                ) =>
+            {
+                for side in [&mut binary.left, &mut binary.right] {
+                    match &mut **side {
+                        Expr::Reference(lent) => self.visit_expr_mut(&mut lent.expr),
+                        side => self.visit_expr_mut(side),
+                    }
+                }
+            }
             Expr::ForLoop(repeat) => {
                 let (source, is_reversed, step) = loop_source(&repeat.expr);
                 let (mut source, mut step) = (source.clone(), step.cloned());

@@ -7,6 +7,7 @@
 //! A method that takes `self` is found before a user's trait's of the same name, as an inherent one
 //! would be. In a `#[builtin(later)]` it is not. A `#[builtin(first)]` has no calls by path.
 
+mod ascii;
 mod atomics;
 #[cfg(feature = "num-complex")]
 mod complex_numbers;
@@ -18,6 +19,7 @@ mod options;
 mod order;
 mod slices;
 
+pub use ascii::AsciiMethods as _;
 pub use atomics::exports::*;
 #[cfg(feature = "num-complex")]
 pub use complex_numbers::ComplexMethods as _;

@@ -90,6 +90,15 @@ impl Mul<Vec2> for f32 {
 }
 
 #[device_fn]
+impl<'a> Sub<&'a Vec2> for &'a Vec2 {
+    type Output = f32;
+
+    fn sub(self, other: &Vec2) -> f32 {
+        self.x - other.y
+    }
+}
+
+#[device_fn]
 impl Neg for Vec2 {
     type Output = Self;
 
@@ -132,6 +141,7 @@ fn methods_and_operators(queue: &Queue) -> Outcome {
         let total: Vec2 = (0..3).map(|i| p * i as f32).sum();
         (q, total, p == Vec2::UP, (p, 1) != (wind, 1), wind.len())
     });
+    same!(queue, points(), |p: Vec2| &p - &wind);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::compare::run;
 use crate::data::{assert_same, random};
 use crate::harness::Outcome;
 
-crate::cases![variables, arrays, tables, text];
+crate::cases![variables, arrays, tables, text, ascii];
 
 #[device_fn]
 fn order(low: &mut u32, high: &mut u32) {
@@ -127,5 +127,20 @@ fn text(queue: &Queue) -> Outcome {
     let table = queue.upload(host)?;
     let expected = Vec::from_iter(spans.iter().copied().map(describe!(, host)));
     assert_same(&run(queue, &spans, describe!(func, table))?, &expected);
+    Ok(())
+}
+
+fn ascii(queue: &Queue) -> Outcome {
+    same!(queue, Vec::from_iter(0..=255), |byte: u8| {
+        let cases =
+            [byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_alphabetic()];
+        let others = [
+            byte.is_ascii(),
+            byte.is_ascii_digit(),
+            byte.is_ascii_alphanumeric(),
+            byte.is_ascii_whitespace(),
+        ];
+        (cases, others, byte.to_ascii_lowercase(), byte.to_ascii_uppercase())
+    });
     Ok(())
 }

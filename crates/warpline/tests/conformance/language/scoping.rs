@@ -167,7 +167,7 @@ fn references_that_rust_would_refuse(queue: &Queue) -> Outcome {
         for &entry in &table {
             greatest += by_value(&entry, table);
         }
-        (greatest, x.cmp(2), x.min(&1))
+        (greatest, x.cmp(2), x.min(&1) + &(&x - 1))
     });
     assert_eq!(run(queue, &[1], lax)?, [(17, Less, 1)]);
     Ok(())
