@@ -124,16 +124,18 @@ impl Layout {
         Self::Struct { size: end.max(1).next_multiple_of(align), align, fields, kind }
     }
 
-    /// The same for an enum. Its variants do not overlap, which keeps them in registers.
+    /// The same for an enum. Its variants do not overlap, which keeps them in registers. The tag
+    /// is as wide as they are aligned, since a compiler may copy padding byte by byte.
     pub(crate) fn unstored_enum(variants: Vec<Vec<Self>>) -> Self {
-        let (mut end, mut align) = (1, 1);
+        let tag_bytes = variants.iter().flatten().map(Self::align).max().unwrap_or(1).min(8);
+        let (mut end, mut align, tag) = (tag_bytes, tag_bytes, Scalar::Unsigned(tag_bytes));
         let placed = (0..).zip(variants).map(|(tag, fields)| {
             let (fields, own_end, own_align) = in_a_row(end, fields);
             (end, align) = (own_end, align.max(own_align));
             (tag, fields)
         });
         let variants = placed.collect();
-        Self::Enum { size: end.next_multiple_of(align), align, tag: Scalar::Unsigned(1), variants }
+        Self::Enum { size: end.next_multiple_of(align), align, tag, variants }
     }
 
     pub(crate) fn unit() -> Self {

@@ -40,11 +40,11 @@ fn step(body: Body, all: &[Body]) -> Body {
 
 /// The same without iterators, to compare the time.
 #[device_fn]
+#[allow(clippy::needless_range_loop)]
 fn step_by_hand(body: Body, all: &[Body]) -> Body {
-    let (mut pull, mut index) = (Vec3::ZERO, 0);
-    while let Some(other) = all.get(index) {
-        pull += body.pull_of(other);
-        index += 1;
+    let mut pull = Vec3::ZERO;
+    for index in 0..all.len() {
+        pull += body.pull_of(&all[index]);
     }
     body.advanced(pull)
 }

@@ -75,7 +75,8 @@ impl Sphere {
         let middle = to_centre.dot(ray.direction);
         let squared = middle * middle - to_centre.dot(to_centre) + self.radius * self.radius;
         let half_chord = (squared > 0.0).then(|| squared.sqrt())?;
-        let distance = [middle - half_chord, middle + half_chord].into_iter().find(|t| *t > 0.01)?;
+        let distance =
+            [middle - half_chord, middle + half_chord].into_iter().find(|t| *t > 0.01)?;
         let normal = (ray.direction * distance - to_centre) / self.radius;
         Some(Hit { distance, normal, material: self.material })
     }
@@ -101,7 +102,10 @@ impl Hit {
                 let reflectance = head_on + (1.0 - head_on) * (1.0 - cosine.abs()).powi(5);
                 let across = 1.0 - along.dot(along);
                 let is_mirrored = across < 0.0 || dice.throw()[0].abs() < reflectance;
-                Some((if is_mirrored { mirrored } else { along - normal * across.sqrt() }, Vec3::ONE))
+                Some((
+                    if is_mirrored { mirrored } else { along - normal * across.sqrt() },
+                    Vec3::ONE,
+                ))
             }
         }
     }
@@ -146,7 +150,12 @@ fn scene() -> Vec<Sphere> {
         on_ground(0.0, 0.5, 1.0, Material::Glass { index: 1.5 }),
         on_ground(2.2, 0.0, 1.0, Material::Metal { colour: Vec3::ONE * 0.8, roughness: 0.02 }),
         on_ground(1.0, 2.5, 0.35, Material::Paint(Vec3::new(0.1, 0.3, 0.7))),
-        on_ground(-1.1, 2.4, 0.4, Material::Metal { colour: Vec3::new(0.9, 0.7, 0.2), roughness: 0.3 }),
+        on_ground(
+            -1.1,
+            2.4,
+            0.4,
+            Material::Metal { colour: Vec3::new(0.9, 0.7, 0.2), roughness: 0.3 },
+        ),
     ]
 }
 
@@ -159,7 +168,8 @@ fn main() -> Result<()> {
         None => 1,
     };
     let (spheres, all) = (queue.upload(&scene)?, queue.range(0..WIDTH * HEIGHT));
-    let pixels = all.map(func!(|pixel: usize| colour(pixel, samples, &spheres))).collect()?.to_vec()?;
+    let pixels =
+        all.map(func!(|pixel: usize| colour(pixel, samples, &spheres))).collect()?.to_vec()?;
 
     // A device rounds as the host does, so every ray takes the same path.
     let mut probes = pixels.iter().enumerate().step_by(997);

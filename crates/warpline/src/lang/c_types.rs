@@ -18,7 +18,7 @@ impl Unit {
                 for (offset, member) in struct_members(*size, *align, fields) {
                     let _ = match member {
                         Member::Field(field) => {
-                            write!(text, " {} f{offset};", self.type_name(field))
+                            write!(text, " {} f{offset};", self.field_type(field))
                         }
                         Member::Padding(bytes) => write!(text, " u8 pad{offset}[{bytes}];"),
                     };
@@ -44,6 +44,17 @@ impl Unit {
                 format!("struct {{ GLOBAL {target}* far; {target}* near; u64 len; }}")
             }
             Layout::Scalar(_) => unreachable!("scalars have fixed names"),
+        }
+    }
+
+    /// In C++ the field `f32` would hide the type of that name.
+    fn field_type(&mut self, field: &Layout) -> String {
+        let name = self.type_name(field);
+        match name.as_str() {
+            "f16" => "u16".into(),
+            "f32" => "float".into(),
+            "f64" => "double".into(),
+            _ => name,
         }
     }
 

@@ -5,7 +5,12 @@ use warpline::prelude::*;
 use crate::data::random;
 use crate::harness::Outcome;
 
-crate::cases![padded_and_nested, names_do_not_reach_the_compiler, representations_and_generics];
+crate::cases![
+    fields_at_the_offsets_that_name_types,
+    padded_and_nested,
+    names_do_not_reach_the_compiler,
+    representations_and_generics
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 struct Inner {
@@ -103,5 +108,17 @@ fn representations_and_generics(queue: &Queue) -> Outcome {
             Tagged { is_set: byte > flag, values: [aligned, captured, Aligned(byte, high)] };
         (tagged, Tagged { is_set: true, values: [Metres(low as f32)] })
     });
+    Ok(())
+}
+
+/// In C these fields are `f0`, `f16`, `f32` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C)]
+struct Spaced([u32; 4], half::f16, half::f16, [u32; 3], f32, f32, [u32; 6], f64, f64);
+
+fn fields_at_the_offsets_that_name_types(queue: &Queue) -> Outcome {
+    let one = half::f16::ONE;
+    let spaced = Spaced([1; 4], one, -one, [2; 3], 3.0, 4.0, [5; 6], 6.0, 7.0);
+    same!(queue, [spaced], |s: Spaced| Spaced { 1: s.2, 4: s.5, 7: s.8, ..s });
     Ok(())
 }
