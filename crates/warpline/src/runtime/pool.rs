@@ -179,6 +179,10 @@ impl Pool {
         usage.peak = usage.in_use;
     }
 
+    pub(super) fn has_limit(&self) -> bool {
+        lock(&self.state).limit.is_some()
+    }
+
     pub(super) fn set_limit(&self, limit: Option<usize>) {
         lock(&self.state).limit = limit;
         let usage = self.usage();

@@ -137,6 +137,10 @@ impl Queue {
         self.0.pool.set_limit(bytes);
     }
 
+    pub(crate) fn has_memory_limit(&self) -> bool {
+        self.0.pool.has_limit()
+    }
+
     /// Returns the pool's cached memory to the driver or the system. Waits if there is any.
     pub fn trim_memory(&self) {
         if let Some(accelerator) = &self.0.accelerator {

@@ -9,8 +9,11 @@ use crate::{
     Ordered, Result, func,
 };
 
-/// Up to this size, a result gets room for every key.
-const UNSAMPLED_BYTES: usize = 1 << 16;
+/// Up to this size a result gets room for every key, since a sample would cost as much as the work.
+const UNSAMPLED_BYTES: usize = 16 << 20;
+
+/// The same under a memory limit.
+const LIMITED_BYTES: usize = 1 << 16;
 
 /// The keys from which the number of runs is estimated.
 const SAMPLES: usize = 1 << 15;
@@ -21,7 +24,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// a sort, the two zeros of a float are one key, and each NaN is a run of its own.
     ///
     /// Unequal lengths are a `LengthMismatch`. Needs little memory beyond the result, whose length a
-    /// sample of the keys foretells, and waits.
+    /// sample of the keys foretells, and waits. A queue with no memory limit may spend 16 MiB instead.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -39,7 +42,8 @@ impl<K: Ordered> DeviceSlice<K> {
         let input = self.runs_of(values)?;
         // SAFETY: the keys alone decide the runs, and the first key starts one.
         let reduce = |room| unsafe { runs::reduce_within(&input, &op, room) };
-        let is_short = self.len() * (size_of::<K>() + size_of::<V>()) <= UNSAMPLED_BYTES;
+        let most = if self.queue().has_memory_limit() { LIMITED_BYTES } else { UNSAMPLED_BYTES };
+        let is_short = self.len() * (size_of::<K>() + size_of::<V>()) <= most;
         let (firsts, totals) = match reduce(if is_short { self.len() } else { self.likely_runs()? })
         {
             Ok(Some(found)) => found,

@@ -253,8 +253,8 @@ pub(in crate::primitives) unsafe fn sort_segments<K, V: Copy + Send + Sync>(
         let keys = halves.map(|half| half.keys.host_ptr());
         let values = halves.map(|half| half.values.host_ptr());
         let all = Run::<K, V> { keys, values, len: halves[0].keys.len, at: 0, order };
-        // SAFETY: the segments are disjoint parts of the run.
         each(offsets.len().saturating_sub(1), &|at| {
+            // SAFETY: the segments are disjoint parts of the run.
             unsafe { all.part(offsets[at], offsets[at + 1]) }.sort()
         });
     }

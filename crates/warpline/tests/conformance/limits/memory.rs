@@ -36,6 +36,7 @@ fn small_results_need_little(queue: &Queue) -> Outcome {
 
 /// Runs start only where the sample does not look, so that the first attempt has too little room.
 fn runs_that_the_sample_misses(queue: &Queue) -> Outcome {
+    queue.set_memory_limit(Some(64 * MIB));
     let len = 100_003;
     let mut starts = vec![true; len];
     for k in 0..1u64 << 15 {
