@@ -132,6 +132,7 @@ fn points() -> Vec<Vec2> {
     random(1, 60, |bits| Vec2::new((bits % 7) as f32 - 3.0, (bits >> 8 & 3) as f32))
 }
 
+#[allow(clippy::op_ref)]
 fn methods_and_operators(queue: &Queue) -> Outcome {
     let wind = Vec2::new(1.5, -2.0);
     same!(queue, points(), |p: Vec2| {
