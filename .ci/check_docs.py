@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # What the tables name that rustdoc does not list: Rust's own, the ported libraries', the
 # reader's own names, the re-exported crates, and tracing's fields.
 FOREIGN = set("""
-    std bytemuck derive i32 u32 String Vec as_bytes find_map is_lt is_some leading_zeros ok product saturating_add saturating_sub re im
+    std bytemuck derive if i32 i64 u32 String Vec as_bytes find_map is_lt is_some leading_zeros ok product saturating_add saturating_sub re im
     ArgMinMax apply fast_ generate hadd half_ native_ none philox4x32 rsqrt substr
     asm determinant mirrored op sums test
     cuda opencl
