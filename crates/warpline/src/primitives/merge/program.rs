@@ -32,15 +32,6 @@ pub(super) struct Job<'a> {
 
 struct Variant<const SORTS: bool>;
 
-/// The registers that an element takes.
-fn words(layout: &Layout) -> usize {
-    match layout {
-        Layout::Array(element, len) => words(element) * len,
-        Layout::Struct { fields, .. } => fields.iter().map(|(_, field)| words(field)).sum(),
-        _ => layout.size().div_ceil(4),
-    }
-}
-
 impl<'a> Job<'a> {
     /// `declare` writes `cmp`.
     pub fn new<K: Element, V, F: Callable<(K, K)>, const SORTS: bool>(
@@ -86,7 +77,7 @@ impl<'a> Job<'a> {
         let item_bytes =
             (key.size().next_multiple_of(word) + value.size()).next_multiple_of(item_align);
         let item_align = item_align.max(1 << item_bytes.trailing_zeros().min(4));
-        let item_words = words(&key) + words(&value);
+        let item_words = (key.register_bytes() + value.register_bytes()) / 4;
         unit.define("HAS_VALUES", u8::from(value.size() > 0));
         unit.define("ITEM_ALIGN", item_align);
         unit.define("SORTS", u8::from(self.sorts));

@@ -46,7 +46,7 @@ pub(in crate::primitives) fn run_chunks(
 
 /// Runs every task below `count`, also after one has failed, and returns the first one's error.
 ///
-/// Rayon's code is large, so generic code reaches it only through the functions here, which are not.
+/// It is not generic, so rayon's code, which is large, is compiled once for all its callers.
 pub(in crate::primitives) fn each_task(
     count: usize,
     task: &(dyn Fn(usize) -> Result<()> + Sync),
