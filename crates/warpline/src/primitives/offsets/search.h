@@ -4,7 +4,7 @@
 INLINE u64 first_offset_from(GLOBAL const Size* offsets, u64 low, u64 high, u64 limit) {
   while (low < high) {
     u64 step = (high - low) / (WARP + 1) + 1, probe = low + (WARP_LANE + 1) * step - 1;
-    u32 below = popcount32(ballot(probe < high && offsets[probe] < limit));
+    u32 below = lanes_in(ballot(probe < high && offsets[probe] < limit));
     if (below < WARP) high = LESSER(high, low + (below + 1) * step - 1);
     low += below * step;
   }

@@ -49,8 +49,8 @@ INLINE void reduce_pieces(Ctx* c, LOCAL const Item* run, u32 from, u32 to, Item*
   bool is_long = WARP > 1 && to > from + SHORT;
   if (to > from && !is_long) *total = reduce_by_lane(c, run, from, to);
 #if WARP > 1
-  for (u32 longs = ballot(is_long); longs; longs &= longs - 1) {
-    u32 lane = TRAILING_ZEROS(longs);
+  for (Mask longs = ballot(is_long); longs; longs &= longs - 1) {
+    u32 lane = first_lane(longs);
     Item piece = reduce_by_warp(c, run, warp_read(from, lane), warp_read(to, lane));
     if (WARP_LANE == lane) *total = piece;
   }
@@ -76,7 +76,8 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
     barrier_warp();
 
     // Each lane takes a segment, until one reaches the run's end.
-    for (u32 idle = 0, reaching = 0; reaching == 0;) {
+    Mask reaching = 0;
+    for (u32 idle = 0; reaching == 0;) {
       u64 own = LESSER(s + WARP_LANE, totals_len), start = offsets[own], stop = offsets[LESSER(own + 1, totals_len)];
       u32 from = (u32)(LESSER(GREATER(start, at), run_end) - at), to = (u32)(LESSER(stop, run_end) - at);
       Item total = open;
@@ -87,8 +88,8 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
         else if (stop <= run_end || run_end == end) heads[start < first ? range : ranges + range] = total;
       }
       reaching = ballot(stop >= run_end);
-      if (reaching) open = read_item(total, TRAILING_ZEROS(reaching));
-      s += popcount32(ballot(own < totals_len && stop <= run_end));
+      if (reaching) open = read_item(total, first_lane(reaching));
+      s += lanes_in(ballot(own < totals_len && stop <= run_end));
 
       // A search passes over a long row of empty segments.
       idle = ballot(to > from) ? 0 : idle + 1;

@@ -1,11 +1,10 @@
 // Operations among the lanes of a warp and of a group.
 //
-// A warp is 32 lanes on NVIDIA and one lane elsewhere, so kernels that are written for warps assume
-// no lockstep. All lanes of a warp must reach a warp operation together.
+// A warp is 32 lanes on NVIDIA, a sub-group of up to 64 where the driver has those, and one lane elsewhere.
+// So kernels assume no lockstep. All lanes of a warp must reach a warp operation together.
 
 #define WARP_LANE (LANE % WARP)
 #define WARP_INDEX (LANE / WARP)
-#define LANES_BEFORE ((1u << WARP_LANE) - 1) // as a mask of its warp
 #define CEILING(a, b) (((a) + (b) - 1) / (b))
 
 #ifdef __CUDACC__
@@ -16,6 +15,19 @@
 #define TRAILING_ZEROS(x) popcount32(~(x) & ((x) - 1))
 // The 32 bits from bit `first`, which is at most 32, of two words.
 #define BITS_FROM(words, first) ((u32)(((u64)(words)[1] << 32 | (words)[0]) >> (first)))
+
+// Some lanes of a warp, a bit for each.
+#if WARP > 32
+typedef u64 Mask;
+#define lanes_in(mask) ((u32)popcount((Mask)(mask)))
+#define last_lane(mask) (63 - leading_zeros64(mask))
+#else
+typedef u32 Mask;
+#define lanes_in(mask) popcount32(mask)
+#define last_lane(mask) (31 - leading_zeros32(mask))
+#endif
+#define first_lane(mask) lanes_in(~(mask) & ((mask) - 1))
+#define LANES_BEFORE (((Mask)1 << WARP_LANE) - 1)
 
 // Asks the cache for `len` elements, on a group of `lanes`.
 #define PREFETCH(elements, len, lanes)                                                   \

@@ -36,8 +36,8 @@ typedef struct {
 
 INLINE void find_cuts_in_warp(LOCAL Sorter* sorter, u32 cuts, u32* earlier, u32* later) {
   u32 first = LANE * WINDOW + TRAILING_ZEROS(cuts), last = LANE * WINDOW + 31 - leading_zeros32(cuts);
-  u32 having = ballot(cuts != 0), before = having & LANES_BEFORE, after = having & ~LANES_BEFORE << 1;
-  *earlier = warp_read(last, (31 - leading_zeros32(before)) % WARP), *later = warp_read(first, TRAILING_ZEROS(after) % WARP);
+  Mask having = ballot(cuts != 0), before = having & LANES_BEFORE, after = having & ~LANES_BEFORE << 1;
+  *earlier = warp_read(last, last_lane(before) % WARP), *later = warp_read(first, first_lane(after) % WARP);
   if (!before) *earlier = NO_CUT;
   if (!after) *later = NO_CUT;
   if (WARP_LANE == 0) sorter->first_cuts[WARP_INDEX] = cuts ? first : *later;

@@ -63,14 +63,15 @@ INLINE void count_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
 INLINE void group_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, const Rank* ranks) {
   READ_DIGIT(task);
   u32 fullest = shared->fullest;
-  bool is_ordered = WARP > 1 && popcount32(ballot(((ranks[0] ^ ranks[SPLIT_ITEMS / 8]) >> shift) == 0)) == WARP;
+  bool is_ordered = WARP > 1 && lanes_in(ballot(((ranks[0] ^ ranks[SPLIT_ITEMS / 8]) >> shift) == 0)) == WARP;
   if (WARP > 1 && whole && (is_ordered || fullest / MAX_BINS > SPLIT_TILE / CROWD)) {
     shift = afresh(shift);
     FOR_OWN_KEYS(j) {
       u32 d = DIGIT_OF(ranks[j]), likely = is_ordered ? warp_read(d, 0) : fullest % MAX_BINS;
-      u32 alike = ballot(d == likely), earlier = d == likely ? popcount32(alike & LANES_BEFORE) : 0, place = 0;
-      if (earlier == 0) place = add_atomic(&shared->bins[d], d == likely ? popcount32(alike) : 1u);
-      u32 reserved = warp_read(place, popcount32(~alike & (alike - 1)));
+      Mask alike = ballot(d == likely);
+      u32 earlier = d == likely ? lanes_in(alike & LANES_BEFORE) : 0, place = 0;
+      if (earlier == 0) place = add_atomic(&shared->bins[d], d == likely ? lanes_in(alike) : 1u);
+      u32 reserved = warp_read(place, first_lane(alike));
       shared->tile[d == likely ? reserved + earlier : place] = (Key)ranks[j];
     }
     return;

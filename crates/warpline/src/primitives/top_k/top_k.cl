@@ -72,7 +72,7 @@ INLINE void find_floor(List* list, Order order, const bool are_keys, GLOBAL cons
   }
   for (Rank bit = LAST_RANK / 2 + 1; bit != 0; bit /= 2) {
     u32 reaching = 0;
-    UNROLL for (u32 r = 0; r < ROWS; r++) reaching += popcount32(ballot(maxima[r] >= (list->least | bit)));
+    UNROLL for (u32 r = 0; r < ROWS; r++) reaching += lanes_in(ballot(maxima[r] >= (list->least | bit)));
     if (reaching >= list->k) list->least |= bit;
     if (reaching == list->k) break;
   }
@@ -94,8 +94,8 @@ INLINE void offer(List* list, Order order, const bool are_keys, GLOBAL const Key
     for (rows &= (2u << last / WARP) - 1; rows; rows &= rows - 1) {
       const u32 i = TRAILING_ZEROS(rows) * WARP + WARP_LANE;
       const Entry entry = {RANK_AT(i), are_keys ? (u32)from + i : own_entries[LESSER(i, last)].position};
-      for (u32 better = ballot(i <= last && is_better(list, entry.rank)); better;) {
-        insert(list, read_entry(entry, TRAILING_ZEROS(better)));
+      for (Mask better = ballot(i <= last && is_better(list, entry.rank)); better;) {
+        insert(list, read_entry(entry, first_lane(better)));
         better &= (better - 1) & ballot(is_better(list, entry.rank));
       }
     }
