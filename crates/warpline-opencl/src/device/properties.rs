@@ -286,6 +286,17 @@ impl Device {
         })
     }
 
+    /// The widths of sub-group that a kernel can require with `intel_reqd_sub_group_size`. None without
+    /// `cl_intel_subgroups` and `cl_intel_required_subgroup_size`.
+    pub fn intel_sub_group_sizes(&self) -> Result<Vec<usize>> {
+        if !self.has_extension("cl_intel_subgroups")?
+            || !self.has_extension("cl_intel_required_subgroup_size")?
+        {
+            return Ok(Vec::new());
+        }
+        self.get(sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL)
+    }
+
     /// The major and minor compute capability, on NVIDIA's platform.
     pub fn nvidia_compute_capability(&self) -> Result<Option<(u32, u32)>> {
         if !self.has_extension("cl_nv_device_attribute_query")? {

@@ -27,7 +27,7 @@ impl Knob {
 
     /// The value as a group's size.
     pub(super) fn lanes(&self, profile: &Profile) -> usize {
-        self.get(profile).min(profile.max_lanes)
+        self.get(profile).max(profile.warp()).min(profile.max_lanes)
     }
 }
 
@@ -48,65 +48,75 @@ macro_rules! knobs {
 // share a multiprocessor, which caps registers and sizes the grids that loop. THREADS: the same, in lanes.
 knobs! {
     //                  NVIDIA  other GPU  CPU
-    MAP_LANES           256     128        16
-    MAP_BYTES           32      16         1024
+    MAP_LANES           256     256        16
+    MAP_BYTES           32      64         1024
     MAP_FILTER_GROUPS   64      64         64   // for each multiprocessor, after a filter
 
-    REDUCE_LANES        512     128        4
-    REDUCE_BYTES        128     32         256
-    REDUCE_RESIDENT     2       8          8
+    REDUCE_LANES        512     256        4
+    REDUCE_BYTES        128     128        256
+    REDUCE_RESIDENT     2       4          8
     REDUCE_LEAST_WARPS  4       1          1    // of a group, that a short input keeps busy
     REDUCE_THIN_RESIDENT 3      8          8    // if a lane holds one item
 
-    SCAN_LANES          256     128        8
-    SCAN_BYTES          384     64         2048
+    SCAN_LANES          256     256        8
+    SCAN_BYTES          384     128        2048
     SCAN_PACK_BYTES     32      16         16   // if nothing is stored
     SCAN_AHEAD          2       0          0    // prefetch distance, in tiles for two multiprocessors
     SCAN_AHEAD_OUT      1       0          0    // the same, if results are stored
     SCAN_RESIDENT       2       1          1
 
-    COMPACT_LANES       256     128        8
-    COMPACT_BYTES       128     64         2048
+    RAKE                8       8          8    // totals that a lane scans in local memory
+    SPINE_BYTES         16384   16384      4096 // of the tiles' totals that are scanned at once
+
+    COMPACT_LANES       256     256        8
+    COMPACT_BYTES       128     96         2048
     COMPACT_RESIDENT    4       1          1
     SHARE_OUT_RESIDENT  4       1          1
 
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
     KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
     KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
-    KEYS_OVERLAP        8       4          1    // local atomics in flight
+    KEYS_DIGIT_BITS     8       8          8
+    KEYS_LONG_BIT       0       1          0    // whether long segments take a bit more than short jobs would allow
+    KEYS_BATCH          32      16         32   // tiles or jobs whose descriptions a group fetches at once
+    KEYS_OVERLAP        8       8          1    // local atomics in flight
     COUNT_LANES         512     256        64
-    COUNT_THREADS       1024    1024       128
+    COUNT_THREADS       1024    3072       128
     SPLIT_LANES         1024    256        64
-    SPLIT_BYTES         128     64         256
-    SPLIT_THREADS       1024    1024       128
+    SPLIT_TEAM          32      32         1
+    SPLIT_BYTES         128     104        256
+    SPLIT_THREADS       1024    3072       128
     SPLIT_MIN_BITS      7       7          7
     SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
     SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17
+    FINISH_WINDOW_WIDE  17      9          17   // for 8-byte keys
     FINISH_BINS         12      12         12
-    FINISH_THREADS      1024    1024       1024
+    FINISH_THREADS      1024    3072       1024
     FINISH_TRIES        2       2          2    // window sorts before a merge sort
 
-    PAIRS_LANES         512     128        4
-    PAIRS_BYTES         128     64         8192
-    PAIRS_THREADS       1024    512        16
+    PAIRS_LANES         512     256        4
+    PAIRS_TEAM          0       16         0    // lanes that rank by marks; 0 is a warp, by ballots
+    PAIRS_BYTES         128     112        8192
+    PAIRS_THREADS       1024    1536       16
     PAIRS_LONG_LANES    512     0          0
     PAIRS_LONG_BYTES    352     0          0
     PAIRS_LONG_FROM     3       0          0    // tiles for each multiprocessor
-    PAIRS_DIGIT_BITS    8       4          8
+    PAIRS_DIGIT_BITS    8       8          8
+    PAIRS_LOADS_FIRST   1       0          0
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
     ROUNDS_FROM         16000000 100000    0    // pairs with 8-byte keys that may go from the top digit; 0 is never
-    ROUNDS_FROM_NARROW  48000000 100000    0    // the same for 4-byte keys, but in an argsort
-    ROUND_COST          13      12         12   // in tenths of a plain pass
-    ROUND_LANES         512     128        4
-    ROUND_BYTES         352     64         2048
-    ROUND_THREADS       512     512        16
-    ROUND_COUNT_THREADS 1536    1024       128
-    ROUND_PLAN_LANES    256     64         16
-    JOB_COST            11      9          9
-    JOB_CROWD_COST      22      22         22
+    ROUNDS_FROM_NARROW  48000000 4294967295 0    // the same for 4-byte keys, but in an argsort
+    ROUND_COST          13      11         12   // in tenths of a plain pass
+    ROUND_LANES         512     256        4
+    ROUND_BYTES         352     112        2048
+    ROUND_THREADS       512     1024       16
+    ROUND_COUNT_THREADS 1536    2048       128
+    ROUND_PLAN_LANES    256     256        16
+    JOB_COST            11      18         9
+    JOB_CROWD_COST      22      30         22
     JOB_LANES           512     256        64
     JOB_WINDOW          17      17         29
     JOB_THREADS         1024    1024       128
@@ -121,16 +131,16 @@ knobs! {
     TOP_RESIDENT        8       8          4
     TOP_RANGE           40      40         40   // a warp's least range, in multiples of k
 
-    MERGE_LANES         512     128        32
-    MERGE_WORDS         17      7          15
+    MERGE_LANES         512     256        32
+    MERGE_WORDS         17      17         15
     MERGE_RESIDENT      4       1          1
     MERGE_SPLIT_LANES   64      64         16
     MERGE_SORT_LANES    1024    256        64
-    MERGE_SORT_WORDS    17      7          15
+    MERGE_SORT_WORDS    17      17         15
     MERGE_SORT_RESIDENT 2       1          1
 
-    HISTOGRAM_LANES     512     128        4
-    HISTOGRAM_BYTES     128     32         256
+    HISTOGRAM_LANES     512     256        4
+    HISTOGRAM_BYTES     128     64         256
     HISTOGRAM_SLOTS     11264   4096       4096
-    HISTOGRAM_RESIDENT  3       4          2
+    HISTOGRAM_RESIDENT  3       8          2
 }

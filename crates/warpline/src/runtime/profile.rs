@@ -13,7 +13,7 @@ pub(crate) enum Tuning {
 /// What a kernel may assume of a device, beyond what OpenCL promises.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Traits {
-    /// Lanes that exchange values without a barrier: 1 or 32.
+    /// Lanes that exchange values without a barrier: a power of two, up to 64.
     pub(crate) warp: usize,
     /// A group that has started keeps running, so a later one may wait for it.
     pub(crate) makes_progress: bool,
@@ -39,11 +39,11 @@ impl Traits {
         warp: 1,
         makes_progress: false,
         has_device_fence: false,
-        stages: false,
+        stages: true,
         tuning: Tuning::Gpu,
     };
 
-    pub(crate) const CPU: Self = Self { tuning: Tuning::Cpu, ..Self::GPU };
+    pub(crate) const CPU: Self = Self { stages: false, tuning: Tuning::Cpu, ..Self::GPU };
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +66,14 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
+    /// The same device as the least of GPUs: one with no warps, 256 lanes and 32 KiB of local memory.
+    #[cfg(any(feature = "opencl", feature = "_testing"))]
+    pub(crate) fn portable(self) -> Self {
+        let local_bytes = self.local_bytes.min(32 << 10);
+        let max_lanes = self.max_lanes.min(256);
+        Self { traits: Traits::GPU, max_lanes, local_bytes, large_local_bytes: local_bytes, ..self }
+    }
+
     pub(crate) fn warp(&self) -> usize {
         self.traits.warp
     }

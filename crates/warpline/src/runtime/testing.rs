@@ -8,6 +8,8 @@ use super::{Blueprint, Buffer, Device, DeviceVec, Entry, Profile, Queue, Traits}
 use crate::{Error, ErrorKind, Result};
 
 const IMITATED_WARPS: &str = include_str!("imitated_warps.h");
+/// Unrolled kernels with sub-groups would take Intel's compiler for CPUs minutes.
+const NO_UNROLLING: &str = "#define _Pragma(text) __attribute__((opencl_unroll_hint(1)))\n";
 
 /// How a [`disguise`]d device differs from the real one.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,8 @@ pub struct Disguise {
     pub max_lanes: Option<usize>,
     /// Gets NVIDIA's kernels, whose warps are played by sub-groups. For Intel's OpenCL on a CPU.
     pub imitates_warps: bool,
+    /// Gets the kernels of a GPU that has sub-groups of this width. For Intel's OpenCL on a CPU.
+    pub sub_group: Option<usize>,
     /// Replace entries of the tuning table, by name.
     pub tuning: Vec<(String, usize)>,
     /// Counts down with each call to the driver. The call that takes it from 1 to 0 fails.
@@ -99,15 +103,7 @@ pub(super) fn save_for_cuda(draw: &dyn Fn(&Profile) -> Result<Blueprint>) {
         has_f64: true,
         overrides: parse_tuning(&tuning).expect("WARPLINE_TEST_TUNING is NAME=VALUE,..."),
     };
-    let (local_bytes, large_local_bytes) = (32 << 10, 32 << 10);
-    let unknown = Profile {
-        traits: Traits::GPU,
-        capability: 0,
-        max_lanes: 256,
-        local_bytes,
-        large_local_bytes,
-        ..h100.clone()
-    };
+    let unknown = Profile { capability: 0, ..h100.clone().portable() };
     for (profile, extension) in [(h100, "cu"), (unknown, "cl")] {
         let Ok(Blueprint { source, entries, .. }) = draw(&profile) else { continue };
         let name = format!(
@@ -165,14 +161,15 @@ impl Adapter for Disguised<Arc<dyn Adapter>> {
 impl Driver for Disguised<Box<dyn Driver>> {
     fn profile(&self) -> Profile {
         let real = Profile { overrides: self.1.tuning.clone(), ..self.0.profile() };
-        match self.1.max_lanes {
-            Some(max_lanes) => {
-                Profile { traits: Traits::GPU, max_lanes: max_lanes.min(real.max_lanes), ..real }
+        match (self.1.max_lanes, self.1.sub_group) {
+            (Some(lanes), _) => Profile { max_lanes: lanes.min(real.max_lanes), ..real }.portable(),
+            (_, Some(warp)) => {
+                Profile { traits: Traits { warp, ..Traits::GPU }, ..real.portable() }
             }
-            None if self.1.imitates_warps => {
+            _ if self.1.imitates_warps => {
                 Profile { traits: Traits::NVIDIA, max_lanes: 1024, ..real }
             }
-            None => real,
+            _ => real,
         }
     }
 
@@ -185,8 +182,11 @@ impl Driver for Disguised<Box<dyn Driver>> {
     }
 
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let needs_warps = self.1.imitates_warps && source.contains("#define WARP 32\n");
-        let prelude = if needs_warps { IMITATED_WARPS } else { "" };
+        let prelude = match source.contains("#define WARP 1\n") {
+            false if self.1.imitates_warps => [NO_UNROLLING, IMITATED_WARPS].concat(),
+            false if self.1.sub_group.is_some() => NO_UNROLLING.into(),
+            _ => String::new(),
+        };
         let real = self.real("build")?;
         let _turn = self.1.builds.read();
         real.build(&format!("{prelude}{source}"), entries, keep)

@@ -7,6 +7,7 @@
 //! | `WARPLINE_TEST_EXACT_MEMORY` | If set, pools neither pad nor reuse blocks, for memory checkers. |
 //! | `WARPLINE_TEST_WARPS` | If set, the OpenCL device, which must be Intel's CPU, runs the kernels of NVIDIA's. |
 //! | `WARPLINE_TEST_PORTABLE` | If set, the OpenCL device runs the kernels of an unknown GPU. |
+//! | `WARPLINE_TEST_SUB_GROUP` | A width. The OpenCL device, which must be Intel's, runs the kernels of a GPU with such sub-groups. |
 //!
 //! OpenCL's best device is used, so a GPU if there is one.
 
@@ -79,10 +80,12 @@ fn find(backend: &str) -> warpline::Result<Device> {
     let asks = |name: &str| backend == "opencl" && std::env::var_os(name).is_some();
     let imitates_warps = asks("WARPLINE_TEST_WARPS");
     let max_lanes = asks("WARPLINE_TEST_PORTABLE").then_some(usize::MAX);
-    if !imitates_warps && max_lanes.is_none() {
+    let width = std::env::var("WARPLINE_TEST_SUB_GROUP").ok().filter(|_| backend == "opencl");
+    let sub_group = width.map(|width| width.parse().expect("WARPLINE_TEST_SUB_GROUP is a number"));
+    if !imitates_warps && max_lanes.is_none() && sub_group.is_none() {
         return Ok(device);
     }
-    Ok(disguise(&device, Disguise { imitates_warps, max_lanes, ..Disguise::default() }))
+    Ok(disguise(&device, Disguise { imitates_warps, max_lanes, sub_group, ..Disguise::default() }))
 }
 
 pub fn run(modules: &[&'static [Case]]) -> ExitCode {

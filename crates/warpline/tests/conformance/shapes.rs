@@ -65,7 +65,7 @@ fn tuned(queue: &Queue, tuning: &str) -> warpline::Result<Queue> {
 fn many_rounds_and_wide_indices(queue: &Queue) -> Outcome {
     let queue = tuned(
         queue,
-        "FINISH_LANES=32,FINISH_WINDOW=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8",
+        "FINISH_LANES=32,FINISH_WINDOW_WIDE=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8",
     )?;
     sorts::distributions(&queue, large(&queue) / 4, |bits| bits)
 }

@@ -14,6 +14,8 @@ const MAX_STAGED_BYTES: usize = 32;
 /// What the fields of `share_out.cl` can count: so many ways, and so many items for each warp.
 const MAX_WAYS: usize = 3;
 const MAX_SHARED_RUN: usize = 1023;
+/// The same for `interleaved.cl`.
+const MAX_INTERLEAVED_TILE: usize = 65_535;
 
 struct Compact<const WAYS: usize>;
 
@@ -151,31 +153,41 @@ fn draw(
     ways: usize,
 ) -> Result<Blueprint> {
     let item_bytes = (input.item)().size();
+    // A row's count fits a byte.
+    let max_pack = (128 / profile.warp()).min(4);
     let shape =
-        Shape { pack_bytes: 16, lane_bytes: COMPACT_BYTES.get(profile), max_pack: 4, output: None };
+        Shape { pack_bytes: 16, lane_bytes: COMPACT_BYTES.get(profile), max_pack, output: None };
     let mut tiling = input.declare(profile, &shape, &[("way_of", way_of)]);
-    let lanes = COMPACT_LANES.lanes(profile);
-    let room = profile.large_local_bytes.saturating_sub(counts(ways).local_bytes(profile, lanes));
-    let rows_that_fit = room / (lanes * tiling.pack * item_bytes);
-    let stages = profile.traits.stages && item_bytes <= MAX_STAGED_BYTES && rows_that_fit > 0;
-    if stages {
-        tiling.rows = tiling.rows.min(rows_that_fit);
-    }
-    let (name, kernel, resident) = if ways == 1 {
-        ("compact", include_str!("compact.cl"), COMPACT_RESIDENT)
-    } else {
-        tiling.rows = tiling.rows.min(MAX_SHARED_RUN / (profile.warp() * tiling.pack));
-        ("share_out", include_str!("share_out.cl"), SHARE_OUT_RESIDENT)
+    let (lanes, interleaves) = (COMPACT_LANES.lanes(profile), tiling.interleave(profile));
+    let chained = counts(ways).local_bytes(profile, if interleaves { 0 } else { lanes });
+    let room = profile.large_local_bytes.saturating_sub(chained);
+    let staged_row = lanes * tiling.pack * item_bytes;
+    let stages = profile.traits.stages && item_bytes <= MAX_STAGED_BYTES && staged_row <= room;
+    let count_bytes = (2 * ways).next_power_of_two().max(4);
+    let local_bytes = |rows: usize| {
+        let counts = if interleaves { Chain::parts_bytes(lanes * rows, count_bytes) } else { 0 };
+        counts.max(if stages { rows * staged_row } else { 0 })
     };
-    let tile = tiling.close(lanes);
+    let (name, resident) =
+        if ways == 1 { ("compact", COMPACT_RESIDENT) } else { ("share_out", SHARE_OUT_RESIDENT) };
+    let (kernel, most_rows) = match ways {
+        _ if interleaves => {
+            (include_str!("interleaved.cl"), MAX_INTERLEAVED_TILE / (lanes * tiling.pack))
+        }
+        1 => (include_str!("compact.cl"), usize::MAX),
+        _ => (include_str!("share_out.cl"), MAX_SHARED_RUN / (profile.warp() * tiling.pack)),
+    };
+    let fits = |&rows: &usize| local_bytes(rows) <= room;
+    tiling.rows = (1..=tiling.rows.min(most_rows)).rfind(fits).unwrap_or(1);
     let entry =
-        Entry { name, lanes, tile, local_bytes: if stages { tile * item_bytes } else { 0 } };
+        Entry { name, lanes, tile: tiling.close(lanes), local_bytes: local_bytes(tiling.rows) };
     let mut unit = tiling.unit;
     let list = |prefix: &str| String::from_iter((0..ways).map(|way| format!("{prefix}{way}, ")));
     unit.define("ENTRY_NAME", name);
     unit.define("WAYS", ways);
     unit.define("WAYS_PARAMS", list("GLOBAL Item* out"));
     unit.define("WAYS_OUTPUTS", list("out"));
+    unit.append(&format!("typedef u{} Counts;", 8 * count_bytes));
     unit.define("STAGES", u8::from(stages));
     unit.define("RESIDENT", resident.get(profile));
     let entries = counts(ways).declare(&mut unit, profile, None, entry);

@@ -38,7 +38,7 @@ KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u6
     if (can_read_whole(c, (tile + 1) * TILE, n)) {
       Item items[ITEMS];
       bool kept[ITEMS];
-      read_items(c, share_of_run(tile * WARPS + WARP_INDEX, n), true, items, kept);
+      read_items(c, share_of_run(tile * TEAMS + TEAM_INDEX, n), true, items, kept);
       UNROLL for (u32 j = 0; j < ITEMS; j++) {
         if (kept[j]) count_item(own, items[j], (u32)bins, (u32)spread);
       }

@@ -41,6 +41,7 @@ fn draw(profile: &Profile, input: &Input<'_>) -> Result<Blueprint> {
         output: None,
     };
     let mut tiling = input.declare(profile, &shape, &[]);
+    tiling.interleave(profile);
     let lanes = HISTOGRAM_LANES.lanes(profile);
     let slots = HISTOGRAM_SLOTS.get(profile).min(profile.large_local_bytes / 4 - 64);
     let few = Entry { name: "count_few", lanes, tile: tiling.close(lanes), local_bytes: 4 * slots };

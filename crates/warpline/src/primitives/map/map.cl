@@ -21,7 +21,7 @@ KERNEL(LANES, 1) map(OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   n = EXTENT(n);
   for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
-    Share share = share_of_run(tile * WARPS + WARP_INDEX, n);
+    Share share = share_of_run(tile * TEAMS + TEAM_INDEX, n);
     if (can_read_whole(c, (tile + 1) * TILE, n) && can_write_whole(OUTPUT)) {
       map_share(c, OUTPUT, share, true);
     } else {

@@ -91,6 +91,7 @@ fn draw(
     let shape = Shape { pack_bytes: 16, lane_bytes: MAP_BYTES.get(profile), max_pack, output };
     let mut tiling =
         input.declare(profile, &shape, action.map(|action| ("act", action)).as_slice());
+    tiling.interleave(profile);
     let lanes = MAP_LANES.lanes(profile);
     let entry = Entry { name: "map", lanes, tile: tiling.close(lanes), local_bytes: 0 };
     tiling.unit.append(include_str!("map.cl"));

@@ -153,6 +153,9 @@ impl Reduction<'_> {
         let lane_bytes = REDUCE_BYTES.get(profile);
         let shape = Shape { pack_bytes: 16, lane_bytes, max_pack: 16, output: None };
         let mut tiling = self.input.declare(profile, &shape, &[("combine", self.op)]);
+        if self.law == Law::Commutes {
+            tiling.interleave(profile);
+        }
         let local_bytes = |lanes| lanes / profile.warp() * self.partial_bytes + 256;
         let lanes =
             fit_lanes(profile, REDUCE_LANES.lanes(profile), profile.local_bytes, local_bytes)?;

@@ -34,8 +34,18 @@ INLINE Partial warp_reduce(Ctx* c, Partial own) {
 INLINE Partial combine_warps(Ctx* c, Partial own, LOCAL Partial* warps, u32 count) {
   if (WARP_LANE == WARP - 1) warps[WARP_INDEX] = own;
   barrier_local();
+#if WARP == 1 && WARPS > 16 && !ON_CPU && !LARGE_ITEMS
+  const u32 step = 16;
+  if (LANE % step == 0) {
+    _Pragma("unroll 4") for (u32 w = LANE + 1; w < LESSER(LANE + step, count); w++) merge(c, &own, warps[w]);
+    warps[LANE] = own;
+  }
+  barrier_local();
+#else
+  const u32 step = 1;
+#endif
   if (LANE == WARP - 1) {
-    _Pragma("unroll 4") for (u32 w = 1; w < count; w++) merge(c, &own, warps[w]);
+    _Pragma("unroll 4") for (u32 w = step; w < count; w += step) merge(c, &own, warps[w]);
   }
   return own;
 }
@@ -124,25 +134,25 @@ KERNEL(LANES, RESIDENT) reduce(OWN_PARAMS u64 n, KERNEL_PARAMS) {
   if (LANE == 0 && GROUPS > 1) ticket = add_atomic(&signals->counters[0], 1u);
   Partials partials = board;
 #else
-  const u32 busy = WARPS;
+  const u32 busy = TEAMS;
 #endif
   Partial own;
   own.present = false;
 
-  // Warps take runs in turn where order does not matter, and neighbouring runs where it does.
+  // Teams take runs in turn where order does not matter, and neighbouring runs where it does.
   n = EXTENT(n);
-  u64 runs = n / WARP_TILE + (n % WARP_TILE > 0), all_warps = GROUPS * busy, warp = GROUP * busy + WARP_INDEX;
+  u64 runs = n / TEAM_TILE + (n % TEAM_TILE > 0), teams = GROUPS * busy, team = GROUP * busy + TEAM_INDEX;
   const bool in_turn = COMMUTES && !ON_CPU;
-  u64 each = CEILING(runs, all_warps), end = in_turn ? runs : LESSER((warp + 1) * each, runs);
-  if (WARP_INDEX >= busy) end = 0;
-  for (u64 run = in_turn ? warp : warp * each; run < end; run += in_turn ? all_warps : 1) {
-    if (can_read_whole(c, (run + 1) * WARP_TILE, n)) {
+  u64 each = CEILING(runs, teams), end = in_turn ? runs : LESSER((team + 1) * each, runs);
+  if (TEAM_INDEX >= busy) end = 0;
+  for (u64 run = in_turn ? team : team * each; run < end; run += in_turn ? teams : 1) {
+    if (can_read_whole(c, (run + 1) * TEAM_TILE, n)) {
       reduce_share(c, &own, share_of_run(run, n), true);
     } else {
       reduce_share(c, &own, share_of_run(run, n), false);
     }
   }
-  own = combine_warps(c, COMMUTES ? warp_reduce(c, own) : own, warps, busy);
+  own = combine_warps(c, COMMUTES ? warp_reduce(c, own) : own, warps, INTERLEAVES ? WARPS : busy);
   if (LANE == WARP - 1) {
     if (GROUPS == 1) {
       deliver(c, own, mailbox);

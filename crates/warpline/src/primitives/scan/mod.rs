@@ -155,9 +155,18 @@ impl Scan<'_> {
         let shape = Shape { pack_bytes, lane_bytes: SCAN_BYTES.get(profile), max_pack: 16, output };
         let mut tiling =
             self.input.declare(profile, &shape, &[("combine", self.op), ("emit", self.emit)]);
-        let lanes = fit_lanes(profile, SCAN_LANES.lanes(profile), profile.local_bytes, |lanes| {
-            self.chain.local_bytes(profile, lanes)
-        })?;
+        let interleaves = tiling.interleave(profile);
+        let local_bytes = |lanes: usize, rows: usize| match interleaves {
+            true => {
+                Chain::parts_bytes(lanes * rows, item.size()) + self.chain.local_bytes(profile, 0)
+            }
+            false => self.chain.local_bytes(profile, lanes),
+        };
+        let room = profile.local_bytes;
+        let lanes =
+            fit_lanes(profile, SCAN_LANES.lanes(profile), room, |lanes| local_bytes(lanes, 1))?;
+        tiling.rows =
+            (1..=tiling.rows).rfind(|&rows| local_bytes(lanes, rows) <= room).unwrap_or(1);
         let entry = Entry { name: "scan", lanes, tile: tiling.close(lanes), local_bytes: 0 };
         let mut unit = tiling.unit;
         unit.hold(item.size(), Input::combining_copies(profile));

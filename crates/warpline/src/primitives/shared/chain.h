@@ -3,7 +3,8 @@
 //
 // With LOOKS_BACK, a group posts its tile's total on the board and reads those of earlier tiles, so
 // that one launch does all. Otherwise no group waits for another: a first launch only stores the
-// totals, chain_spine combines them, and a second launch reads the results.
+// totals, chain_spine combines them, and a second launch reads the results. A kernel that INTERLEAVES has no
+// warps, and stores and reads its tile's total itself.
 
 #if COUNTS == 1
 typedef u64 Total;
@@ -25,7 +26,7 @@ DECLARE_SHUFFLE(Total, shuffle_total_up, warp_read_back)
 #define CHAIN_PARAMS GLOBAL Total* totals, u64 totals_only,
 
 typedef struct {
-  Total warps[WARPS];
+  Total warps[INTERLEAVES ? 1 : WARPS];
   Total before_tile;
   u32 tile;
 } ChainLocal;
@@ -201,21 +202,25 @@ INLINE bool chain_finish(Ctx* c, const Chain* chain, u32 complete, Total* before
 }
 
 #if !LOOKS_BACK
+DECLARE_PARTS(Total, combine, SPINE_PARTS, scan_spine, spine_through)
+
 // One group replaces each of `count` totals by the combination through it.
-KERNEL(WARPS, 1) chain_spine(GLOBAL Total* totals, u64 count, KERNEL_PARAMS) {
+KERNEL(LANES, 1) chain_spine(GLOBAL Total* totals, u64 count, KERNEL_PARAMS) {
   KERNEL_CONTEXT
-  LOCAL_VARIABLE Total runs[WARPS];
+  LOCAL_VARIABLE Total parts[PART_AT(SPINE_PARTS)];
   if (IS_BOUNDED) count = LIVE_TILES(EXTENT(count * TILE));
-  u64 run = CEILING(count, WARPS), first = LANE * run, end = LESSER(first + run, count);
-  for (u64 t = first + 1; t < end; t++) totals[t] = combine(c, totals[t - 1], totals[t]);
-  if (first < end) runs[LANE] = totals[end - 1];
-  barrier_local();
-  if (LANE == 0) {
-    for (u32 lane = 1; lane * run < count; lane++) runs[lane] = combine(c, runs[lane - 1], runs[lane]);
-  }
-  barrier_local();
-  if (LANE > 0) {
-    for (u64 t = first; t < end; t++) totals[t] = combine(c, runs[LANE - 1], totals[t]);
+  // A turn starts from the last total of the one before.
+  for (u64 first = 0; first + 1 < count; first += SPINE_PARTS - 1) {
+    const u32 len = (u32)LESSER(count - first, (u64)SPINE_PARTS);
+#if LARGE_ITEMS
+    ROLLED
+#else
+    _Pragma("unroll 8")
+#endif
+    for (u32 i = LANE; i < len; i += LANES) parts[PART_AT(i)] = totals[first + i];
+    scan_spine(c, parts, len);
+    ROLLED for (u32 i = LANE; i < len; i += LANES) totals[first + i] = spine_through(c, parts, i);
+    barrier_all();
   }
 }
 #endif

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::element::Layout;
 use crate::lang::Unit;
+use crate::primitives::tuning::{RAKE, SPINE_BYTES};
 use crate::runtime::{Bindings, Entry, Profile, Program, Session};
 
 /// Larger totals would take too many words on the board.
@@ -25,6 +26,11 @@ impl Chain {
         (lanes / profile.warp() + 2) * self.total_bytes + 256
     }
 
+    /// The room that `parts.h` needs for so many parts of `bytes`.
+    pub fn parts_bytes(parts: usize, bytes: usize) -> usize {
+        (parts + parts / 32) * bytes
+    }
+
     /// Appends `chain.h`, and returns the entries to follow `kernel`'s. A `total` of `None` is a
     /// row of `u64` counts, which the header adds up itself.
     pub fn declare(
@@ -39,13 +45,15 @@ impl Chain {
         unit.define("SLOT_WORDS", self.slot_words());
         unit.define("COUNTS", if total.is_none() { self.total_bytes / 8 } else { 0 });
         unit.define("REGROUPING_IS_EXACT", u8::from(!total.is_some_and(Layout::has_float)));
+        if !looks_back {
+            let room = SPINE_BYTES.get(profile).min(profile.local_bytes / 2);
+            unit.define("SPINE_PARTS", (room / self.total_bytes).max(2));
+            // A rake's totals are held at once.
+            unit.define("RAKE", if self.total_bytes > 32 { 2 } else { RAKE.get(profile) });
+            unit.append(include_str!("parts.h"));
+        }
         unit.append(include_str!("chain.h"));
-        let spine = Entry {
-            name: "chain_spine",
-            lanes: kernel.lanes / profile.warp(),
-            tile: 0,
-            local_bytes: 0,
-        };
+        let spine = Entry { name: "chain_spine", lanes: kernel.lanes, tile: 0, local_bytes: 0 };
         if looks_back { vec![kernel] } else { vec![kernel, spine] }
     }
 

@@ -7,6 +7,11 @@
 #define WARP_INDEX (LANE / WARP)
 #define CEILING(a, b) (((a) + (b) - 1) / (b))
 
+// A team is the lanes that take neighbouring elements in turn, so that their loads are coalesced. It needs
+// no lockstep, and so may be wider than a warp. A kernel that has teams defines TEAM.
+#define TEAM_LANE (LANE % TEAM)
+#define TEAM_INDEX (LANE / TEAM)
+
 #ifdef __CUDACC__
 #define high_product(a, b) __umulhi(a, b)
 #else
@@ -95,6 +100,20 @@ INLINE u32 afresh(u32 x) {
   return x;
 }
 
+#else
+
+// Intel's sub-groups, whose width a kernel can require. They are neighbouring lanes.
+#undef KERNEL
+#define KERNEL(lanes, resident) \
+  __kernel __attribute__((reqd_work_group_size(lanes, 1, 1), intel_reqd_sub_group_size(WARP))) void
+#define warp_read(x, lane) intel_sub_group_shuffle((u32)(x), (u32)(lane) % WARP)
+#define warp_read_back(x, distance) warp_read(x, WARP_LANE < (distance) ? WARP_LANE : WARP_LANE - (distance))
+#define ballot(vote) sub_group_reduce_add((vote) ? (Mask)1 << WARP_LANE : (Mask)0)
+#define lanes_agreeing(vote) (ballot(vote) ^ ((vote) ? 0 : ~(Mask)0 >> (8 * sizeof(Mask) - WARP)))
+#define barrier_warp() sub_group_barrier(CLK_LOCAL_MEM_FENCE)
+#define prefetch_line(address)
+#define afresh(x) (x)
+
 #endif
 
 // Orders a lane's accesses for all groups. OpenCL's mem_fence does so for one group only, and so a
@@ -133,11 +152,15 @@ INLINE u32 afresh(u32 x) {
 
 // The sum of x over this lane and the earlier ones of its warp.
 INLINE u32 warp_sum_through(u32 x) {
+#if WARP > 1 && !NVIDIA
+  return sub_group_scan_inclusive_add(x);
+#else
   UNROLL for (u32 step = 1; step < WARP; step *= 2) {
     u32 before = warp_read_back(x, step);
     if (WARP_LANE >= step) x += before;
   }
   return x;
+#endif
 }
 
 // The bits that any lane of the warp has set.
@@ -153,17 +176,26 @@ INLINE u32 warp_or(u32 x) {
 // The sum of x over the earlier lanes of a group. `totals` has a word for each warp, and may be
 // used again after the next barrier.
 INLINE u32 group_sum_before(u32 x, LOCAL u32* totals, const u32 lanes) {
+#if WARP == 1
+  // Some lanes each sum a row of the words, whose order within it spreads those lanes over the banks.
+  const u32 row = !ON_CPU && lanes % 16 == 0 ? 16 : lanes;
+#define TOTAL_OF(lane) totals[row == 16 ? (lane) ^ (lane) / 32 % 16 : (lane)]
+  TOTAL_OF(LANE) = x;
+  barrier_local();
+  if (LANE < lanes / row) {
+    u32 sum = 0;
+    _Pragma("unroll 16") for (u32 k = 0; k < row; k++) TOTAL_OF(LANE * row + k) = sum += TOTAL_OF(LANE * row + k);
+  }
+  barrier_local();
+  u32 before = TOTAL_OF(LANE) - x;
+  UNROLL for (u32 end = row; end < lanes; end += row) before += end <= LANE ? TOTAL_OF(end - 1) : 0;
+  return before;
+#else
   u32 through = warp_sum_through(x);
   if (WARP_LANE == WARP - 1) totals[WARP_INDEX] = through;
   barrier_local();
-#if WARP == 1
-  if (LANE == 0) {
-    for (u32 lane = 1; lane < lanes; lane++) totals[lane] += totals[lane - 1];
-  }
-  barrier_local();
-  return totals[LANE] - x;
-#else
   u32 earlier = WARP_LANE < WARP_INDEX ? totals[WARP_LANE] : 0;
+  for (u32 w = WARP; w < lanes / WARP; w += WARP) earlier += w + WARP_LANE < WARP_INDEX ? totals[w + WARP_LANE] : 0;
 #if NVIDIA >= 80 && defined(__CUDACC__)
   return __reduce_add_sync(~0u, earlier) + through - x;
 #else

@@ -1,12 +1,17 @@
 // Reads an iterator a tile at a time, with the functions that reader.rs generates.
 //
-// A warp owns a run of ROWS rows. In a row, each lane owns a pack of PACK neighbouring positions.
+// A team owns a run of ROWS rows. In a row, each lane owns a pack of PACK neighbouring positions. The team
+// is a warp, or with INTERLEAVES the whole group, which has none.
 
+#define TEAM (INTERLEAVES ? LANES : WARP)
+#define TEAMS (LANES / TEAM)
 #define ITEMS (ROWS * PACK)
-#define ROW (WARP * PACK)
+#define ROW (TEAM * PACK)
 #define WARPS (LANES / WARP)
 #define WARP_TILE (WARP * ITEMS)
+#define TEAM_TILE (TEAM * ITEMS)
 #define TILE (LANES * ITEMS)
+#define PACKS (LANES * ROWS)
 
 // The tiles that have positions, or else the first.
 #define LIVE_TILES(n) ((n) > 0 ? ((n) - 1) / TILE + 1 : 1)
@@ -14,7 +19,7 @@
 // How far a lane's item j lies from its first.
 #define OFFSET(j) ((j) / PACK * ROW + (j) % PACK)
 
-// A lane's share of a warp's run. Functions take `whole` as a constant, and so exist twice: for runs
+// A lane's share of a run. Functions take `whole` as a constant, and so exist twice: for runs
 // that are complete and aligned, and for the others.
 typedef struct {
   u64 first; // the position of its first item
@@ -25,8 +30,8 @@ typedef struct {
 
 INLINE Share share_of_run(u64 run, u64 n) {
   Share share;
-  share.first = run * WARP_TILE + WARP_LANE * PACK;
-  share.left = share.first < n ? (u32)LESSER(n - share.first, (u64)WARP_TILE) : 0;
+  share.first = run * TEAM_TILE + TEAM_LANE * PACK;
+  share.left = share.first < n ? (u32)LESSER(n - share.first, (u64)TEAM_TILE) : 0;
   return share;
 }
 
@@ -41,7 +46,7 @@ INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
 // costs a comparison for each item, and takes a third less time to compile.
 INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, Item* items, bool* kept) {
   Raw raw[ROWS];
-#if WARP == 32 && !LARGE_ITEMS
+#if !ON_CPU && !LARGE_ITEMS
   // A variable that only some lanes set would hold its registers from the start of the kernel.
   const struct { Raw raw; Item item; } zeros = ZEROS;
   UNROLL for (u32 j = 0; j < ITEMS && !whole; j++) items[j] = zeros.item;
@@ -60,7 +65,7 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
   if (loads_whole) {
     UNROLL for (u32 r = 0; r < ROWS; r++) load_pack(c, share.first + r * ROW, &raw[r]);
   } else {
-#if WARP == 32 && !LARGE_ITEMS
+#if !ON_CPU && !LARGE_ITEMS
     UNROLL for (u32 r = 0; r < ROWS; r++) raw[r] = zeros.raw;
 #endif
     UNROLL for (u32 j = 0; j < ITEMS; j++) {
@@ -90,7 +95,7 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
 // Asks the cache for the lane's share of a later tile.
 INLINE void prefetch_share(Ctx* c, u64 tile, u64 n) {
   if ((tile + 1) * TILE > n) return;
-  UNROLL for (u32 r = 0; r < ROWS; r++) prefetch_pack(c, share_of_run(tile * WARPS + WARP_INDEX, n).first + r * ROW);
+  UNROLL for (u32 r = 0; r < ROWS; r++) prefetch_pack(c, share_of_run(tile * TEAMS + TEAM_INDEX, n).first + r * ROW);
 }
 
 #if HAS_OUTPUT

@@ -43,6 +43,7 @@ pub(in crate::primitives) struct Tiling {
     pub unit: Unit,
     pub pack: usize,
     pub rows: usize,
+    interleaves: bool,
 }
 
 impl<'a> Input<'a> {
@@ -144,13 +145,21 @@ impl<'a> Input<'a> {
             unit.append(&format!("typedef {name} Output;"));
             Reader::declare_pack(&mut unit, "OutputPack", output, pack);
         }
-        Tiling { unit, pack, rows: rows.max(1) }
+        Tiling { unit, pack, rows: rows.max(1), interleaves: false }
     }
 }
 
 impl Tiling {
+    /// Makes the group one team on a GPU that has no warps, and returns whether it did. Large items are
+    /// coalesced anyway.
+    pub fn interleave(&mut self, profile: &Profile) -> bool {
+        self.interleaves = profile.warp() == 1 && !profile.is_cpu() && !self.unit.has_large_items;
+        self.interleaves
+    }
+
     /// Fixes the group's size and appends `tile.h`. Returns the positions in a tile.
     pub fn close(&mut self, lanes: usize) -> usize {
+        self.unit.define("INTERLEAVES", u8::from(self.interleaves));
         self.unit.define("LANES", lanes);
         self.unit.define("ROWS", self.rows);
         self.unit.append(include_str!("tile.h"));

@@ -21,8 +21,6 @@ const TALLY_BYTES: usize = 4608;
 const SEGMENT_BYTES: usize = 72;
 const JOB_BYTES: usize = 32;
 const MAX_ROUNDS: usize = 33;
-/// A group fetches the descriptions of this many tiles or jobs at once. Each takes `JOB_BYTES`.
-const BATCH: usize = 32;
 
 /// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`, that `MAPS` or not.
 struct Variant<const BYTES: usize, const INDEX_BYTES: usize, const MAPS: bool>;
@@ -57,20 +55,26 @@ pub(crate) unsafe fn sort_keys(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
 }
 
 /// The bits that a round settles at least. Bins are kept under 6% of the keys' memory.
-fn digit_bits(key_bytes: usize, capacity: usize) -> usize {
+/// The second number is the same for long segments, whose keys outweigh more bins.
+fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, usize) {
+    let most = KEYS_DIGIT_BITS.get(profile);
+    let short = ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(most);
     match key_bytes {
-        1 | 2 => 8,
-        _ => ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(8),
+        1 | 2 => (8, 8),
+        _ => (short, (short + KEYS_LONG_BIT.get(profile)).min(most)),
     }
 }
 
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
-    let (warp, window) = (profile.warp(), FINISH_WINDOW.get(profile));
+    let window = if order.bytes > 4 { FINISH_WINDOW_WIDE } else { FINISH_WINDOW };
+    let (warp, window) = (profile.warp(), window.get(profile));
+    // A tile's description is as long as a job's.
+    let (batch, by_bucket) = (KEYS_BATCH.get(profile), SPLIT_BY_BUCKET.get(profile));
     let finish_bytes = |lanes: usize, bins: usize| {
         (lanes + 1) * window * order.bytes
             + lanes * bins * 4
             + lanes / warp * 4
-            + BATCH * JOB_BYTES
+            + batch * JOB_BYTES
             + 64
     };
     let finish_lanes =
@@ -80,7 +84,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     // A lane's bins are an odd number of 16-byte words, so that lanes use different banks.
     let fits = |&bins: &usize| finish_bytes(finish_lanes, bins) <= profile.large_local_bytes;
     let bins_each = (4..=FINISH_BINS.get(profile)).step_by(8).filter(fits).last().unwrap_or(4);
-    let digit_bits = digit_bits(order.bytes, finish_lanes * window);
+    let (short_bits, digit_bits) = digit_bits(profile, order.bytes, finish_lanes * window);
 
     let maps = order.is_float() && order.bytes >= 4;
     // The longest bucket that one more round can cut into jobs.
@@ -93,8 +97,9 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         })?;
     let split_bytes = |items: usize| {
         split_lanes * items * order.bytes
-            + (2 << digit_bits) * (8 + 4 * usize::from(maps) + index_bytes)
-            + BATCH * JOB_BYTES
+            + (2 << digit_bits)
+                * (4 + 4 * usize::from(by_bucket > 0) + 4 * usize::from(maps) + index_bytes)
+            + batch * JOB_BYTES
             + split_lanes / warp * 4
             + 64
     };
@@ -102,6 +107,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     let split_items = (1..=most_items)
         .rfind(|&items| split_bytes(items) <= profile.large_local_bytes)
         .unwrap_or(1);
+    let team = SPLIT_TEAM.get(profile).min(1 << split_lanes.trailing_zeros()).max(warp);
 
     let mut unit = new_unit(profile);
     order.declare(&mut unit);
@@ -109,6 +115,8 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     for (name, value) in [
         ("INDEX_BITS", 8 * index_bytes),
         ("DIGIT_BITS", digit_bits),
+        ("SHORT_BITS", short_bits),
+        ("TEAM", team),
         ("MAX_BINS", 2 << digit_bits),
         ("MIN_BITS", SPLIT_MIN_BITS.get(profile).min(digit_bits)),
         ("MAX_ROUNDS", MAX_ROUNDS),
@@ -121,12 +129,9 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("MAPS", maps.into()),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
-        (
-            "BY_BUCKET",
-            usize::from(warp > 1 && split_lanes * split_items <= SPLIT_BY_BUCKET.get(profile)),
-        ),
+        ("BY_BUCKET", usize::from(team > 1 && split_lanes * split_items <= by_bucket)),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
-        ("BATCH", BATCH),
+        ("BATCH", batch),
         ("CROWD", SPLIT_CROWD.get(profile)),
         ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),
     ] {
@@ -180,17 +185,18 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn new(len: usize, key_bytes: usize, tile: usize, capacity: usize) -> Self {
+    fn new(profile: &Profile, len: usize, key_bytes: usize, tile: usize, capacity: usize) -> Self {
         if len <= capacity {
             return Self { rounds: 0, segments: 0, tiles: 0, bins: 0, jobs: 1 };
         }
-        let (key_bits, digit_bits) = (8 * key_bytes, digit_bits(key_bytes, capacity));
+        let (key_bits, (digit_bits, long_bits)) =
+            (8 * key_bytes, digit_bits(profile, key_bytes, capacity));
         // Each round settles a digit, but for one that only finds which bits vary.
         let rounds = key_bits.div_ceil(digit_bits) + usize::from(key_bits > digit_bits);
         // Segments are longer than `capacity`. Short keys are split once at most.
         let long_runs = len / capacity;
         let segments = if key_bytes <= 2 { long_runs.min(2 << digit_bits) } else { long_runs };
-        let bins = (long_runs.min(2 * segments) << digit_bits).max(2 << digit_bits);
+        let bins = (long_runs.min(2 * segments) << digit_bits).max(2 << long_bits);
         // Two neighbouring jobs exceed `capacity` together, unless a segment's edge parts them.
         let jobs = 2 * long_runs + 2 * rounds * segments + 1;
         Self { rounds, segments, tiles: len / tile + segments, bins, jobs }
@@ -217,7 +223,7 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
         program
     };
     let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
-    let most = Bounds::new(keys.len, order.bytes, tile, capacity);
+    let most = Bounds::new(profile, keys.len, order.bytes, tile, capacity);
 
     let spare = session.scratch(if most.rounds > 0 { keys.len } else { 0 }, order.bytes)?;
     let tally_bytes = TALLY_BYTES + most.bins * index_bytes;

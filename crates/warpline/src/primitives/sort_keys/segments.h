@@ -10,9 +10,11 @@
 //   COUNT_LANES, SPLIT_LANES, and a RESIDENT for each of the three kernels
 //   SPLIT_ITEMS           the keys that a lane holds in a split
 //   DIGIT_BITS, MIN_BITS  a split takes from MIN_BITS to DIGIT_BITS, or one more if that leaves only jobs
+//   SHORT_BITS            the digit of a short segment: DIGIT_BITS, or one less
+//   TEAM                  the lanes of a split that take neighbouring keys
 //   MAPS                  whether floats may get a map: if a bin exceeds MAP_FROM, among at most MAP_UP_TO
-//   BY_BUCKET, CROWD, OVERLAP   see tuning.rs
-//   INDEX_BITS, MAX_ROUNDS, TALLY_BYTES, BATCH    see mod.rs
+//   BATCH, BY_BUCKET, CROWD, OVERLAP   see tuning.rs
+//   INDEX_BITS, MAX_ROUNDS, TALLY_BYTES   see mod.rs
 
 #define SPLIT_TILE (SPLIT_LANES * SPLIT_ITEMS)
 
@@ -93,7 +95,7 @@ INLINE GLOBAL Segment* owner_of(const Sort* sort, u32 tile) {
 }
 
 // The widest digit of a segment. Short ones get fewer bins, which bounds the memory for bins.
-INLINE u32 widest_digit(u64 len) { return DIGIT_BITS + (len >= 2 * CAPACITY); }
+INLINE u32 widest_digit(u64 len) { return SHORT_BITS + (len >= 2 * CAPACITY) + (DIGIT_BITS > SHORT_BITS && len >= 4 * CAPACITY); }
 
 // The top digit of floats is their exponent, which puts most in a few bins. With MAPS, the first round
 // can decide to count again with a map, which cuts the full bins by up to FINE_BITS more bits.

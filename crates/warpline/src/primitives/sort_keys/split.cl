@@ -21,7 +21,7 @@ typedef struct {
   u32 bins[MAX_BINS];     // counts, then cursors into the tile
   u32 map[MAPS ? MAX_BINS : 1];
   u32 totals[SPLIT_LANES / WARP];
-  u32 ends[MAX_BINS];     // where each bin ends in the tile
+  u32 ends[BY_BUCKET ? MAX_BINS : 1]; // where each bin ends in the tile
   u32 fullest;            // the count and the digit of the fullest bin, if the bins are uneven
 } SplitLocal;
 
@@ -33,10 +33,10 @@ typedef struct {
 #define DIGIT_OF(rank) digit_of(rank, shift, digit_mask, is_mapped, shared->map)
 #define PHASE(task, statement) IN_TWO_VERSIONS((task)->len == SPLIT_TILE, statement)
 
-// A warp's keys are neighbours.
-#define FIRST_KEY (WARP_INDEX * (WARP * SPLIT_ITEMS) + WARP_LANE)
+// A team's keys are neighbours.
+#define FIRST_KEY (TEAM_INDEX * (TEAM * SPLIT_ITEMS) + TEAM_LANE)
 #define FOR_KEYS(j, from, to) \
-  UNROLL for (int j = from, left = (int)task->len - (int)FIRST_KEY; j < to; j++) if (whole || j * WARP < left)
+  UNROLL for (int j = from, left = (int)task->len - (int)FIRST_KEY; j < to; j++) if (whole || j * TEAM < left)
 #define FOR_OWN_KEYS(j) FOR_KEYS(j, 0, SPLIT_ITEMS)
 
 INLINE Task task_of(const Sort* sort, u32 tile) {
@@ -49,7 +49,7 @@ INLINE Task task_of(const Sort* sort, u32 tile) {
 
 INLINE void load_keys(LOCAL const Task* task, const bool whole, const Sort* sort, Rank* ranks) {
   GLOBAL const Key* from = (task->in_spare ? sort->spare : sort->keys) + (task->start + task->skipped) + FIRST_KEY;
-  FOR_OWN_KEYS(j) ranks[j] = from[j * WARP];
+  FOR_OWN_KEYS(j) ranks[j] = from[j * TEAM];
 }
 
 INLINE void count_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLocal* shared, Order order, Rank* ranks) {
@@ -90,14 +90,14 @@ INLINE void store_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
   READ_DIGIT(task);
   GLOBAL Key* to = (task->in_spare ? sort->keys : sort->spare) + task->start;
 #if BY_BUCKET
-  // With short runs and no crowded bin, each warp takes some bins, and starts its stores at a sector.
+  // With short runs and no crowded bin, each team takes some bins, and starts its stores at a sector.
   if (is_even) {
-    _Pragma("unroll 2") for (u32 d = WARP_INDEX; d <= digit_mask; d += SPLIT_LANES / WARP) {
+    _Pragma("unroll 2") for (u32 d = TEAM_INDEX; d <= digit_mask; d += SPLIT_LANES / TEAM) {
       int begin = d ? shared->ends[d - 1] : 0, end = shared->ends[d];
       Index place = shared->places[d];
-      int i = begin + (int)WARP_LANE - (int)((size_t)(to + (Index)(place + begin)) % 32 / sizeof(Key));
+      int i = begin + (int)TEAM_LANE - (int)((size_t)(to + (Index)(place + begin)) % LESSER(32, TEAM * sizeof(Key)) / sizeof(Key));
       if (i >= begin && i < end) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
-      _Pragma("unroll 2") for (i += WARP; i < end; i += WARP) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
+      _Pragma("unroll 2") for (i += TEAM; i < end; i += TEAM) to[(Index)(place + i)] = key_of(order, shared->tile[i]);
     }
     return;
   }
@@ -130,7 +130,7 @@ INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const So
   u32 start = group_sum_before(sum, shared->totals, SPLIT_LANES);
   UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
     if (counts[k] > 0) shared->bins[LANE * SPLIT_BINS_EACH + k] = at;
-    if (LANE * SPLIT_BINS_EACH + k < buckets) shared->ends[LANE * SPLIT_BINS_EACH + k] = at + counts[k];
+    if (BY_BUCKET && LANE * SPLIT_BINS_EACH + k < buckets) shared->ends[LANE * SPLIT_BINS_EACH + k] = at + counts[k];
   }
   barrier_local();
 
@@ -142,13 +142,13 @@ INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const So
 
 // Writes the task's keys, in a segment whose buckets each hold one value.
 INLINE void rewrite_tile(LOCAL const Task* task, u32 tile, LOCAL SplitLocal* shared, const Sort* sort, Order order) {
-  u32 buckets = 1u << task->bits, shift = task->shift, run = WARP_INDEX * (WARP * SPLIT_ITEMS);
+  u32 buckets = 1u << task->bits, shift = task->shift, run = TEAM_INDEX * (TEAM * SPLIT_ITEMS);
   u64 common = owner_of(sort, tile)->common, first = task->skipped, bucket_end = 0;
   GLOBAL Key* to = sort->keys + task->start + first;
   for (u32 d = LANE; d < buckets; d += SPLIT_LANES) shared->places[d] = sort->cursors[task->first_bin + d];
   barrier_local();
   Key key = 0;
-  for (u32 i = run + WARP_LANE, end = LESSER(task->len, run + WARP * SPLIT_ITEMS); i < end; i += WARP) {
+  for (u32 i = run + TEAM_LANE, end = LESSER(task->len, run + TEAM * SPLIT_ITEMS); i < end; i += TEAM) {
     if (first + i >= bucket_end) {
       u32 next = count_up_to(shared->places, buckets, first + i);
       bucket_end = next < buckets ? shared->places[next] : ~(u64)0;

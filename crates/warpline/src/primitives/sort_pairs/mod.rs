@@ -13,8 +13,8 @@ pub(crate) const MAX_CARRIED_BYTES: usize = 16;
 
 const COUNT: usize = 0;
 const MOVE: usize = 1;
-/// Only if the passes are odd in number.
-const COPY_BACK: usize = 2;
+/// Only where tiles do not look back.
+const SUM: usize = 2;
 
 /// Sorts the keys in place and moves the values with them, on the queue of the keys. Waits only if the
 /// queues differ. If it cannot get its memory, nothing has moved.
@@ -143,6 +143,7 @@ impl Passes {
             ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, mover.lanes) }),
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
+            ("LOADS_FIRST", PAIRS_LOADS_FIRST.get(profile)),
             ("LOOK", PAIRS_LOOK.get(profile)),
             ("COUNT_LANES", count_lanes),
             ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, count_lanes)),
@@ -156,7 +157,9 @@ impl Passes {
         } else {
             small("count_runs", mover.lanes)
         };
+        let summer = (!looks_back).then(|| small("sum_runs", mover.lanes));
         let mut entries = vec![counter, mover];
+        entries.extend(summer);
         entries.extend((self.count(profile) % 2 == 1).then(|| small("copy_back", count_lanes)));
         unit.into_blueprint(profile, entries)
     }
@@ -173,17 +176,21 @@ impl Passes {
         let (radix, passes) = (1 << PAIRS_DIGIT_BITS.get(profile), self.count(profile));
         let tiles = keys.len.div_ceil(program.entries()[MOVE].tile);
         let looks_back = profile.looks_back();
-        let threads = if looks_back { COUNT_THREADS } else { PAIRS_THREADS };
-        let resident = threads.groups(profile, program.entries()[COUNT].lanes);
+        let resident = COUNT_THREADS.groups(profile, program.entries()[COUNT].lanes);
         // A group counts in 32 bits.
         let runs = tiles.min(profile.units * resident).max(keys.len.div_ceil(1 << 31));
         let movers = match (looks_back, self.is_long) {
-            (false, _) => runs,
+            (false, _) => tiles
+                .min(profile.units * PAIRS_THREADS.groups(profile, program.entries()[MOVE].lanes)),
             (true, false) => tiles,
             (true, true) => tiles.min(profile.units),
         };
 
-        let count_words = if looks_back { passes * radix + 1 } else { runs * radix };
+        let count_words = if looks_back {
+            passes * radix + 1
+        } else {
+            (runs + 1) * radix + (tiles + 1) * radix / 2
+        };
         let counts = session.scratch(count_words, 8)?;
         if looks_back {
             session.reserve_board(tiles * radix * 8)?;
@@ -197,16 +204,27 @@ impl Passes {
             order.bind(args.buffer(&spare.keys).buffer(spare.values()).buffer(&counts));
             // SAFETY: the four arrays are equally long, and every place that is written comes from
             // counts of the same keys. The board has a word for each digit of each tile.
-            unsafe { session.launch(program, entry, groups, args.size(pass), &Bindings::default()) }
+            unsafe {
+                session.launch(
+                    program,
+                    entry,
+                    groups,
+                    args.size(pass).size(runs),
+                    &Bindings::default(),
+                )
+            }
         };
         for pass in 0..passes {
             if pass == 0 || !looks_back {
                 run(COUNT, runs, pass)?;
             }
+            if !looks_back {
+                run(SUM, radix, pass)?;
+            }
             run(MOVE, movers, pass)?;
         }
         if passes % 2 == 1 && rows.bound.is_some() {
-            run(COPY_BACK, runs, passes)?;
+            run(program.entries().len() - 1, runs, passes)?;
         } else if passes % 2 == 1 {
             // SAFETY: the last pass filled the spare arrays, which are as long as the caller's.
             unsafe {

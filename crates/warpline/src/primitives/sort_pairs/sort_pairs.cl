@@ -1,18 +1,19 @@
 // Sorts keys and their values stably, with one pass for each digit from the least significant up.
 //
 // With LOOKS_BACK, count_all reads the keys once for all passes, and each tile of a pass learns from
-// the board how many keys of each digit precede it. Otherwise a group takes a run of tiles, and
-// count_runs counts each run before each pass.
+// the board how many keys of each digit precede it. Otherwise each pass starts with count_runs, in which
+// a group counts a run of tiles, and sum_runs. Either way groups take the tiles in order, so that neighbouring
+// writes meet in the cache.
 //
-// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, LOADS_FIRST, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
 // group takes several tiles.
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
 
-// `counts` has RADIX entries for each pass and then the bits that vary, or RADIX for each group.
+// `counts` has RADIX entries for each pass and then the bits that vary, or else a Tally.
 #define PAIRS_PARAMS                                                                                \
   REGION(keys), REGION(values), REGION(bound), GLOBAL Key* spare_keys, GLOBAL Value* spare_values,  \
-  GLOBAL u64* counts, ORDER_PARAMS u64 pass,
+  GLOBAL u64* counts, ORDER_PARAMS u64 pass, u64 runs,
 
 typedef struct {
   RankLocal ranked;
@@ -36,12 +37,26 @@ INLINE u64 look_back(GLOBAL u64* board, u32 epoch, u32 tile, u32 d) {
 }
 #endif
 
+// The first three have RADIX counts for each run, for all of them, and for each tile.
+typedef struct {
+  GLOBAL u64* runs;   // its own, and then those of the runs before it
+  GLOBAL u64* totals;
+  GLOBAL u32* tiles;  // those of the tiles before it in its run
+  GLOBAL u32* taken;  // the tiles that groups have taken after their first
+  u32 tiles_each;
+} Tally;
+
+#define TALLY(n)                                                                                       \
+  {counts + RADIX, counts, (GLOBAL u32*)(counts + (runs + 1) * RADIX) + RADIX,                         \
+   (GLOBAL u32*)(counts + (runs + 1) * RADIX), (u32)CEILING(CEILING(n, TILE), runs)}
+
 typedef struct {
   Pairs from, to;
   GLOBAL u64* board;
   GLOBAL Signals* signals;
   Order order;
   u32 shift, epoch, tickets;
+  Tally tally;
 } Pass;
 
 INLINE u32 tile_len(u32 tile, u32 end, u64 n) { return tile < end ? (u32)LESSER(n - (u64)tile * TILE, (u64)TILE) : 0; }
@@ -52,11 +67,20 @@ INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Ra
 }
 
 // Puts the pairs in local memory in their order, and finds their places. before[k] is where the
-// lane's digit k starts in the output: given if no look-back finds it, and advanced past this tile.
+// lane's digit k starts in the output, unless a look-back finds the tile's own start.
 // Only the last tile is incomplete, so its padding can be counted.
 INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Rank* ranks, const Value* values,
                        u64* before) {
   u32 counts[DIGITS_EACH];
+#if !LOOKS_BACK
+  u64 in_runs[DIGITS_EACH];
+  u32 in_run[DIGITS_EACH], taken = 0;
+  if (LANE == LANES - 1) taken = add_atomic(pass->tally.taken, 1u);
+  FOR_OWN_DIGITS(k, d) {
+    in_runs[k] = pass->tally.runs[tile / pass->tally.tiles_each * RADIX + d];
+    in_run[k] = pass->tally.tiles[(u64)tile * RADIX + d];
+  }
+#endif
   count_tile(TILE, &shared->ranked, pass->order, pass->shift, ranks, counts);
 #if LOOKS_BACK
   // Post the tile's counts early, since later tiles wait for them.
@@ -66,16 +90,19 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
 #endif
   u32 start = place_pairs(TILE, &shared->ranked, ranks, values, counts);
 
-#if LOOKS_BACK && LOOPS
+#if !LOOKS_BACK
+  if (LANE == LANES - 1) shared->tile = GROUPS + taken;
+#elif LOOPS
   if (LANE == LANES - 1) shared->tile = take_ticket(pass->signals, pass->tickets);
 #endif
   FOR_OWN_DIGITS(k, d) {
 #if LOOKS_BACK
     if (tile > 0) before[k] = look_back(pass->board, pass->epoch, tile, d);
     post(pass->board + (u64)tile * RADIX + d, TAG_PREFIX(pass->epoch), before[k] + counts[k]);
-#endif
     shared->ranked.places[d] = before[k] - start;
-    before[k] += counts[k];
+#else
+    shared->ranked.places[d] = before[k] + in_runs[k] + in_run[k] - start;
+#endif
     start += counts[k];
   }
 }
@@ -124,22 +151,56 @@ INLINE u32 needed_passes(u64 varies) {
 
 #else
 
-INLINE u64 tiles_each(u64 n) { return CEILING(CEILING(n, TILE), GROUPS); }
+// Atomics are slow on a CPU, where each lane has its own bins.
+#define COPIES (ON_CPU ? LANES : 1)
 
 KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
-  LOCAL_VARIABLE u32 bins[WARPS][RADIX];
+  LOCAL_VARIABLE u32 bins[COPIES][RADIX];
   const Order order = ORDER;
-  u32 shift = (u32)pass * DIGIT_BITS;
-  for (u32 d = 0; d < RADIX; d++) bins[LANE][d] = 0;
-  u64 n = BOUNDED(keys_len), run = tiles_each(n) * TILE, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
-  GLOBAL const Key* own = (pass % 2 ? spare_keys : REGION_START(Key, keys)) + first;
-  FOR_EACH_RANK(own, len, LANES, bins[LANE][DIGIT_OF(rank)]++);
-  barrier_local();
+  const u64 n = BOUNDED(keys_len);
+  const Tally tally = TALLY(n);
+  const u32 shift = (u32)pass * DIGIT_BITS, end = LESSER((GROUP + 1) * tally.tiles_each, (u32)CEILING(n, TILE));
+  GLOBAL const Key* keys = pass % 2 ? spare_keys : REGION_START(Key, keys);
+  u32 sums[DIGITS_EACH];
   FOR_OWN_DIGITS(k, d) {
-    u64 count = 0;
-    for (u32 w = 0; w < WARPS; w++) count += bins[w][d];
-    counts[GROUP * RADIX + d] = count;
+    for (u32 copy = sums[k] = 0; copy < COPIES; copy++) bins[copy][d] = 0;
   }
+  for (u32 tile = GROUP * tally.tiles_each; tile < end; tile++) {
+    Rank ranks[ITEMS];
+    const u32 len = tile_len(tile, end, n);
+    IN_TWO_VERSIONS(len == TILE, load_keys(len, whole, keys + (u64)tile * TILE, order, ranks));
+    FOR_OWN_DIGITS(k, d) tally.tiles[(u64)tile * RADIX + d] = sums[k];
+    barrier_local();
+    UNROLL for (u32 j = 0; j < ITEMS; j++) {
+      LOCAL u32* bin = &bins[LANE % COPIES][DIGIT_OF(rank_of(order, (Key)ranks[j]))];
+      if (ON_CPU) ++*bin; else add_atomic(bin, 1u);
+    }
+    barrier_local();
+    FOR_OWN_DIGITS(k, d) {
+      for (u32 copy = sums[k] = 0; copy < COPIES; copy++) sums[k] += bins[copy][d];
+    }
+  }
+  FOR_OWN_DIGITS(k, d) tally.runs[GROUP * RADIX + d] = sums[k];
+}
+
+// A group takes a digit, and a lane some neighbouring runs.
+KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE u64 sums[LANES];
+  const Tally tally = TALLY(keys_len);
+  const u32 each = CEILING((u32)runs, LANES), end = LESSER((LANE + 1) * each, (u32)runs);
+  u64 sum = 0;
+  for (u32 run = LANE * each; run < end; run++) sum += tally.runs[run * RADIX + GROUP];
+  sums[LANE] = sum;
+  barrier_local();
+  sum = 0;
+  for (u32 lane = 0; lane < LANE; lane++) sum += sums[lane];
+  for (u32 run = LANE * each; run < end; run++) {
+    const u64 count = tally.runs[run * RADIX + GROUP];
+    tally.runs[run * RADIX + GROUP] = sum;
+    sum += count;
+  }
+  if (LANE == LANES - 1) tally.totals[GROUP] = sum;
+  if (LANE == 0 && GROUP == 0) *tally.taken = 0;
 }
 
 #endif
@@ -163,21 +224,15 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   }
 #else
   bool in_spare = pass % 2;
-  u32 tile = GROUP * (u32)tiles_each(n), end = LESSER(tile + (u32)tiles_each(n), tiles);
-  FOR_OWN_DIGITS(k, d) {
-    before[k] = 0;
-    for (u32 g = 0; g < (n > 0 ? GROUPS : 0); g++) before[k] += counts[g * RADIX + d];
-  }
+  FOR_OWN_DIGITS(k, d) before[k] = counts[d];
   sum_lower_digits(&shared->ranked, before);
-  FOR_OWN_DIGITS(k, d) {
-    for (u32 g = 0; g < (n > 0 ? GROUP : 0); g++) before[k] += counts[g * RADIX + d];
-  }
+  u32 tile = GROUP, end = tiles;
 #endif
 
   const Pairs own = {REGION_START(Key, keys), REGION_START(Value, values)}, spare = {spare_keys, spare_values};
   const Pass step = {{in_spare ? spare.keys : own.keys, in_spare ? spare.values : own.values},
                      {in_spare ? own.keys : spare.keys, in_spare ? own.values : spare.values},
-                     board, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch, tickets};
+                     board, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch, tickets, TALLY(n)};
 
   Rank ranks[ITEMS];
   Value carried[ITEMS];
@@ -186,12 +241,13 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   while (len > 0) {
     rank_pairs(&step, shared, tile, ranks, carried, before);
     barrier_local();
-    // The next tile loads while this one is stored.
+    // With LOADS_FIRST the next tile loads while this one is stored, which takes more registers.
     u32 stored = len;
-    tile = LOOKS_BACK ? shared->tile : tile + 1;
+    tile = shared->tile;
     len = LOOPS ? tile_len(tile, end, n) : 0;
-    if (LOOPS) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
+    if (LOOPS && LOADS_FIRST) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
     IN_TWO_VERSIONS(stored == TILE, store_pairs(stored, whole, &shared->ranked, step.order, step.shift, step.to));
+    if (LOOPS && !LOADS_FIRST) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
   }
 }
 

@@ -128,7 +128,7 @@ INLINE void load_task(LOCAL const Task* task, const bool whole, const Sort* sort
   const Pairs from = rows_at(sort, task->side, task->start);
   load_keys(task->len, whole, from.keys, order, ranks);
   if (NUMBERS && task->side == HOME) {
-    UNROLL for (u32 j = 0; j < ITEMS; j++) values[j].e[0] = task->start + FIRST_PAIR + j * WARP;
+    UNROLL for (u32 j = 0; j < ITEMS; j++) values[j].e[0] = task->start + PAIR_AT(j);
   } else {
     load_values(task->len, whole, from.values, values);
   }

@@ -56,6 +56,12 @@ fn follow_line_directives(log: &str, source: &str) -> String {
     log.split_inclusive('\n').map(|line| moved(line).unwrap_or_else(|| line.into())).collect()
 }
 
+/// The width of a warp among those that a kernel may require, or 1. Wider ones than 16 leave a lane of
+/// Intel's GPUs few registers.
+fn sub_group_width(widths: &[usize]) -> usize {
+    [16, 32, 8, 64].into_iter().find(|width| widths.contains(width)).unwrap_or(1)
+}
+
 /// A device, with the user's context if it is to have no new one.
 struct OpenClAdapter(opencl::Device, Option<opencl::Context>);
 
@@ -74,7 +80,9 @@ impl Adapter for OpenClAdapter {
             if capability >= 50 && device.address_bits()? == 64 { capability } else { 0 };
         let traits = match device.kind()? {
             _ if capability > 0 => Traits::NVIDIA,
-            kind if kind.contains(DeviceKind::GPU) => Traits::GPU,
+            kind if kind.contains(DeviceKind::GPU) => {
+                Traits { warp: sub_group_width(&device.intel_sub_group_sizes()?), ..Traits::GPU }
+            }
             _ => Traits::CPU,
         };
         let local_bytes = device.local_memory_size()? as usize;
@@ -92,6 +100,9 @@ impl Adapter for OpenClAdapter {
             has_f64: device.has_extension("cl_khr_fp64")?,
             overrides: Vec::new(),
         };
+        let is_portable =
+            std::env::var_os("WARPLINE_OPENCL_PORTABLE").is_some_and(|value| !value.is_empty());
+        let profile = if is_portable && !profile.is_cpu() { profile.portable() } else { profile };
         let mut options = vec!["-cl-std=CL1.2"];
         if device.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT) {
             options.push("-cl-fp32-correctly-rounded-divide-sqrt");
@@ -309,6 +320,12 @@ impl Stream for OpenClStream {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_tested_widths_are_warps() {
+        let offers: [&[usize]; 4] = [&[8, 16, 32], &[4, 64], &[4, 128], &[]];
+        assert_eq!(offers.map(super::sub_group_width), [16, 64, 1, 1]);
+    }
+
     #[test]
     fn a_log_follows_line_directives() {
         let source = "int a;\n#line 7 \"src/a b.rs\"\nint b;\nint c;\n";
