@@ -12,7 +12,12 @@ use crate::{generated, names, private, refuse};
 
 pub fn expand(input: &Expr) -> Result<TokenStream> {
     match body::ungrouped(input) {
-        Expr::Closure(closure) => expand_closure(closure),
+        Expr::Closure(closure) => match crate::expansion::rewritten(closure) {
+            Some(nth) => {
+                expand_closure(&nth).map(|nth| quote!(::warpline::__private::Expanding(#nth)))
+            }
+            None => expand_closure(closure),
+        },
         Expr::Path(path) => Ok(expand_function(path)),
         _ => refuse(input, "`func!` takes a closure, or the name of a `#[device_fn]`"),
     }

@@ -5,6 +5,7 @@ mod c_func;
 mod closure;
 mod compat;
 mod element;
+mod expansion;
 mod function;
 mod names;
 mod ordered;

@@ -18,10 +18,23 @@ fn arm(path: &TokenStream, fields: &Fields) -> TokenStream {
     quote!((#path { #(#members: #left),* }, #path { #(#members: #right),* }) => ::core::cmp::Ordering::Equal #(.then_with(|| #orders))*,)
 }
 
+/// The arm of a `match` that hashes the fields of `path`.
+fn hashing_arm(path: &TokenStream, fields: &Fields) -> TokenStream {
+    let names = Vec::from_iter((0..fields.len()).map(|n| format_ident!("field{n}")));
+    let (members, hasher) = (fields.members(), quote!(__hasher));
+    let hashes = fields.iter().zip(&names).map(|(syn::Field { ty, .. }, name)| {
+        quote_spanned!(generated(ty.span())=> <#ty as ::warpline::Ordered>::__hash(#name, #hasher);)
+    });
+    quote!(#path { #(#members: #names),* } => { #(#hashes)* })
+}
+
 pub fn expand(mut item: DeriveInput) -> Result<TokenStream> {
     let p = private(Span::mixed_site());
-    let (arms, scalar) = match &item.data {
-        Data::Struct(data) => (arm(&quote!(Self), &data.fields), None),
+    let (arms, scalar, hashing) = match &item.data {
+        Data::Struct(data) => {
+            let hashing = hashing_arm(&quote!(Self), &data.fields);
+            (arm(&quote!(Self), &data.fields), None, quote!(match self { #hashing }))
+        }
         Data::Enum(data) => {
             let tag = crate::element::tag_type(&item)?;
             let with_fields = data.variants.iter().filter(|variant| !variant.fields.is_empty());
@@ -40,7 +53,14 @@ pub fn expand(mut item: DeriveInput) -> Result<TokenStream> {
                     false => ::core::option::Option::None,
                 };
             };
-            (quote!(#(#arms)* #by_tag), Some(scalar))
+            let variants = data.variants.iter().map(|syn::Variant { ident, fields, .. }| {
+                hashing_arm(&quote!(Self::#ident), fields)
+            });
+            let hashing = quote! {
+                <#tag as ::warpline::Ordered>::__hash(unsafe { &*::core::ptr::from_ref(self).cast::<#tag>() }, __hasher);
+                match self { #(#variants)* }
+            };
+            (quote!(#(#arms)* #by_tag), Some(scalar), hashing)
         }
         Data::Union(_) => return refuse(&item.ident, "a union has no order"),
     };
@@ -68,6 +88,11 @@ pub fn expand(mut item: DeriveInput) -> Result<TokenStream> {
             #[automatically_derived]
             impl #parameters ::warpline::Ordered for #name #arguments #bounds {
                 #scalar
+
+                #[inline]
+                fn __hash(&self, __hasher: &mut #p::Hasher) {
+                    #hashing
+                }
             }
         };
     })

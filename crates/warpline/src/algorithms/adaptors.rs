@@ -30,6 +30,42 @@ macro_rules! adaptors {
             Filter { inner: self, keep }
         }
 
+        /// Keeps the values for which `f` gives `Some`, in order.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let v = Queue::global()?.upload(&[1u32, 5, 9])?;
+        /// assert_eq!(v.iter().filter_map(func!(|x: u32| x.checked_sub(5))).collect()?.to_vec()?, [0, 4]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        fn filter_map<B: Element, F>(self, f: F) -> FilterMap<Self, F>
+        where
+            F: Pure<(Self::Item,), Return = Option<B>>,
+        {
+            FilterMap { inner: self, f }
+        }
+
+        /// The items of the ranges that `f` gives, in order. `f` ends in a range of integers, or in a
+        /// range with `.map(..)`. The result is an [`IndexedIterator`].
+        ///
+        /// Every output costs the same, however long its range, since `f` runs again for each. This call
+        /// reads its input, and stores each item whose range is not empty, with 17 bytes more. It waits,
+        /// but not in a [batch](crate::Queue::batch). There, `for_each`, `collect_bounded` and the
+        /// `_into` reductions need no wait either, also after `map` and the filters.
+        ///
+        /// ```
+        /// # use warpline::prelude::*;
+        /// let counts = Queue::global()?.upload(&[2u32, 0, 3])?;
+        /// let copies = counts.iter().enumerate().flat_map(func!(|(i, n): (usize, u32)| (0..n).map(move |_| i)))?;
+        /// assert_eq!(copies.collect()?.to_vec()?, [0, 0, 2, 2, 2]);
+        /// # Ok::<(), warpline::Error>(())
+        /// ```
+        #[track_caller]
+        fn flat_map<F: Expands<Self::Item>>(self, f: F) -> Result<FlatMap<Self::Item, F::Nth>> {
+            let _call = self.home().mark_call();
+            expand::flat_map(self, f.into_nth())
+        }
+
         /// The items from last to first.
         ///
         /// ```
@@ -103,16 +139,23 @@ macro_rules! adaptors {
 
         /// The first `count` items, or all if there are fewer.
         ///
+        /// An [`IndexedIterator`] gives a [`Section`]. Any other gives a [`Take`](crate::iter::Take),
+        /// whose first consumer searches for the last item, and waits. That search may compute items
+        /// past the last, and fail on them.
+        ///
         /// ```
         /// # use warpline::prelude::*;
         /// assert_eq!(Queue::global()?.range(5..9).take(2).collect()?.to_vec()?, [5, 6]);
         /// # Ok::<(), warpline::Error>(())
         /// ```
-        fn take(self, count: usize) -> Section<Self>
-        where
-            Self: IndexedIterator,
-        {
-            Section { inner: self, skip: 0, take: count }
+        fn take(self, count: usize) -> <Self::Spacing as Spacing>::Taken<Self> {
+            Self::Spacing::take(self, count, |this, count| {
+                if const { Self::Spacing::HAS_GAPS } {
+                    expand::span_of_first(this, count)
+                } else {
+                    Ok(count)
+                }
+            })
         }
 
         /// Every `step`th item, from the first. A step of 0 is the consumer's `InvalidInput`.

@@ -4,13 +4,17 @@ use std::cmp::Ordering;
 
 use super::adaptors::adaptors;
 use super::destinations::destinations;
+use super::groups::methods::by_key;
 use super::keep::partition;
 use super::overwrite::collect;
+use super::overwrite::unzip::{self, Fields};
 use super::reduce::fold;
-use super::{IndexedIterator, natural, reduce, scan, search};
+use super::{IndexedIterator, expand, groups, natural, reduce, scan, search};
 use crate::iter::{
-    AdjacentPairs, Chain, Enumerate, Filter, Map, Producer, Rev, Section, StepBy, Zippable,
+    AdjacentPairs, Chain, Enumerate, Filter, FilterMap, FlatMap, Map, Producer, Rev, Section,
+    Spacing, StepBy, Zippable,
 };
+use crate::lang::{Expands, Pure};
 use crate::primitives::{self, Law};
 use crate::{
     Action, Arithmetic, BoundedVec, DeviceScalar, DeviceSlice, DeviceVec, Element, Func, Ordered,
@@ -35,6 +39,7 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
 
     adaptors!();
     destinations!();
+    by_key!();
 
     /// Stores the items in a new vector, in order. No items give an empty vector.
     ///
@@ -82,7 +87,23 @@ pub trait DeviceIterator: Producer<Yield = <Self as DeviceIterator>::Item> + Siz
     where
         Self: DeviceIterator<Item = (A, B)>,
     {
-        collect::unzip(self)
+        unzip::unzip(self)
+    }
+
+    /// As [`unzip`](Self::unzip), for tuples of up to eight fields. It gives a vector for each.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let rows = Queue::global()?.upload(&[(1, true, 0.5), (2, false, 1.5)])?;
+    /// let (ids, _, weights) = rows.iter().multiunzip()?;
+    /// assert_eq!((ids.to_vec()?, weights.to_vec()?), (vec![1, 2], vec![0.5, 1.5]));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    fn multiunzip(self) -> Result<<Self::Item as Fields>::Vectors>
+    where
+        Self::Item: Fields,
+    {
+        unzip::unzip(self)
     }
 
     /// Stores the items that pass `test` and those that fail it in two new vectors, in order.

@@ -1,12 +1,16 @@
 //! The library's algorithms, each written once over the primitives. None asks which back end it is on.
 //!
-//! Each folder is a task of the guide's table. The loose files are the iterator traits, `sources` and `pick`.
+//! Each folder is a task of the guide's table. The loose files are the iterator traits, `sources`, `pick`
+//! and `hash_table`.
 
 mod adaptors;
 mod bins;
 mod bisect;
 mod compare;
 mod destinations;
+mod expand;
+mod groups;
+mod hash_table;
 mod indexed;
 mod iterator;
 mod keep;
@@ -26,6 +30,8 @@ mod sources;
 use std::cmp::Ordering;
 
 pub(crate) use bisect::{LOWER, UPPER};
+pub(crate) use groups::{any_of_each, distinct, group};
+pub(crate) use hash_table::HashTable;
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
 pub(crate) use overwrite::collect::kept;

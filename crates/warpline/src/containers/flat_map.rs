@@ -3,10 +3,11 @@
 use super::FlatSet;
 use super::flat_set::{finder, sorted};
 use crate::iter::Map;
-use crate::lang::Unchecked;
+use crate::lang::{Lookup, Pure, Unchecked};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Queue, Result, func};
 
-/// Distinct keys on a device, in ascending order, and a value for each.
+/// Distinct keys on a device, in ascending order, and a value for each. A closure that captures it can
+/// call `get(key)`, which gives an `Option` of the value, and `contains_key(key)`.
 ///
 /// Keys compare, and insertions and removals cost and fail, as in a [`FlatSet`].
 ///
@@ -88,12 +89,20 @@ impl<K: Ordered, V: Element> FlatMap<K, V> {
         keys: I,
         missing: V,
     ) -> Map<I, impl Func<(K,), Output = V> + Copy> {
+        let map = self;
+        keys.map(func!(move |key: K| map.get(key).unwrap_or(missing)))
+    }
+
+    #[doc(hidden)]
+    pub fn capture_for_device(
+        &self,
+    ) -> Lookup<impl Pure<(K,), Return = Option<V>> + Copy, K, Option<V>> {
         let find = finder(self.keys());
         // SAFETY: the values are borrowed, and as many as the keys, among which an index was found.
         let values = unsafe { Unchecked::<V>::new(self.values.region()) };
-        keys.map(func!(move |key: K| {
+        Lookup::new(func!(move |key: K| {
             let (found, index) = find(key);
-            if found { values[index] } else { missing }
+            if found { Some(values[index]) } else { None }
         }))
     }
 

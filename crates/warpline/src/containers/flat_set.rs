@@ -2,10 +2,10 @@
 
 use crate::algorithms::{LOWER, natural};
 use crate::iter::Map;
-use crate::lang::Unchecked;
+use crate::lang::{Lookup, Unchecked};
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Func, Ordered, Queue, Result, func};
 
-/// Distinct keys on a device, in ascending order.
+/// Distinct keys on a device, in ascending order. A closure that captures it can call `contains(key)`.
 ///
 /// Keys compare as `total_cmp` does, so a NaN can be found, and `-0.0` is not `0.0`. Each insertion
 /// or removal sorts its keys and then copies the whole set, so pass many keys at once. It needs extra
@@ -61,8 +61,17 @@ impl<K: Ordered> FlatSet<K> {
         &self,
         keys: I,
     ) -> Map<I, impl Func<(K,), Output = bool> + Copy> {
+        keys.map(self.tester())
+    }
+
+    fn tester(&self) -> impl Func<(K,), Output = bool> + Copy {
         let find = finder(&self.keys);
-        keys.map(func!(move |key: K| find(key).0))
+        func!(move |key: K| find(key).0)
+    }
+
+    #[doc(hidden)]
+    pub fn capture_for_device(&self) -> Lookup<impl Func<(K,), Output = bool> + Copy, K, bool> {
+        Lookup::new(self.tester())
     }
 
     /// Adds `keys`, which may repeat and come in any order. Returns how many were new.

@@ -1,7 +1,10 @@
 //! Adaptors that change or drop items, and leave positions alone.
 
-use super::{Dense, Position, Producer, Reader, Stage};
+use super::{Dense, Full, Gapped, Position, Producer, Reader, Stage};
+use crate::element::Layout;
+use crate::lang::Pure;
 use crate::runtime::Bindings;
+use crate::value::Value;
 use crate::{Element, Error, Func, Queue, Result};
 
 /// See [`DeviceIterator::map`](crate::DeviceIterator::map).
@@ -25,6 +28,10 @@ impl<I: Producer, F: Func<(I::Yield,)>> Stage for Map<I, F> {
         self.inner.span()
     }
 
+    fn is_open(&self) -> bool {
+        self.inner.is_open()
+    }
+
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         self.inner.bind(bindings);
         self.f.bind(bindings);
@@ -39,6 +46,7 @@ impl<I: Producer, F: Func<(I::Yield,)>> Stage for Map<I, F> {
 
 impl<I: Producer, F: Func<(I::Yield,)>> Producer for Map<I, F> {
     type Yield = F::Output;
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<F::Output> {
@@ -70,6 +78,10 @@ impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Stage for Filter<I, F> {
         self.inner.span()
     }
 
+    fn is_open(&self) -> bool {
+        self.inner.is_open()
+    }
+
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         self.inner.bind(bindings);
         self.keep.bind(bindings);
@@ -85,6 +97,7 @@ impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Stage for Filter<I, F> {
 
 impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Producer for Filter<I, F> {
     type Yield = I::Yield;
+    type Spacing = Gapped;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
@@ -93,6 +106,59 @@ impl<I: Producer, F: Func<(I::Yield,), Output = bool>> Producer for Filter<I, F>
             let item = self.inner.produce(position)?;
             self.keep.call((item,)).then_some(item)
         }
+    }
+}
+
+/// See [`DeviceIterator::filter_map`](crate::DeviceIterator::filter_map).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "iterators are lazy"]
+pub struct FilterMap<I, F> {
+    pub(crate) inner: I,
+    pub(crate) f: F,
+}
+
+impl<I: Producer, B: Element, F: Pure<(I::Yield,), Return = Option<B>>> Stage for FilterMap<I, F> {
+    fn filters(&self) -> bool {
+        true
+    }
+
+    fn home(&self) -> &Queue {
+        self.inner.home()
+    }
+
+    fn span(&self) -> Result<usize> {
+        self.inner.span()
+    }
+
+    fn is_open(&self) -> bool {
+        self.inner.is_open()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.inner.bind(bindings);
+        self.f.bind(bindings);
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let (item, layout) = (self.inner.declare(reader, at), Option::<B>::__shape());
+        let f = self.f.declare(reader.unit);
+        let option = reader.variable(&layout, Some(&format!("{f}(c, {item})")));
+        reader.statement(&format!("if (!{option}.f0) return false;"));
+        let Layout::Enum { variants, .. } = layout else { unreachable!("an option is an enum") };
+        format!("{option}.f{}", variants[1].1[0].0)
+    }
+}
+
+impl<I: Producer, B: Element, F: Pure<(I::Yield,), Return = Option<B>>> Producer
+    for FilterMap<I, F>
+{
+    type Yield = B;
+    type Spacing = Gapped;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<B> {
+        // SAFETY: the caller's promise covers the inner iterator and the closure.
+        unsafe { self.f.call((self.inner.produce(position)?,)) }
     }
 }
 
@@ -130,6 +196,7 @@ impl<A: Dense, B: Dense> Stage for Zip<A, B> {
 
 impl<A: Dense, B: Dense> Producer for Zip<A, B> {
     type Yield = (A::Yield, B::Yield);
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
@@ -159,6 +226,10 @@ impl<I: Producer> Stage for Enumerate<I> {
         self.0.span()
     }
 
+    fn is_open(&self) -> bool {
+        self.0.is_open()
+    }
+
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         self.0.bind(bindings);
     }
@@ -171,6 +242,7 @@ impl<I: Producer> Stage for Enumerate<I> {
 
 impl<I: Producer> Producer for Enumerate<I> {
     type Yield = (usize, I::Yield);
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {
@@ -195,6 +267,10 @@ impl<I: Stage> Stage for &I {
         I::span(self)
     }
 
+    fn is_open(&self) -> bool {
+        I::is_open(self)
+    }
+
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
         I::bind(self, bindings);
     }
@@ -206,6 +282,7 @@ impl<I: Stage> Stage for &I {
 
 impl<I: Producer> Producer for &I {
     type Yield = I::Yield;
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<I::Yield> {

@@ -1,6 +1,6 @@
 //! The source whose length is on the device.
 
-use super::{Iter, Position, Producer, Reader, Stage};
+use super::{Full, Gapped, Iter, Position, Producer, Reader, Stage};
 use crate::runtime::{Bindings, Fault, Region};
 use crate::{BoundedVec, Element, Error, Queue, Result};
 
@@ -50,6 +50,7 @@ impl<T: Element> Stage for Bounded<'_, T> {
 
 impl<T: Element> Producer for Bounded<'_, T> {
     type Yield = T;
+    type Spacing = Gapped;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<T> {
@@ -103,6 +104,7 @@ impl Stage for SameLength<'_> {
 
 impl Producer for SameLength<'_> {
     type Yield = u64;
+    type Spacing = Full;
 
     unsafe fn produce(&self, _: usize) -> Option<u64> {
         // SAFETY: the caller's promise, and the region is one `u64`.

@@ -5,20 +5,26 @@
 
 mod adaptors;
 mod bounded;
+mod flat_map;
 mod pairs;
 mod producer;
 mod reader;
 mod reindex;
 mod sources;
+mod take;
 mod writing;
 
-pub use adaptors::{Enumerate, Filter, Map, Zip};
+pub use adaptors::{Enumerate, Filter, FilterMap, Map, Zip};
 pub use bounded::Bounded;
 pub(crate) use bounded::SameLength;
+pub use flat_map::FlatMap;
+pub(crate) use flat_map::Runs;
 pub use pairs::AdjacentPairs;
 pub(crate) use producer::{Dense, Producer, Stage};
 pub(crate) use reader::{Position, Reader};
 pub use reindex::{Chain, Rev, Section, StepBy};
 pub use sources::{Iter, Range, Repeat};
+pub use take::Take;
+pub(crate) use take::{Full, Gapped, Spacing};
 pub use writing::{IterMut, MapMut};
 pub(crate) use writing::{Lends, Zippable};

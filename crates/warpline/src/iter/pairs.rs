@@ -1,6 +1,6 @@
 //! The adaptor that pairs each item with the next.
 
-use super::{Dense, Position, Producer, Reader, Stage};
+use super::{Dense, Full, Position, Producer, Reader, Stage};
 use crate::runtime::Bindings;
 use crate::{Element, Queue, Result};
 
@@ -35,6 +35,7 @@ impl<I: Dense> Stage for AdjacentPairs<I> {
 
 impl<I: Dense> Producer for AdjacentPairs<I> {
     type Yield = (I::Yield, I::Yield);
+    type Spacing = Full;
 
     // Always inlined, a debug build would double its code with each of these in a chain.
     #[inline]

@@ -3,7 +3,7 @@
 //! An iterator is a pure function from a position to an item, or to nothing where a filter drops it.
 //! These traits cannot be named outside the crate, which seals the public ones.
 
-use super::{Position, Reader};
+use super::{Full, Position, Reader, Spacing};
 use crate::runtime::Bindings;
 use crate::{Element, Queue, Result};
 
@@ -20,6 +20,12 @@ pub trait Stage: Send + Sync {
     /// The number of positions, or why the chain is invalid.
     fn span(&self) -> Result<usize>;
 
+    /// Whether only the device knows the span, so that `span` would wait. A kernel that keeps to
+    /// `EXTENT` can do without it.
+    fn is_open(&self) -> bool {
+        false
+    }
+
     /// Adds the arguments, in the order in which `declare` declares their parameters.
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>);
 
@@ -31,6 +37,8 @@ pub trait Stage: Send + Sync {
 pub trait Producer: Stage {
     /// The type of the items.
     type Yield: Element;
+
+    type Spacing: Spacing;
 
     /// The item at `position`, unless a filter drops it.
     ///
@@ -45,4 +53,4 @@ pub trait Producer: Stage {
     message = "the positions of a filtered iterator's items are not known in advance",
     note = "`collect()` it first, or filter after this step"
 )]
-pub trait Dense: Producer {}
+pub trait Dense: Producer<Spacing = Full> {}

@@ -108,6 +108,11 @@ impl<'u> Reader<'u> {
     /// Drops the positions whose element `at` is not below `len`.
     pub(super) fn end_at(&mut self, len: &str, at: &Position) {
         self.statement(&format!("if ({} >= {len}) return false;", at.index()));
+        self.limit_to(len, at);
+    }
+
+    /// Notes that no position has an item whose element `at` is not below `len`.
+    pub(super) fn limit_to(&mut self, len: &str, at: &Position) {
         if let Position::Run { origin, backwards: false } = at {
             self.extent = Some(format!("({len} - LESSER({len}, {origin}))"));
         }
@@ -118,7 +123,7 @@ impl<'u> Reader<'u> {
     }
 
     /// Declares a variable, and returns its name.
-    pub(super) fn variable(&mut self, layout: &Layout, value: Option<&str>) -> String {
+    pub(crate) fn variable(&mut self, layout: &Layout, value: Option<&str>) -> String {
         let (c_type, name) = (self.unit.type_name(layout), self.unit.fresh("x"));
         self.unit.hold(layout.size(), 1);
         self.statement(&match value {
@@ -129,7 +134,7 @@ impl<'u> Reader<'u> {
     }
 
     /// Declares a variable of the tuple type `layout`, and returns its name.
-    pub(super) fn tuple(&mut self, layout: &Layout, values: [&str; 2]) -> String {
+    pub(crate) fn tuple(&mut self, layout: &Layout, values: [&str; 2]) -> String {
         let name = self.variable(layout, None);
         let Layout::Struct { fields, .. } = layout else { unreachable!("a tuple is a struct") };
         for ((offset, _), value) in fields.iter().zip(values) {

@@ -3,7 +3,7 @@
 //! Each keeps the lengths that it needs. If the inner chain is invalid they are 0, and `span`
 //! reports the error before anything reads them.
 
-use super::{Dense, Position, Producer, Reader, Stage};
+use super::{Dense, Position, Producer, Reader, Spacing, Stage};
 use crate::runtime::Bindings;
 use crate::{Element, Error, ErrorKind, Queue, Result};
 
@@ -46,6 +46,7 @@ impl<I: Stage> Stage for Rev<I> {
 
 impl<I: Producer> Producer for Rev<I> {
     type Yield = I::Yield;
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
@@ -91,6 +92,7 @@ impl<I: Stage> Stage for Section<I> {
 
 impl<I: Producer> Producer for Section<I> {
     type Yield = I::Yield;
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
@@ -109,9 +111,9 @@ pub struct StepBy<I> {
     pub(crate) step: usize,
 }
 
-impl<I: Dense> Stage for StepBy<I> {
+impl<I: Stage> Stage for StepBy<I> {
     fn filters(&self) -> bool {
-        false
+        self.inner.filters()
     }
 
     fn home(&self) -> &Queue {
@@ -135,8 +137,9 @@ impl<I: Dense> Stage for StepBy<I> {
     }
 }
 
-impl<I: Dense> Producer for StepBy<I> {
+impl<I: Producer> Producer for StepBy<I> {
     type Yield = I::Yield;
+    type Spacing = I::Spacing;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<I::Yield> {
@@ -198,6 +201,7 @@ impl<A: Producer, B: Producer<Yield = A::Yield>> Stage for Chain<A, B> {
 
 impl<A: Producer, B: Producer<Yield = A::Yield>> Producer for Chain<A, B> {
     type Yield = A::Yield;
+    type Spacing = <A::Spacing as Spacing>::With<B::Spacing>;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<A::Yield> {

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Dense, Position, Producer, Reader, Stage};
+use super::{Dense, Full, Position, Producer, Reader, Stage};
 use crate::runtime::{Bindings, Region, Shared};
 use crate::{DeviceSlice, Element, Queue, Result, SliceRef};
 
@@ -73,6 +73,7 @@ impl<T: Element> Stage for Iter<'_, T> {
 
 impl<T: Element> Producer for Iter<'_, T> {
     type Yield = T;
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<T> {
@@ -111,6 +112,7 @@ impl<T: Element> Stage for WithPrevious<'_, T> {
 
 impl<T: Element> Producer for WithPrevious<'_, T> {
     type Yield = (T, T);
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<(T, T)> {
@@ -189,6 +191,7 @@ impl Stage for Range {
 
 impl Producer for Range {
     type Yield = usize;
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<usize> {
@@ -222,6 +225,7 @@ impl<T: Element> Stage for Repeat<T> {
 
 impl<T: Element> Producer for Repeat<T> {
     type Yield = T;
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, _: usize) -> Option<T> {

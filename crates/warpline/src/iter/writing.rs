@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Dense, Enumerate, Iter, Position, Producer, Reader, Stage, Zip};
+use super::{Dense, Enumerate, Full, Iter, Position, Producer, Reader, Stage, Zip};
 use crate::element::Layout;
 use crate::lang::Updates;
 use crate::runtime::Bindings;
@@ -97,6 +97,7 @@ impl<T: Element> Stage for Exclusive<'_, T> {
 
 impl<T: Element> Producer for Exclusive<'_, T> {
     type Yield = T;
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<T> {
@@ -303,6 +304,7 @@ where
     F: Updates<I::Item, I::Yield, Output: Outcome>,
 {
     type Yield = <F::Output as Outcome>::Item;
+    type Spacing = Full;
 
     #[inline(always)]
     unsafe fn produce(&self, position: usize) -> Option<Self::Yield> {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::capture::{Capture, ReadOnly};
 use super::tracer::Tracer;
 use super::twin::{self, Val};
-use super::{Action, Callable, Func, Unit};
+use super::{Action, Callable, Func, Pure, Unit};
 use crate::Element;
 use crate::runtime::Bindings;
 use crate::value::Value;
@@ -65,6 +65,8 @@ where
 {
     type Output = R;
 }
+
+impl<A, H, T> Pure<A> for Function<H, T> where Self: Callable<A> {}
 
 impl<H, T> fmt::Debug for Function<H, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -128,6 +130,8 @@ where
 {
     type Output = R;
 }
+
+impl<C: ReadOnly, A, R, H, T> Pure<A> for Closure<C, A, R, H, T> where Self: Callable<A> {}
 
 impl<C, A, H, T> Action<A> for Closure<C, A, (), H, T> where Self: Callable<A, Return = ()> {}
 

@@ -52,6 +52,13 @@ pub trait Func<Args>: Callable<Args, Return = <Self as Func<Args>>::Output> {
     }
 }
 
+/// As a [`Func`], but it may return what is no element, such as an `Option`.
+#[diagnostic::on_unimplemented(
+    message = "expected a closure from `func!` that takes `{Args}` and changes nothing",
+    note = "wrap the closure in `func!(..)`, and give each parameter its type"
+)]
+pub trait Pure<Args>: Callable<Args> {}
+
 /// A closure from `func!` that returns nothing, and may update captured atomics.
 #[diagnostic::on_unimplemented(
     message = "expected a closure from `func!` that takes `{Args}` and returns nothing",
@@ -85,5 +92,7 @@ impl<Args, F: Callable<Args>> Callable<Args> for &F {
 impl<Args, F: Func<Args>> Func<Args> for &F {
     type Output = F::Output;
 }
+
+impl<Args, F: Pure<Args>> Pure<Args> for &F {}
 
 impl<Args, F: Action<Args>> Action<Args> for &F {}

@@ -16,8 +16,10 @@ pub mod compat;
 mod constants;
 mod counting;
 mod emit;
+mod expanding;
 mod foreign;
 mod func;
+mod hash;
 pub(crate) mod host_fault;
 mod indexing;
 #[warn(missing_docs)]
@@ -41,8 +43,12 @@ mod unit;
 mod updating;
 
 pub use atomics::{AtomicElement, Atomics};
-pub(crate) use func::Callable;
+pub(crate) use capture::Lookup;
+pub(crate) use expanding::Expands;
 pub use func::{Action, Func};
+pub(crate) use func::{Callable, Pure};
+pub use hash::hash_key;
+pub(crate) use hash::{Hasher, new_seed};
 pub use nullable::Nullable;
 pub(crate) use numbers::cast;
 pub use numbers::{Arithmetic, Float, Integer, Number};
@@ -60,7 +66,9 @@ pub mod support {
     pub use super::closure::{Function, closure};
     pub use super::constants::{Capitals, CastTo, named};
     pub use super::counting::counting;
+    pub use super::expanding::Expanding;
     pub use super::foreign::{CText, MadeText, c_function};
+    pub use super::hash::Hasher;
     pub use super::host_fault::{fail, has_failed, is_outside};
     pub use super::indexing::Checked;
     pub use super::numbers::{Castable, Wide, cast};

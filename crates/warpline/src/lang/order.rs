@@ -2,6 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use super::hash::Hasher;
 use crate::Element;
 use crate::element::Scalar;
 
@@ -46,6 +47,10 @@ pub trait Ordered: Equatable + Sortable {
     #[doc(hidden)]
     const AS_SCALAR: Option<Scalar> = None;
 
+    /// Adds its scalars, in the order in which they are compared.
+    #[doc(hidden)]
+    fn __hash(&self, hasher: &mut Hasher);
+
     /// The order that sorts use. Tuples, arrays and structs compare lexicographically.
     #[inline(always)]
     fn total_cmp(&self, other: &Self) -> Ordering {
@@ -69,29 +74,38 @@ macro_rules! sortable {
 }
 
 macro_rules! ordered {
-    ($([$($part:ident),*] [$($extra:tt)*] $type:ty = $scalar:expr;)*) => {$(
+    ($([$($part:ident),*] [$($extra:tt)*] $type:ty = $scalar:expr, |$this:ident, $hasher:ident| $hash:expr;)*) => {$(
         // SAFETY: only numbers say that they are scalars, and each names its own.
         unsafe impl<$($part: Equatable,)* $($extra)*> Equatable for $type {}
 
         impl<$($part: Ordered,)* $($extra)*> Ordered for $type {
             const AS_SCALAR: Option<Scalar> = $scalar;
+
+            #[inline(always)]
+            fn __hash(&self, $hasher: &mut Hasher) {
+                let $this = self;
+                $hash
+            }
         }
     )*};
 }
 
 macro_rules! scalars {
-    ($compare:ident, $kind:ident: $($type:ty),*) => {
+    ($compare:ident, $kind:ident, |$x:ident| $bits:expr; $($type:ty),*) => {
         sortable! { $([] [] $type, |a, b| Self::$compare(a, b);)* }
-        ordered! { $([] [] $type = if size_of::<Self>() <= 8 { Some(Scalar::$kind(size_of::<Self>())) } else { None };)* }
+        ordered! {$(
+            [] [] $type = if size_of::<Self>() <= 8 { Some(Scalar::$kind(size_of::<Self>())) } else { None },
+            |$x, hasher| hasher.add($bits as u128, size_of::<Self>());
+        )*}
     };
 }
 
-scalars!(cmp, Unsigned: bool, u8, u16, u32, u64, u128, usize);
-scalars!(cmp, Signed: Ordering, i8, i16, i32, i64, i128, isize);
-scalars!(total_cmp, Float: f32, f64);
+scalars!(cmp, Unsigned, |x| *x; bool, u8, u16, u32, u64, u128, usize);
+scalars!(cmp, Signed, |x| *x; Ordering, i8, i16, i32, i64, i128, isize);
+scalars!(total_cmp, Float, |x| x.to_bits(); f32, f64);
 // A `bf16` has its sign and its magnitude where an `f16` does, which is all that a sort asks.
 #[cfg(feature = "half")]
-scalars!(total_cmp, Float: half::f16, half::bf16);
+scalars!(total_cmp, Float, |x| x.to_bits(); half::f16, half::bf16);
 
 sortable! {
     [T] [] [T], |a, b| {
@@ -109,8 +123,8 @@ sortable! {
 }
 
 ordered! {
-    [T] [const N: usize] [T; N] = None;
-    [T] [] Reverse<T> = None;
+    [T] [const N: usize] [T; N] = None, |lanes, hasher| lanes.iter().for_each(|lane| lane.__hash(hasher));
+    [T] [] Reverse<T> = None, |key, hasher| key.0.__hash(hasher);
 }
 
 impl<T: ?Sized + Comparable> Comparable for &T {}
@@ -142,7 +156,7 @@ macro_rules! tuples {
         sortable! {$(
             [$($field),*] [] ($($field,)*), |a, b| Ordering::Equal$(.then(a.$index.__order(&b.$index)))*;
         )*}
-        ordered! { $([$($field),*] [] ($($field,)*) = None;)* }
+        ordered! { $([$($field),*] [] ($($field,)*) = None, |key, hasher| { $(key.$index.__hash(hasher);)* };)* }
     };
 }
 

@@ -71,6 +71,8 @@ knobs! {
     COMPACT_LANES       256     256        8
     COMPACT_BYTES       128     96         2048
     COMPACT_RESIDENT    4       1          1
+    OPEN_LANES          256     128        16   // if only the device knows the span
+    OPEN_GROUPS         6       8          2    // for each multiprocessor
     SHARE_OUT_RESIDENT  4       1          1
 
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
@@ -138,6 +140,17 @@ knobs! {
     MERGE_SORT_LANES    1024    256        64
     MERGE_SORT_WORDS    17      17         15
     MERGE_SORT_RESIDENT 2       1          1
+
+    GROUP_LANES         512     256        4
+    GROUP_BYTES         128     64         512
+    GROUP_LOCAL_BYTES   114000  32768      65536
+    GROUP_RESIDENT      2       4          4
+    BUCKET_LANES        512     256        4
+    BUCKET_BYTES        128     128        512
+    BUCKET_LOCAL_BYTES  114000  32768      65536
+    BUCKET_RESIDENT     2       1          1
+    BUCKET_BITS         9       7          6
+    CACHE_KIB           32768   16384      65536 // a join partitions its probes if its table is larger
 
     HISTOGRAM_LANES     512     256        4
     HISTOGRAM_BYTES     128     64         256

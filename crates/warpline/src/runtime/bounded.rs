@@ -34,6 +34,11 @@ impl Queue {
 }
 
 impl<T: Element> BoundedVec<T> {
+    /// One whose first `len` elements are those of `room`, which are as many or more.
+    pub(crate) fn within(room: DeviceVec<T>, len: usize) -> Result<Self> {
+        Ok(Self { len: room.queue().upload(&[len.min(room.len()) as u64])?, items: room })
+    }
+
     /// The most elements that it can hold.
     pub fn capacity(&self) -> usize {
         self.items.len()

@@ -12,6 +12,7 @@ mod ordered;
 mod programs;
 mod shapes;
 mod sorts;
+mod tables;
 
 fn main() -> std::process::ExitCode {
     contract::serve_as_child();
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         limits::MODULES,
         ordered::MODULES,
         programs::MODULES,
+        tables::MODULES,
     ];
     harness::run(&groups.concat())
 }

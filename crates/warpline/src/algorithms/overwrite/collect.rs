@@ -1,9 +1,7 @@
 //! Stores an iterator's items.
 
-use crate::iter::{Enumerate, Producer};
-use crate::lang::Writer;
-use crate::runtime::Buffer;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Result, func, primitives};
+use crate::iter::Producer;
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Result, primitives};
 
 /// A result is copied if it fills less than this share of its room, which adds at most 6% to the
 /// bytes that are moved.
@@ -50,32 +48,4 @@ pub(in crate::algorithms) fn collect_into<I: Producer>(
     }
     // SAFETY: the destination is borrowed exclusively, so the iterator does not read it.
     unsafe { primitives::map(input, destination.region()) }
-}
-
-pub(in crate::algorithms) fn unzip<A: Element, B: Element>(
-    input: impl Producer<Yield = (A, B)>,
-) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
-    // SAFETY: neither argument filters.
-    unsafe { if input.filters() { split(collect(&input)?.iter()) } else { split(input) } }
-}
-
-/// # Safety
-///
-/// `input` does not filter.
-unsafe fn split<A: Element, B: Element>(
-    input: impl Producer<Yield = (A, B)>,
-) -> Result<(DeviceVec<A>, DeviceVec<B>)> {
-    let len = input.span()?;
-    let firsts = Buffer::new(input.home(), len, size_of::<A>())?;
-    let seconds = Buffer::new(input.home(), len, size_of::<B>())?;
-    // SAFETY: each position writes its own element of both new buffers, and so they are filled.
-    unsafe {
-        let first = Writer::<A>::new(firsts.region(len));
-        let second = Writer::<B>::new(seconds.region(len));
-        Enumerate(input).for_each(func!(|(i, (a, b)): (usize, (A, B))| {
-            first.write(i, a);
-            second.write(i, b);
-        }))?;
-        Ok((DeviceVec::from_buffer(firsts, len), DeviceVec::from_buffer(seconds, len)))
-    }
 }

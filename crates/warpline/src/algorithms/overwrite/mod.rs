@@ -1,6 +1,7 @@
 //! Overwrites each element of a slice where it is.
 
 pub(super) mod collect;
+pub(super) mod unzip;
 mod update;
 
 use crate::iter::Iter;

@@ -95,7 +95,7 @@ impl<T: Element> DeviceSlice<T> {
     ) -> Result<()> {
         let most = usize::MAX >> (8 * (size_of::<usize>() - size_of::<N>()));
         let narrow = pairs.map(func!(|(index, value): (usize, T)| (index.min(most) as N, value)));
-        let (mut indices, mut values) = crate::algorithms::overwrite::collect::unzip(narrow)?;
+        let (mut indices, mut values) = narrow.unzip()?;
         let Some(last) = indices.len().checked_sub(1) else { return Ok(()) };
         indices.sort_pairs(&mut values)?;
         self.check_index(cast(indices.get(last)?))?;

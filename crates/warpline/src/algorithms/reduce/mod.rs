@@ -19,7 +19,7 @@ pub(super) fn sum<T: Arithmetic>(input: impl Producer<Yield = T>) -> Result<T> {
     Ok(total.map_or(T::SUM_IDENTITY, |total| unsafe { T::from_accumulator().call((total,)) }))
 }
 
-fn add<T: Arithmetic>() -> impl Func<(T, T), Output = T> {
+pub(super) fn add<T: Arithmetic>() -> impl Func<(T, T), Output = T> {
     func!(|a: T, b: T| a + b)
 }
 

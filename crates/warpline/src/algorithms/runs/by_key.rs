@@ -54,6 +54,20 @@ impl<K: Ordered> DeviceSlice<K> {
         Ok((trimmed(firsts)?, trimmed(totals)?))
     }
 
+    /// As [`reduce_by_key`](Self::reduce_by_key), with keys that are equal as `total_cmp` says.
+    pub(in crate::algorithms) fn reduce_equal_keys<V: Element>(
+        &self,
+        values: &DeviceSlice<V>,
+        op: impl Func<(V, V), Output = V>,
+    ) -> Result<(DeviceVec<K>, DeviceVec<V>)> {
+        let mark = func!(|((i, (previous, key)), value): ((usize, (K, K)), V)| {
+            (i == 0 || previous.total_cmp(&key).is_ne(), key, value)
+        });
+        let rows = self.iter().with_previous().enumerate().zip(values.iter()).map(mark);
+        // SAFETY: the keys alone decide the runs, and the first key starts one.
+        Ok(unsafe { runs::reduce_within(rows, op, self.len()) }?.expect("each run has a row"))
+    }
+
     /// A bound on the number of runs that nearly always holds. There are keys.
     fn likely_runs(&self) -> Result<usize> {
         let starts = self.count_starts(SAMPLES)?;

@@ -1,11 +1,13 @@
 //! How a closure holds what it uses from outside.
 
 mod choice;
+mod lookup;
 
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
 pub use choice::{Absent, Original, by_move, by_reference, type_of};
+pub use lookup::Lookup;
 
 use super::callee::Callee;
 use super::node::{Form, Node};

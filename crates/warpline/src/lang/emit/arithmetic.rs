@@ -291,7 +291,13 @@ impl Tracer {
     }
 
     /// Defines a macro that is spelled differently in the two dialects.
-    pub(super) fn define(&mut self, name: &str, parameters: &str, cuda: &str, opencl: &str) {
+    pub(in crate::lang) fn define(
+        &mut self,
+        name: &str,
+        parameters: &str,
+        cuda: &str,
+        opencl: &str,
+    ) {
         let head = format!("#define {name}({parameters})");
         self.unit.helper(
             name,

@@ -1,6 +1,7 @@
 //! Gathers the items of an iterator in one vector, or shares them out among a few.
 
 mod host;
+mod open;
 
 use super::shared::{Chain, Declare, Input, Shape};
 use super::tuning::{COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT};
@@ -33,6 +34,10 @@ pub(crate) fn compact_bounded<I: Producer>(
 ) -> Result<()> {
     let [items, len] = out.regions();
     out.queue().check_device(input.home())?;
+    if input.is_open() {
+        // SAFETY: the vector is borrowed exclusively.
+        return unsafe { open::compact(input, [items, len]) };
+    }
     let outputs = Outputs { buffers: [items.buffer], room: items.len };
     // SAFETY: the vector is borrowed exclusively, and its length becomes at most its room.
     unsafe { run(input, &only_way(), outputs, Destination::Device(len.buffer), len.host_ptr()) }

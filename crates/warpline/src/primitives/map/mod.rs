@@ -67,7 +67,7 @@ fn act<const PACK: usize, I: Producer, F: Action<(I::Yield,)>>(
     input: &I,
     action: &F,
 ) -> Result<()> {
-    let mut job = Input::new::<(Act<PACK>, F), I>(input)?;
+    let mut job = Input::open::<(Act<PACK>, F), I>(input)?;
     action.bind(&mut job.captured);
     let (len, declare) = (job.len, |unit: &mut _| action.declare(unit));
     input.home().with_inputs(&job.captured, || match input.home().session() {
@@ -117,7 +117,7 @@ fn launch(
         args.region(out);
     }
     // Most of a bounded vector's tiles may be empty.
-    let most = match input.stage.filters() {
+    let most = match input.stage.filters() || input.stage.is_open() {
         true => session.profile().units * MAP_FILTER_GROUPS.get(session.profile()),
         false => MAX_GROUPS,
     };

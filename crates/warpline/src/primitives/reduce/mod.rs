@@ -45,8 +45,8 @@ impl<'a> Reduction<'a> {
     /// `Key` tells the closures from all others. Their arguments are still to be bound.
     fn new<Key, I: Producer>(input: &'a I, op: Declare<'a>, law: Law) -> Result<Self> {
         let mut input = match law {
-            Law::KeepsOrder => Input::new::<(Partial<[Key; 0]>, Law), I>(input)?,
-            Law::Commutes => Input::new::<Partial<[Key; 0]>, I>(input)?,
+            Law::KeepsOrder => Input::open::<(Partial<[Key; 0]>, Law), I>(input)?,
+            Law::Commutes => Input::open::<Partial<[Key; 0]>, I>(input)?,
         };
         input.needs_neighbours = law == Law::KeepsOrder;
         let (item_bytes, partial_bytes) = (size_of::<I::Yield>(), size_of::<Partial<I::Yield>>());

@@ -57,7 +57,8 @@ where
 /// # Safety
 ///
 /// `out` is for elements of `emit`'s result, and nothing else uses it but for `input`, at the
-/// position that is being written. `input` does not filter.
+/// position that is being written. `input` drops no position within its extent, and those past it are
+/// not written.
 pub(crate) unsafe fn scan<T: Element, I, F, E>(
     input: &I,
     op: &F,

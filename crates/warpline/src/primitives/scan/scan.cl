@@ -106,6 +106,8 @@ INLINE void scan_tile(Ctx* c, const Chain* chain, LOCAL Item* parts, GLOBAL Outp
 
 KERNEL(LANES, RESIDENT) scan(CHAIN_PARAMS OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
+  n = EXTENT(n);
+  if (IS_BOUNDED && (GROUP >= LIVE_TILES(n) || n == 0)) return;
   CHAIN_START(chain, n);
 #if HAS_SEED
   chain.has_seed = true;

@@ -57,11 +57,21 @@ impl<'a> Input<'a> {
 
     /// `Key` is any type that tells the primitive and its closures from all others.
     pub fn new<Key, I: Producer>(iterator: &'a I) -> Result<Self> {
+        Ok(Self::of_len::<Key, I>(iterator, iterator.span()?))
+    }
+
+    /// The same for a kernel that loops up to `EXTENT`, and so need not wait for an open span.
+    pub fn open<Key, I: Producer>(iterator: &'a I) -> Result<Self> {
+        let len = if iterator.is_open() { isize::MAX as usize } else { iterator.span()? };
+        Ok(Self::of_len::<Key, I>(iterator, len))
+    }
+
+    fn of_len<Key, I: Producer>(iterator: &'a I, len: usize) -> Self {
         let mut captured = Bindings::new();
         iterator.bind(&mut captured);
         let key = typeid::of::<(Key, I)>();
-        let (item, len) = (I::Yield::layout, iterator.span()?);
-        Ok(Self { stage: iterator, item, len, key, captured, needs_neighbours: true })
+        let item = I::Yield::layout;
+        Self { stage: iterator, item, len, key, captured, needs_neighbours: true }
     }
 
     /// Runs `work`, the host's version of a primitive over this iterator and `closures`.

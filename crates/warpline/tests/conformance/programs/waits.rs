@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tracing::{Event, Metadata, Subscriber, field::Field, span};
 use warpline::PinnedVec;
-use warpline::containers::{BitSet, FlatMap, FlatSet};
+use warpline::containers::{BitSet, FlatMap, FlatSet, HashMap, HashSet};
 use warpline::prelude::*;
 use warpline::random::*;
 use warpline::testing::{Disguise, disguise};
@@ -139,6 +139,8 @@ claims! { d:
     { d.set.clear(); d.set.try_clone() };
     FlatMap::<u32, u32>::new(&d.queue);
     { d.map.clear(); d.map.try_clone() };
+    HashSet::<u32>::new(&d.queue).and_then(|mut set| set.clear());
+    HashMap::<u32, u32>::new(&d.queue).and_then(|mut map| map.clear());
     Philox::new(1).sample(&d.queue, Words, LEN);
 }
 

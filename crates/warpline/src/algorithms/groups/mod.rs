@@ -1,0 +1,70 @@
+//! Groups rows by their keys, which need not be sorted.
+
+mod join;
+pub(super) mod methods;
+
+pub(super) use join::{join, left_join};
+
+use super::overwrite::collect::trimmed;
+use crate::iter::Producer;
+use crate::lang::new_seed;
+use crate::primitives::{self, Groups, MAX_GROUPED_BYTES, NoValue, method};
+use crate::{Arithmetic, DeviceIterator, DeviceVec, Element, Func, Ordered, Result, func};
+
+type Columns<K, V> = (DeviceVec<K>, DeviceVec<V>);
+
+/// As [`primitives::group`], for rows of any size.
+pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
+    rows: &impl Producer<Yield = (K, V)>,
+    op: &impl Func<(V, V), Output = V>,
+    seed: u64,
+) -> Result<Groups<K, V>> {
+    if const { size_of::<(K, V)>() <= MAX_GROUPED_BYTES } {
+        return primitives::group::<METHOD, K, V>(rows, op, seed);
+    }
+    let (mut sorted, mut values) = rows.unzip()?;
+    sorted.sort_pairs(&mut values)?;
+    let (keys, values) = sorted.reduce_equal_keys(&values, op)?;
+    Ok(Groups { has_repeats: keys.len() < sorted.len(), keys, values })
+}
+
+/// One row for each key, and whether any had more.
+pub(crate) fn any_of_each<K: Ordered, V: Element>(
+    rows: &impl Producer<Yield = (K, V)>,
+    seed: u64,
+) -> Result<Groups<K, V>> {
+    group::<{ method::KEEPS_ANY }, K, V>(rows, &func!(|a: V, _: V| a), seed)
+}
+
+fn columns<K: Element, V: Element>(groups: Groups<K, V>) -> Result<Columns<K, V>> {
+    Ok((trimmed(groups.keys)?, trimmed(groups.values)?))
+}
+
+pub(super) fn reduce<K: Ordered, V: Element>(
+    rows: impl Producer<Yield = (K, V)>,
+    op: impl Func<(V, V), Output = V>,
+) -> Result<Columns<K, V>> {
+    columns(group::<{ method::COMBINES }, K, V>(&rows, &op, new_seed())?)
+}
+
+pub(super) fn sum<K: Ordered, V: Arithmetic>(
+    rows: impl Producer<Yield = (K, V)>,
+) -> Result<Columns<K, V>> {
+    if const { size_of::<V::Accumulator>() == size_of::<V>() } {
+        return add_up(rows);
+    }
+    let widen = V::to_accumulator();
+    let (keys, sums) = add_up(rows.map(func!(|(key, value): (K, V)| (key, widen(value)))))?;
+    Ok((keys, sums.iter().map(V::from_accumulator()).collect()?))
+}
+
+fn add_up<K: Ordered, V: Arithmetic>(rows: impl Producer<Yield = (K, V)>) -> Result<Columns<K, V>> {
+    columns(group::<{ method::ADDS }, K, V>(&rows, &super::reduce::add(), new_seed())?)
+}
+
+pub(crate) fn distinct<K: Ordered>(
+    keys: impl Producer<Yield = K>,
+    seed: u64,
+) -> Result<DeviceVec<K>> {
+    trimmed(any_of_each(&keys.map(func!(|key: K| (key, NoValue(0)))), seed)?.keys)
+}

@@ -1,0 +1,261 @@
+//! A hash table in device memory, for the hash containers and for joins.
+//!
+//! Each slot has a byte, its tag, apart from its entry: 0 if it is empty, 255 if its entry was removed,
+//! and otherwise some bits of the key's hash. So no key is reserved, and a lookup reads the entries only
+//! where it is likely to find its key. A probe takes the four tags of a word at a time.
+//!
+//! Entries are added only with keys that are known to be distinct and new, so no lane has to read
+//! what another is writing.
+
+use crate::iter::{Dense, Producer};
+use crate::lang::{Unchecked, Writer};
+use crate::runtime::Buffer;
+use crate::{
+    DeviceIterator, DeviceVec, Element, ErrorKind, Func, Ordered, Queue, Result, device_fn, func,
+};
+
+/// The entries for every 16 slots in a new table, and the most before it is built again.
+const LOADS: [usize; 2] = [9, 13];
+
+const REMOVED: u32 = 255;
+
+/// What a slot holds: a key alone, or with a value.
+pub trait Entry: Element {
+    type Key: Ordered;
+
+    fn key() -> impl Func<(Self,), Output = Self::Key> + Copy;
+}
+
+impl<K: Ordered> Entry for (K,) {
+    type Key = K;
+
+    #[inline(always)]
+    fn key() -> impl Func<(Self,), Output = K> + Copy {
+        func!(|entry: (K,)| entry.0)
+    }
+}
+
+impl<K: Ordered, V: Element> Entry for (K, V) {
+    type Key = K;
+
+    #[inline(always)]
+    fn key() -> impl Func<(Self,), Output = K> + Copy {
+        func!(|entry: (K, V)| entry.0)
+    }
+}
+
+/// The top bit of each byte that is zero.
+#[device_fn]
+fn zero_bytes(word: u32) -> u32 {
+    !(((word & 0x7f7f_7f7f) + 0x7f7f_7f7f) | word | 0x7f7f_7f7f)
+}
+
+/// The word at which a probe starts, which rises with the hash, and the key's tag.
+#[device_fn]
+fn home_and_tag(hash: u64, words: usize) -> (usize, u32) {
+    (hash.__mul_high(words as u64) as usize, 1 + (((hash as u32 & 0xffff) * 254) >> 16))
+}
+
+#[derive(Debug)]
+pub(crate) struct HashTable<E> {
+    /// Some tag is always 0, so every probe ends.
+    tags: DeviceVec<u32>,
+    /// An entry is valid if its tag is neither 0 nor `REMOVED`.
+    entries: Buffer,
+    len: usize,
+    /// The tags that are not 0.
+    used: usize,
+    seed: u64,
+    entry: std::marker::PhantomData<E>,
+}
+
+impl<E: Entry> HashTable<E> {
+    /// An empty one that is meant for `len` entries.
+    pub(crate) fn with_room(queue: &Queue, len: usize, seed: u64) -> Result<Self> {
+        let words = len.saturating_mul(4) / LOADS[0] + 1;
+        let entries = Buffer::new(queue, words, 4 * size_of::<E>())?;
+        Ok(Self {
+            tags: queue.zeros(words)?,
+            entries,
+            len: 0,
+            used: 0,
+            seed,
+            entry: Default::default(),
+        })
+    }
+
+    /// It is fastest if the entries come in the order of their hashes under `seed`.
+    pub(crate) fn of_distinct(entries: impl Dense<Yield = E>, seed: u64) -> Result<Self> {
+        let len = entries.span()?;
+        let mut table = Self::with_room(entries.home(), len, seed)?;
+        table.add_new(entries, len)?;
+        Ok(table)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn slots(&self) -> usize {
+        4 * self.tags.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.slots() * (1 + size_of::<E>())
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub(crate) fn queue(&self) -> &Queue {
+        self.tags.queue()
+    }
+
+    /// # Safety
+    ///
+    /// A closure reads only tags in bounds, and entries that they say are valid.
+    unsafe fn contents(&self) -> (Unchecked<'_, u32>, Unchecked<'_, E>) {
+        // SAFETY: the caller's promise, and the table is borrowed.
+        unsafe {
+            (Unchecked::new(self.tags.region()), Unchecked::new(self.entries.region(self.slots())))
+        }
+    }
+
+    /// A closure that gives whether a key is there, and its slot and entry, or else zeros.
+    pub(crate) fn finder(&self) -> impl Func<(E::Key,), Output = (bool, usize, E)> + Copy {
+        // SAFETY: a word is below the number of words, and an entry is read only for a key's tag.
+        let ((tags, entries), key_of, seed) = (unsafe { self.contents() }, E::key(), self.seed);
+        func!(move |key: E::Key| {
+            let (mut word, tag) = home_and_tag(key.__hashed(seed), tags.len());
+            let mut seen = tags[word];
+            let mut likely = zero_bytes(seen ^ (tag * 0x0101_0101));
+            loop {
+                // All lanes of a warp first reach a likely slot, and then load their entries together.
+                while likely == 0 && zero_bytes(seen) == 0 {
+                    word = if word + 1 < tags.len() { word + 1 } else { 0 };
+                    seen = tags[word];
+                    likely = zero_bytes(seen ^ (tag * 0x0101_0101));
+                }
+                if likely == 0 {
+                    return (false, 0, E::__ZERO);
+                }
+                let slot = 4 * word + (likely.trailing_zeros() >> 3) as usize;
+                let entry = entries[slot];
+                if key_of(entry).total_cmp(&key).is_eq() {
+                    return (true, slot, entry);
+                }
+                likely &= likely - 1;
+            }
+        })
+    }
+
+    pub(crate) fn iter(&self) -> impl DeviceIterator<Item = E> + Clone {
+        // SAFETY: the range is that of the slots, and an entry is read only if its tag is a key's.
+        let (tags, entries) = unsafe { self.contents() };
+        self.queue().range(0..self.slots()).filter_map(func!(move |slot: usize| {
+            let tag = (tags[slot >> 2] >> (8 * (slot & 3))) & 255;
+            if tag == 0 || tag == REMOVED { None } else { Some(entries[slot]) }
+        }))
+    }
+
+    /// Adds `count` entries whose keys are distinct and new, and for which there is room. Their
+    /// iterator must be the library's own, and have no checks.
+    fn add_new(&mut self, entries: impl Producer<Yield = E>, count: usize) -> Result<()> {
+        let (key_of, seed, slots) = (E::key(), self.seed, self.slots());
+        // SAFETY: a lane writes only the slot whose tag it has set.
+        let out = unsafe { Writer::<E>::new(self.entries.region(slots)) };
+        let tags = self.tags.atomics();
+        let added = entries.for_each(func!(|entry: E| {
+            let (mut word, tag) = home_and_tag(key_of(entry).__hashed(seed), tags.len());
+            let mut seen = 0;
+            while word < tags.len() {
+                let shift = zero_bytes(seen).trailing_zeros() & !7;
+                let found = tags.compare_and_swap(word, seen, seen | (tag << shift));
+                if found == seen {
+                    out.write(4 * word + (shift >> 3) as usize, entry);
+                    break;
+                }
+                seen = found;
+                if zero_bytes(seen) == 0 {
+                    (word, seen) = (if word + 1 < tags.len() { word + 1 } else { 0 }, 0);
+                }
+            }
+        }));
+        // After a driver's failure the tags may have been set, and too low a count could fill them all.
+        if added.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Driver) {
+            (self.len, self.used) = (self.len + count, self.used + count);
+        }
+        added
+    }
+
+    /// A copy that is meant for `len` entries, which are at least as many.
+    pub(crate) fn resized(&self, len: usize) -> Result<Self> {
+        let mut table = Self::with_room(self.queue(), len, self.seed)?;
+        table.add_new(self.iter(), self.len)?;
+        Ok(table)
+    }
+
+    /// Adds or replaces stored entries whose keys are distinct, and returns how many were new.
+    pub(crate) fn insert_distinct(&mut self, entries: impl Dense<Yield = E>) -> Result<usize> {
+        self.queue().check_device(entries.home())?;
+        let count = entries.span()?;
+        if self.len == 0 {
+            let mut table = Self::with_room(self.queue(), count, self.seed)?;
+            table.add_new(entries, count)?;
+            *self = table;
+            return Ok(count);
+        }
+        let (find, key_of) = (self.finder(), E::key());
+        let slot_of = func!(move |entry: E| {
+            let (is_there, slot, _) = find(key_of(entry));
+            if is_there { slot } else { usize::MAX }
+        });
+        let slots = (&entries).map(slot_of).collect()?;
+        let new = slots.iter().filter(func!(|slot: usize| slot == usize::MAX)).count()?;
+        let larger = (16 * (self.used + new) > LOADS[1] * self.slots())
+            .then(|| {
+                Self::with_room(self.queue(), (self.len + new).max(self.len * 3 / 2), self.seed)
+            })
+            .transpose()?;
+
+        let placed = || slots.iter().zip(&entries);
+        // SAFETY: the keys are distinct, so each slot that was found is one lane's.
+        let out = unsafe { Writer::<E>::new(self.entries.region(self.slots())) };
+        placed().for_each(func!(|(slot, entry): (usize, E)| {
+            if slot != usize::MAX {
+                out.write(slot, entry);
+            }
+        }))?;
+        if let Some(mut larger) = larger {
+            larger.add_new(self.iter(), self.len)?;
+            *self = larger;
+        }
+        let is_new = func!(|(slot, entry): (usize, E)| (slot == usize::MAX).then_some(entry));
+        self.add_new(placed().filter_map(is_new), new)?;
+        Ok(new)
+    }
+
+    /// Returns how many entries were removed.
+    pub(crate) fn remove(&mut self, keys: impl Producer<Yield = E::Key>) -> Result<usize> {
+        self.queue().check_device(keys.home())?;
+        let find = self.finder();
+        let slot_of = func!(move |key: E::Key| {
+            let (is_there, slot, _) = find(key);
+            is_there.then_some(slot)
+        });
+        let slots = keys.filter_map(slot_of).distinct()?;
+        let tags = self.tags.atomics();
+        slots.iter().for_each(func!(|slot: usize| {
+            tags.fetch_or(slot >> 2, REMOVED << (8 * (slot & 3)));
+        }))?;
+        self.len -= slots.len();
+        Ok(slots.len())
+    }
+
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        self.tags.fill(0)?;
+        (self.len, self.used) = (0, 0);
+        Ok(())
+    }
+}

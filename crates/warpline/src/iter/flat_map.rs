@@ -1,0 +1,132 @@
+//! The adaptor that gives each item a run of positions. A position finds its item by a short search,
+//! so that all positions cost the same.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::{Dense, Full, Position, Producer, Reader, Stage};
+use crate::element::Layout;
+use crate::runtime::{Bindings, Shared};
+use crate::{BoundedVec, DeviceScalar, DeviceVec, Element, Error, ErrorKind, Func, Queue, Result};
+
+/// Where the runs lie.
+pub(crate) struct Runs<T> {
+    /// The items whose runs are not empty, each with its run's length.
+    pub(crate) items: BoundedVec<(T, u64)>,
+    /// For each of those, the sum of the lengths through it, which saturates.
+    pub(crate) ends: DeviceVec<u64>,
+    /// The sum of all lengths, and a shift that leaves each position below the last of `marks`.
+    pub(crate) summary: DeviceScalar<[u64; 2]>,
+    /// For each `m`, the item that has the position `m << shift`, or else the last.
+    pub(crate) marks: DeviceVec<u64>,
+}
+
+/// See [`DeviceIterator::flat_map`](crate::DeviceIterator::flat_map).
+#[must_use = "iterators are lazy"]
+pub struct FlatMap<T, F> {
+    runs: Runs<T>,
+    nth: F,
+    span: OnceLock<usize>,
+    /// The starts of the items, the ends, the summary and the marks, or null but on the host.
+    on_host: (Shared<(T, u64)>, Shared<u64>, Shared<[u64; 2]>, Shared<u64>),
+}
+
+impl<T: Element, F> FlatMap<T, F> {
+    /// # Safety
+    ///
+    /// The runs are as their fields say.
+    pub(crate) unsafe fn new(runs: Runs<T>, nth: F) -> Self {
+        let on_host = (
+            Shared(runs.items.regions()[0].host_ptr()),
+            Shared(runs.ends.region().host_ptr()),
+            Shared(runs.summary.as_slice().region().host_ptr()),
+            Shared(runs.marks.region().host_ptr()),
+        );
+        Self { runs, nth, span: OnceLock::new(), on_host }
+    }
+}
+
+fn offsets_in<Pair: Element>() -> [usize; 2] {
+    let Layout::Struct { fields, .. } = Pair::layout() else { unreachable!("a tuple is a struct") };
+    [fields[0].0, fields[1].0]
+}
+
+impl<T: Element, B: Element, F: Func<(T, usize), Output = (usize, B)>> Stage for FlatMap<T, F> {
+    fn filters(&self) -> bool {
+        false
+    }
+
+    fn home(&self) -> &Queue {
+        self.runs.ends.queue()
+    }
+
+    fn span(&self) -> Result<usize> {
+        if let Some(span) = self.span.get() {
+            return Ok(*span);
+        }
+        let [total, _] = self.runs.summary.read()?;
+        let span = isize::try_from(total).map_err(|_| {
+            Error::new(ErrorKind::InvalidInput, "flat_map's ranges hold over isize::MAX items")
+        })?;
+        Ok(*self.span.get_or_init(|| span as usize))
+    }
+
+    fn is_open(&self) -> bool {
+        self.span.get().is_none() && self.on_host.2.0.is_null() && self.home().is_batching()
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        let Runs { items, ends, summary, marks } = &self.runs;
+        bindings.region(items.regions()[0]).region(ends.region()).region(marks.region());
+        self.nth.bind(bindings.region(summary.as_slice().region()));
+    }
+
+    fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
+        let [items, ends, marks] = [<(T, u64)>::layout(), u64::layout(), u64::layout()]
+            .map(|layout| reader.unit.region(&layout).start);
+        let summary = reader.unit.scalar(&<[u64; 2]>::layout());
+        let nth = self.nth.declare(reader.unit);
+        reader.unit.is_heavy = true;
+        reader.limit_to(&format!("{summary}.e[0]"), at);
+
+        let mut word = |value: &str| reader.variable(&u64::layout(), Some(value));
+        let i = word(&at.index());
+        let [low, high] = [0, 1].map(|k| word(&format!("{marks}[({i} >> {summary}.e[1]) + {k}]")));
+        reader.statement(&format!(
+            "while ({low} < {high}) {{ u64 middle = ({low} + {high}) / 2; \
+             if ({ends}[middle] > {i}) {high} = middle; else {low} = middle + 1; }}"
+        ));
+        let ([item, len], [_, output]) = (offsets_in::<(T, u64)>(), offsets_in::<(usize, B)>());
+        let place = format!("{i} - ({ends}[{low}] - {items}[{low}].f{len})");
+        let call = format!("{nth}(c, {items}[{low}].f{item}, {place}).f{output}");
+        reader.variable(&B::layout(), Some(&call))
+    }
+}
+
+impl<T: Element, B: Element, F: Func<(T, usize), Output = (usize, B)>> Producer for FlatMap<T, F> {
+    type Yield = B;
+    type Spacing = Full;
+
+    #[inline(always)]
+    unsafe fn produce(&self, position: usize) -> Option<B> {
+        let ((items, ends, summary, marks), i) = (&self.on_host, position as u64);
+        // SAFETY: all memory is on the host. The position has a mark on either side, each of which
+        // is an item's index.
+        unsafe {
+            let mark = position >> summary.at(0).read()[1];
+            let [low, high] = [mark, mark + 1].map(|mark| marks.at(mark).read() as usize);
+            let between = std::slice::from_raw_parts(ends.at(low), high - low);
+            let index = low + between.partition_point(|&end| end <= i);
+            let (item, len) = items.at(index).read();
+            Some(self.nth.call((item, (i - (ends.at(index).read() - len)) as usize)).1)
+        }
+    }
+}
+
+impl<T: Element, B: Element, F: Func<(T, usize), Output = (usize, B)>> Dense for FlatMap<T, F> {}
+
+impl<T: Element, F> fmt::Debug for FlatMap<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FlatMap").field("items", &self.runs.items).finish_non_exhaustive()
+    }
+}

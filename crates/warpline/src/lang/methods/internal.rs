@@ -1,0 +1,43 @@
+//! The methods that only the library's own closures and the macros' output call.
+
+use std::ops::{Range, RangeInclusive};
+
+use warpline_macros::builtin;
+
+use crate::lang::hash::Hasher;
+use crate::{Element, Integer, Ordered};
+
+super::exports!(ClosedPlaces, KeyMethods, OpenPlaces, OrZero);
+
+#[builtin(first)]
+impl<T: Ordered> KeyMethods for T {
+    #[emit(|t| t.hash(this, seed))]
+    fn __hashed(self, seed: u64) -> u64 {
+        Hasher::hash(&self, seed)
+    }
+}
+
+#[builtin(first)]
+impl<T: Integer> OpenPlaces for Range<T> {
+    /// The length, and the number at a place.
+    fn __nth_of(self, at: usize) -> (usize, Option<T>) {
+        let len = if self.start < self.end { self.end.abs_diff(self.start) as usize } else { 0 };
+        (len, (at < len).then_some(self.start + at as T))
+    }
+}
+
+#[builtin(first)]
+impl<T: Integer> ClosedPlaces for RangeInclusive<T> {
+    fn __nth_of(self, at: usize) -> (usize, Option<T>) {
+        let (start, end) = (*self.start(), *self.end());
+        let len = if start <= end { (end.abs_diff(start) as usize).saturating_add(1) } else { 0 };
+        (len, (at < len).then_some(start + at as T))
+    }
+}
+
+#[builtin(first)]
+impl<T: Element> OrZero for Option<T> {
+    fn __or_zero(self) -> T {
+        self.unwrap_or(T::__ZERO)
+    }
+}

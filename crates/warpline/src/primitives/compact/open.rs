@@ -1,0 +1,50 @@
+//! Gathers the items of an iterator whose span only the device knows.
+
+use crate::Result;
+use crate::iter::Producer;
+use crate::primitives::shared::{Input, Shape};
+use crate::primitives::tuning::{OPEN_GROUPS, OPEN_LANES};
+use crate::runtime::{Bindings, Blueprint, Destination, Entry, Profile, Region};
+
+struct Open;
+
+/// # Safety
+///
+/// The iterator is open. The regions are a bounded vector's for its items, which nothing else uses.
+pub(super) unsafe fn compact<I: Producer>(input: &I, out: [Region<'_>; 2]) -> Result<()> {
+    let input = Input::open::<Open, I>(input)?;
+    // SAFETY: the caller's promise.
+    out[0].queue().with_inputs(&input.captured, || unsafe { launch(&input, out) })
+}
+
+fn draw(profile: &Profile, input: &Input<'_>) -> Result<Blueprint> {
+    let shape = Shape { pack_bytes: 1, lane_bytes: 1, max_pack: 1, output: None };
+    let (mut tiling, lanes) = (input.declare(profile, &shape, &[]), OPEN_LANES.lanes(profile));
+    let entry = Entry { name: "compact_open", lanes, tile: tiling.close(lanes), local_bytes: 0 };
+    tiling.unit.define("FILTERS", u8::from(input.stage.filters()));
+    tiling.unit.append(include_str!("open.cl"));
+    tiling.unit.may_overlap = true;
+    tiling.unit.into_blueprint(profile, vec![entry])
+}
+
+/// # Safety
+///
+/// As for [`compact`].
+unsafe fn launch(input: &Input<'_>, [items, len]: [Region<'_>; 2]) -> Result<()> {
+    let mut session = items.queue().session().expect("no iterator is open on the host");
+    let program =
+        session.program_with(input.key, &input.captured, &|profile| draw(profile, input))?;
+    let groups = session.profile().units * OPEN_GROUPS.get(session.profile());
+    let counts = session.scratch(groups, 8)?;
+    // SAFETY: the kernel keeps to the extent and to the room, and its last launch writes the length.
+    unsafe {
+        session.deliver(Destination::Device(len.buffer), 8)?;
+        for writes in u64::from(!input.stage.filters())..2 {
+            let mut args = Bindings::new();
+            args.buffer(&counts).word(writes).buffer(items.buffer).size(items.len).size(input.len);
+            session.launch(&program, 0, groups, &args, &input.captured)?;
+        }
+    }
+    session.expect_fault();
+    session.finish()
+}

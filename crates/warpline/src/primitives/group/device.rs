@@ -1,0 +1,296 @@
+//! The steps on a device. Those that launch are `unsafe` as their namesakes in `Steps` are.
+
+use std::sync::Arc;
+
+use super::steps::{Digit, Job, Jobs, Limits, REGISTERS, Split};
+use super::{Columns, NoValue, Rows, method};
+use crate::element::{Layout, Scalar};
+use crate::iter::Producer;
+use crate::lang::{Callable, Unit};
+use crate::primitives::shared::{Declare, Input, Shape, fit_lanes};
+use crate::primitives::tuning::*;
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Program, Region, Session};
+use crate::{Element, Func, Ordered, Result, func};
+
+const COUNT: usize = 0;
+const FILL: usize = 1;
+
+/// What alignment and a kernel's single words add to its arrays in local memory.
+const SPARE_BYTES: usize = 1024;
+
+/// One program over some rows, without their types.
+pub(super) struct Kernel<'a> {
+    input: Input<'a>,
+    /// Defines `hash` and `same`.
+    declare_key: fn(&mut Unit),
+    has_values: bool,
+    /// With the method. Only a table has one.
+    op: Option<(Box<dyn Fn(&mut Unit) -> String + Sync + 'a>, u8)>,
+}
+
+fn declare_key<K: Ordered>(unit: &mut Unit) {
+    let hash = func!(|key: K, seed: u64| key.__hashed(seed)).declare(unit);
+    let same = func!(|a: K, b: K| a.total_cmp(&b).is_eq()).declare(unit);
+    unit.define("hash", hash);
+    unit.define("same", same);
+}
+
+impl<I, F, K, V, const METHOD: u8> Rows<I, &F, K, V, METHOD>
+where
+    I: Producer<Yield = (K, V)>,
+    F: Func<(V, V), Output = V>,
+    K: Ordered,
+    V: Element,
+{
+    pub(super) fn table_kernel(&self) -> Result<Kernel<'_>> {
+        let mut input = Input::new::<Rows<(), F, (), (), METHOD>, I>(&self.input)?;
+        self.op.bind(&mut input.captured);
+        let op = self.op;
+        Ok(Kernel {
+            op: Some((Box::new(|unit| op.declare(unit)), METHOD)),
+            ..Kernel::new::<K, V>(input)
+        })
+    }
+
+    pub(super) fn bucket_kernels(&self) -> Result<Kernel<'_>> {
+        Ok(Kernel::new::<K, V>(Input::new::<Digit, I>(&self.input)?))
+    }
+}
+
+/// The limits but for a table's capacity, for which a job's least length stands.
+pub(super) fn bucket_limits(profile: &Profile) -> Limits {
+    Limits {
+        capacity: 1024,
+        workers: profile.units * GROUP_RESIDENT.get(profile),
+        digit_bits: BUCKET_BITS.get(profile) as u32,
+        cache_bytes: CACHE_KIB.get(profile) << 10,
+    }
+}
+
+/// For a value of integers of 32 bits or more, the words that they use, and those that continue one.
+fn integer_words(layout: &Layout, offset: usize) -> Option<[u32; 2]> {
+    let parts = match layout {
+        Layout::Scalar(Scalar::Signed(size) | Scalar::Unsigned(size)) => {
+            let used = (((1 << (size / 4)) - 1) << (offset / 4)) as u32;
+            let suits = *size >= 4 && offset.is_multiple_of(4) && cfg!(target_endian = "little");
+            return suits.then_some([used, used & used << 1]);
+        }
+        Layout::Array(lane, len) => Vec::from_iter((0..*len).map(|k| (k * lane.size(), &**lane))),
+        Layout::Struct { fields, .. } => {
+            Vec::from_iter(fields.iter().map(|(at, part)| (*at, part)))
+        }
+        _ => return None,
+    };
+    parts.into_iter().try_fold([0, 0], |[used, continued], (within, part)| {
+        integer_words(part, offset + within).map(|[a, b]| [used | a, continued | b])
+    })
+}
+
+/// A program's start, which has the iterator and the key's closures.
+struct Start {
+    unit: Unit,
+    /// For each lane.
+    items: usize,
+    value: Layout,
+    key_bytes: usize,
+    value_bytes: usize,
+}
+
+impl Start {
+    fn close(&mut self, lanes: usize, resident: usize) {
+        for (name, value) in [("LANES", lanes), ("ITEMS", self.items), ("RESIDENT", resident)] {
+            self.unit.define(name, value);
+        }
+        self.unit.append(include_str!("rows.h"));
+    }
+}
+
+impl<'a> Kernel<'a> {
+    fn new<K: Ordered, V: Element>(input: Input<'a>) -> Self {
+        let has_values = NoValue::size_of::<V>() > 0;
+        Self { input, declare_key: declare_key::<K>, has_values, op: None }
+    }
+
+    /// Runs a step in the form that suits the queue.
+    pub(super) fn run(
+        &self,
+        on_device: &dyn Fn(&Self) -> Result<()>,
+        on_host: &(dyn Fn() -> Result<()> + Sync),
+    ) -> Result<()> {
+        let queue = self.input.stage.home();
+        let op = self.op.as_ref().map(|(op, _)| &**op as Declare<'_>);
+        queue.with_inputs(&self.input.captured, || match queue.session() {
+            Some(_) => on_device(self),
+            None => self.input.run_on_host(queue, op.as_slice(), on_host),
+        })
+    }
+
+    fn start(&self, profile: &Profile, lane_bytes: usize) -> Start {
+        let shape = Shape { pack_bytes: 1, lane_bytes, max_pack: 1, output: None };
+        let op = self.op.as_ref().map(|(op, _)| ("combine", &**op as Declare<'_>));
+        let tiling = self.input.declare(profile, &shape, op.as_slice());
+        let (mut unit, row) = (tiling.unit, (self.input.item)());
+        // A closure that loops still gets a few items, or a tile's barriers would outweigh its work.
+        let few =
+            (lane_bytes / row.register_bytes()).min(if unit.code_bytes() > 40_000 { 1 } else { 4 });
+        let items = tiling.rows.max(few).min(if profile.is_cpu() { 31 } else { 16 });
+
+        let Layout::Struct { fields, .. } = row else { unreachable!("a row is a pair") };
+        for (name, (offset, layout)) in ["Key", "Value"].into_iter().zip(&fields) {
+            let c_type = unit.type_name(layout);
+            unit.append(&format!("typedef {c_type} {name};"));
+            unit.define(&name.to_uppercase(), format_args!("f{offset}"));
+        }
+        unit.define("HAS_VALUES", u8::from(self.has_values));
+        (self.declare_key)(&mut unit);
+        let (key_bytes, value) = (fields[0].1.size(), fields[1].1.clone());
+        let value_bytes = if self.has_values { value.size() } else { 0 };
+        Start { unit, items, value, key_bytes, value_bytes }
+    }
+
+    /// The entry's `tile` is the table's capacity.
+    fn draw_table(&self, profile: &Profile, method: u8) -> Result<Blueprint> {
+        let mut start = self.start(profile, GROUP_BYTES.get(profile));
+        let words = integer_words(&start.value, 0).filter(|_| method == method::ADDS);
+        let method =
+            if method == method::ADDS && words.is_none() { method::COMBINES } else { method };
+        let room = GROUP_LOCAL_BYTES.get(profile).min(profile.large_local_bytes);
+        let hot = (room / 4 / (32 * start.value_bytes.max(1))).clamp(1, 16);
+        if method == method::COMBINES {
+            // An odd number of neighbours in each lane keeps the lanes in different banks.
+            let staged = room * 2 / 3 / (GROUP_LANES.lanes(profile) * (start.value_bytes + 2));
+            start.items = (start.items.min(staged).max(1) - 1) | 1;
+        }
+        let (key_bytes, lane_bytes, fixed_bytes) = match method {
+            method::COMBINES => (12, start.items * (start.value_bytes + 2), SPARE_BYTES),
+            method::ADDS => (8, 0, SPARE_BYTES + hot * 32 * start.value_bytes),
+            _ => (8, 0, SPARE_BYTES),
+        };
+        let key_bytes = key_bytes + start.key_bytes + start.value_bytes;
+        let bytes = |lanes, capacity| fixed_bytes + lanes * lane_bytes + capacity * key_bytes;
+        let lanes =
+            fit_lanes(profile, GROUP_LANES.lanes(profile), room, |lanes| bytes(lanes, lanes))?;
+        let capacity = ((room - bytes(lanes, 0)) / key_bytes).min(30_000);
+
+        start.close(lanes, GROUP_RESIDENT.get(profile));
+        let ([used, continued], mut unit) = (words.unwrap_or_default(), start.unit);
+        unit.define("USED", format_args!("{used}u"));
+        unit.define("CONTINUE", format_args!("{continued}u"));
+        for (name, value) in [
+            ("COMBINES", method::COMBINES.into()),
+            ("ADDS_INTEGERS", method::ADDS.into()),
+            ("KEEPS_ANY", method::KEEPS_ANY.into()),
+            ("METHOD", method.into()),
+            ("CAPACITY", capacity),
+            ("HOT", hot),
+        ] {
+            unit.define(name, value);
+        }
+        for text in
+            [include_str!("table.h"), include_str!("totals.h"), include_str!("aggregate.cl")]
+        {
+            unit.append(text);
+        }
+        let local_bytes = bytes(lanes, capacity);
+        unit.into_blueprint(
+            profile,
+            vec![Entry { name: "aggregate", lanes, tile: capacity, local_bytes }],
+        )
+    }
+
+    fn draw_buckets(&self, profile: &Profile) -> Result<Blueprint> {
+        let mut start = self.start(profile, BUCKET_BYTES.get(profile));
+        let (radix, row_bytes) =
+            (1 << BUCKET_BITS.get(profile), start.key_bytes + start.value_bytes + 2);
+        let room = BUCKET_LOCAL_BYTES.get(profile).min(profile.large_local_bytes);
+        let bytes =
+            |lanes: usize, items| SPARE_BYTES + 12 * radix + lanes * (4 + items * row_bytes);
+        let lanes = fit_lanes(profile, BUCKET_LANES.lanes(profile), room, |lanes| bytes(lanes, 1))?;
+        start.items = start.items.min((room - bytes(lanes, 0)) / (lanes * row_bytes));
+        start.close(lanes, BUCKET_RESIDENT.get(profile));
+        let (mut unit, tile) = (start.unit, lanes * start.items);
+        unit.define("RADIX", radix);
+        unit.define("REGISTERS", REGISTERS);
+        unit.append(include_str!("partition.cl"));
+        let count = Entry { name: "count_buckets", lanes, tile, local_bytes: 0 };
+        let fill = Entry { name: "fill_buckets", local_bytes: bytes(lanes, start.items), ..count };
+        unit.into_blueprint(profile, vec![count, fill])
+    }
+
+    fn program(&self, session: &Session<'_>) -> Result<Arc<Program>> {
+        session.program_with(self.input.key, &self.input.captured, &|profile| match self.op {
+            Some((_, method)) => self.draw_table(profile, method),
+            None => self.draw_buckets(profile),
+        })
+    }
+
+    pub(super) fn limits(&self, session: &Session<'_>) -> Result<Limits> {
+        let capacity = self.program(session)?.entries()[0].tile;
+        Ok(Limits { capacity, ..bucket_limits(session.profile()) })
+    }
+
+    /// Runs a group for each job.
+    ///
+    /// # Safety
+    ///
+    /// `own` matches the parameters after `JOB_PARAMS`, and the kernel stays within its memory.
+    unsafe fn launch(&self, entry: usize, jobs: &Jobs, own: &Bindings<'_>) -> Result<()> {
+        let mut session = self.input.stage.home().session().expect("this is the device's form");
+        let program = self.program(&session)?;
+        let (listed, Job { first, end, tag }) = match &jobs.split {
+            Split::Equal(job, _) => (&[][..], *job),
+            Split::Listed(listed) => (&listed[..], Job { first: 0, end: 0, tag: 0 }),
+        };
+        let list = session.scratch(listed.len(), size_of::<Job>())?;
+        let mut args = Bindings::new();
+        args.buffer(&list).size(listed.len()).word(first).word(end).word(tag).word(jobs.seed);
+        // SAFETY: the list is new, and as long. The rest is the caller's promise.
+        unsafe {
+            list.region(listed.len()).upload(listed.as_ptr().cast(), size_of::<Job>())?;
+            session.launch(&program, entry, jobs.len(), args.extend(own), &self.input.captured)?;
+        }
+        session.finish()
+    }
+
+    pub(super) unsafe fn aggregate(
+        &self,
+        jobs: &Jobs,
+        out: [&Columns; 2],
+        status: Region<'_>,
+    ) -> Result<()> {
+        let mut args = Bindings::new();
+        args.buffer(status.buffer);
+        out.into_iter().for_each(|out| bind(&mut args, out));
+        // SAFETY: the caller's promise, and the kernel compares each place with its output's room.
+        unsafe { self.launch(0, jobs, &args) }
+    }
+
+    pub(super) unsafe fn count(&self, jobs: &Jobs, digit: Digit, counts: Region<'_>) -> Result<()> {
+        let mut args = bind_digit(digit, counts);
+        // SAFETY: the caller's promise.
+        unsafe { self.launch(COUNT, jobs, args.word(digit.sketches().into())) }
+    }
+
+    pub(super) unsafe fn fill(
+        &self,
+        jobs: &Jobs,
+        digit: Digit,
+        cursors: Region<'_>,
+        out: &Columns,
+    ) -> Result<()> {
+        let mut args = bind_digit(digit, cursors);
+        bind(&mut args, out);
+        // SAFETY: the caller's promise, and the kernel compares each place with the room.
+        unsafe { self.launch(FILL, jobs, &args) }
+    }
+}
+
+fn bind<'a>(args: &mut Bindings<'a>, columns: &'a Columns) {
+    args.buffer(&columns.buffers[0]).buffer(&columns.buffers[1]).size(columns.len);
+}
+
+fn bind_digit(digit: Digit, words: Region<'_>) -> Bindings<'_> {
+    let mut args = Bindings::new();
+    args.word(digit.shift().into()).word(digit.bits.into()).buffer(words.buffer);
+    args
+}

@@ -1,0 +1,142 @@
+//! Combines the values of equal keys, in hash tables that fit local memory or a core's cache.
+//!
+//! `plan` decides what to do, for every back end. `device` and `host` each have its three steps.
+
+mod columns;
+mod device;
+mod host;
+mod plan;
+mod steps;
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+pub(crate) use columns::NoValue;
+use columns::{Columns, Stored};
+use steps::{Digit, Jobs, Limits, Steps};
+
+use crate::iter::Producer;
+use crate::runtime::Region;
+use crate::{DeviceVec, Element, Func, Ordered, Queue, Result};
+
+/// Larger rows leave a table in local memory too few keys.
+pub(crate) const MAX_GROUPED_BYTES: usize = 128;
+
+/// What may be assumed of the operator, beyond that it is associative and commutes.
+pub(crate) mod method {
+    /// Nothing.
+    pub(crate) const COMBINES: u8 = 0;
+    /// It adds each scalar of the values to its like.
+    pub(crate) const ADDS: u8 = 1;
+    /// It returns either value.
+    pub(crate) const KEEPS_ANY: u8 = 2;
+}
+
+/// Rows in two columns.
+pub(crate) struct Groups<K, V> {
+    pub(crate) keys: DeviceVec<K>,
+    /// Empty for [`NoValue`].
+    pub(crate) values: DeviceVec<V>,
+    /// With `KEEPS_ANY`, whether some key had several rows.
+    pub(crate) has_repeats: bool,
+}
+
+/// Each distinct key and its values' combination. Many keys come roughly in the order of their hashes
+/// under `seed`. Waits.
+pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
+    input: &impl Producer<Yield = (K, V)>,
+    op: &impl Func<(V, V), Output = V>,
+    seed: u64,
+) -> Result<Groups<K, V>> {
+    let rows = Rows::<_, _, _, _, METHOD> { input, op, row: PhantomData };
+    let (columns, has_repeats) = plan::group(&rows, 0..input.span()?, seed)?;
+    // SAFETY: the steps wrote rows of these types.
+    let (keys, values) = unsafe { columns.into_vectors() };
+    Ok(Groups { keys, values, has_repeats })
+}
+
+/// The rows, roughly in the order of their keys' hashes under `seed`, if that pays before they are
+/// looked up in a table of so many bytes. Waits.
+pub(crate) fn cluster<K: Ordered, V: Element>(
+    input: &impl Producer<Yield = (K, V)>,
+    seed: u64,
+    table_bytes: usize,
+) -> Result<Option<(DeviceVec<K>, DeviceVec<V>)>> {
+    let op = crate::func!(|a: V, _: V| a);
+    let rows = Rows::<_, _, _, _, { method::KEEPS_ANY }> { input, op: &op, row: PhantomData };
+    let columns = plan::cluster(&rows, input.span()?, seed, table_bytes)?;
+    // SAFETY: the steps wrote rows of these types.
+    Ok(columns.map(|columns| unsafe { columns.into_vectors() }))
+}
+
+/// An iterator of rows, and their operator.
+struct Rows<I, F, K, V, const METHOD: u8> {
+    input: I,
+    op: F,
+    row: PhantomData<fn() -> (K, V)>,
+}
+
+impl<I, F, K, V, const METHOD: u8> Steps for Rows<I, &F, K, V, METHOD>
+where
+    I: Producer<Yield = (K, V)>,
+    F: Func<(V, V), Output = V>,
+    K: Ordered,
+    V: Element,
+{
+    fn queue(&self) -> &Queue {
+        self.input.home()
+    }
+
+    fn sizes(&self) -> [usize; 2] {
+        [size_of::<K>(), NoValue::size_of::<V>()]
+    }
+
+    fn over<'a>(&'a self, columns: &'a Columns) -> Box<dyn Steps + 'a> {
+        // SAFETY: all columns of one plan hold rows of these types.
+        let input = unsafe { Stored::<K, V>::new(columns) };
+        Box::new(Rows::<_, _, K, V, METHOD> { input, op: self.op, row: PhantomData })
+    }
+
+    fn limits(&self) -> Result<Limits> {
+        match self.queue().session() {
+            Some(session) => self.table_kernel()?.limits(&session),
+            None => Ok(host::limits(size_of::<(K, V)>())),
+        }
+    }
+
+    fn bucket_limits(&self) -> Limits {
+        let on_device =
+            self.queue().session().map(|session| device::bucket_limits(session.profile()));
+        on_device.unwrap_or_else(|| host::limits(size_of::<(K, V)>()))
+    }
+
+    unsafe fn aggregate(&self, jobs: &Jobs, out: [&Columns; 2], status: Region<'_>) -> Result<()> {
+        let kernel = self.table_kernel()?;
+        // SAFETY: the caller's promise.
+        kernel.run(&|kernel| unsafe { kernel.aggregate(jobs, out, status) }, &|| unsafe {
+            host::aggregate(&self.input, self.op, jobs, out, status)
+        })
+    }
+
+    unsafe fn count(&self, jobs: &Jobs, digit: Digit, counts: Region<'_>) -> Result<()> {
+        let kernel = self.bucket_kernels()?;
+        // SAFETY: the caller's promise.
+        kernel.run(&|kernel| unsafe { kernel.count(jobs, digit, counts) }, &|| unsafe {
+            host::count(&self.input, jobs, digit, counts)
+        })
+    }
+
+    unsafe fn fill(
+        &self,
+        jobs: &Jobs,
+        digit: Digit,
+        (cursors, buckets): (Region<'_>, &[Range<u32>]),
+        out: &Columns,
+    ) -> Result<()> {
+        let kernel = self.bucket_kernels()?;
+        // SAFETY: the caller's promise.
+        kernel.run(&|kernel| unsafe { kernel.fill(jobs, digit, cursors, out) }, &|| unsafe {
+            host::fill(&self.input, jobs, digit, (cursors, buckets), out)
+        })
+    }
+}

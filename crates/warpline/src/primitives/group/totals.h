@@ -1,0 +1,167 @@
+// A value for each key of a table, in three ways. set_total() stores a key's first value, and
+// add_tile() combines the others, those of the items in `mask`. All lanes call it together.
+//
+// Inputs: METHOD and combine(c, a, b). For sums also HOT, and masks of the value's 32-bit words: those
+// that are USED by an integer, and those that CONTINUE the one before.
+
+#if METHOD == ADDS_INTEGERS
+
+// Atomic additions, with carries by hand. The first HOT keys, among which the frequent ones are
+// likely to be, also have a sum in each bank.
+#define WORDS (sizeof(Value) / 4)
+#define CELLS (CAPACITY + HOT * 32)
+typedef struct { u32 words[WORDS][CELLS]; } Totals;
+typedef union { Value value; u32 words[WORDS]; } Bits;
+
+INLINE void clear_totals(LOCAL Totals* totals) {
+  for (u32 cell = CAPACITY + LANE; cell < CELLS; cell += LANES) {
+    UNROLL for (u32 w = 0; w < WORDS; w++) totals->words[w][cell] = 0;
+  }
+}
+
+INLINE void set_total(LOCAL Totals* totals, u32 number, Value value) {
+  Bits bits;
+  bits.value = value;
+  UNROLL for (u32 w = 0; w < WORDS; w++) totals->words[w][number] = bits.words[w];
+}
+
+INLINE Value get_total(LOCAL const Totals* totals, u32 cell) {
+  Bits bits;
+  UNROLL for (u32 w = 0; w < WORDS; w++) bits.words[w] = totals->words[w][cell];
+  return bits.value;
+}
+
+INLINE void add_value(LOCAL Totals* totals, u32 cell, Value value) {
+  Bits bits;
+  bits.value = value;
+  u32 carry = 0;
+  UNROLL for (u32 w = 0; w < WORDS; w++) {
+    if (!HAS(CONTINUE, w)) carry = 0;
+    u32 x = bits.words[w] + carry;
+    carry = x < carry;
+    if (HAS(USED, w) && x != 0) carry += add_atomic(&totals->words[w][cell], x) + x < x;
+  }
+}
+
+INLINE void add_tile(Ctx* c, LOCAL Totals* totals, const Item* items, const u32* numbers, u32 mask) {
+  EACH_ITEM(j) {
+    u32 cell = numbers[j] < HOT ? CAPACITY + numbers[j] * 32 + LANE % 32 : numbers[j];
+    if (HAS(mask, j)) add_value(totals, cell, items[j].VALUE);
+  }
+}
+
+INLINE void finish_totals(LOCAL Totals* totals, u32 len) {
+  barrier_local();
+  ROLLED for (u32 i = LANE; i < HOT * 32; i += LANES) {
+    u32 number = i % HOT, bank = (i / HOT + number) % 32;
+    if (number < len) add_value(totals, number, get_total(totals, CAPACITY + number * 32 + bank));
+  }
+}
+
+#elif METHOD == COMBINES
+
+// A counting sort puts a tile's values in runs, and each lane then combines ITEMS neighbours, so that
+// no share of the keys makes one lane work longer.
+#define STRIDE 16
+
+typedef struct {
+  Value values[CAPACITY], staged[TILE];
+  u32 counts[CAPACITY]; // zero between tiles
+  u32 staged_len;
+  u16 owners[TILE];
+} Totals;
+
+INLINE void clear_totals(LOCAL Totals* totals) {
+  for (u32 number = LANE; number < CAPACITY; number += LANES) totals->counts[number] = 0;
+  if (LANE == 0) totals->staged_len = 0;
+}
+
+#define set_total(totals, number, value) ((totals)->values[number] = (value))
+#define get_total(totals, number) (totals)->values[number]
+#define finish_totals(totals, len)
+
+// Returns how many values were staged.
+INLINE u32 stage_runs(LOCAL Totals* totals, const Item* items, const u32* numbers, u32 mask) {
+  u32 ranks[ITEMS], leads = 0, own = 0;
+  EACH_ITEM(j) {
+    ranks[j] = HAS(mask, j) ? add_atomic(&totals->counts[numbers[j]], 1u) : 1;
+    leads |= (u32)(ranks[j] == 0) << j;
+  }
+  barrier_local();
+
+  // Each key's first row finds room for all of them.
+  EACH_ITEM(j) own += HAS(leads, j) ? totals->counts[numbers[j]] : 0;
+  u32 start = own ? add_atomic(&totals->staged_len, own) : 0;
+  EACH_ITEM(j) {
+    if (!HAS(leads, j)) continue;
+    u32 count = totals->counts[numbers[j]];
+    totals->counts[numbers[j]] = start;
+    start += count;
+  }
+  barrier_local();
+
+  EACH_ITEM(j) {
+    if (!HAS(mask, j)) continue;
+    u32 place = totals->counts[numbers[j]] + ranks[j];
+    totals->staged[place] = items[j].VALUE;
+    totals->owners[place] = (u16)numbers[j];
+  }
+  u32 len = totals->staged_len;
+  barrier_local();
+  if (LANE == 0) totals->staged_len = 0;
+  return len;
+}
+
+// Combines `sum` with the first staged value of each lane from `lane` up to `end` that has this key.
+// Where a lane's number is a multiple of STRIDE, that value stands for so many lanes.
+INLINE Value add_lanes(Ctx* c, LOCAL const Totals* totals, u32 len, u32 number, Value sum, u32 lane, u32 end) {
+  ROLLED for (; lane < end && lane * ITEMS < len; lane += lane % STRIDE ? 1 : STRIDE) {
+    if (totals->owners[lane * ITEMS] != number) break;
+    sum = combine(c, sum, totals->staged[lane * ITEMS]);
+  }
+  return sum;
+}
+
+INLINE void add_tile(Ctx* c, LOCAL Totals* totals, const Item* items, const u32* numbers, u32 mask) {
+  u32 len = stage_runs(totals, items, numbers, mask);
+  u32 first = LANE * ITEMS, end = LESSER(first + ITEMS, len);
+
+  // A run goes to its key's total if it starts in this lane, and else to the lane's first place.
+  u32 joins = first > 0 && first < len && totals->owners[first - 1] == totals->owners[first];
+  u32 opened = CAPACITY;
+  ROLLED for (u32 place = first; place < end;) {
+    u32 number = totals->owners[place];
+    bool starts = !joins || place > first;
+    Value sum = starts ? totals->values[number] : totals->staged[place++];
+    ROLLED for (; place < end && totals->owners[place] == number; place++) {
+      sum = combine(c, sum, totals->staged[place]);
+    }
+    if (starts) {
+      totals->values[opened = number] = sum;
+      totals->counts[number] = 0;
+    } else {
+      totals->staged[first] = sum;
+    }
+  }
+  barrier_local();
+
+  if (joins && LANE % STRIDE == 0) {
+    totals->staged[first] =
+        add_lanes(c, totals, len, totals->owners[first], totals->staged[first], LANE + 1, LANE + STRIDE);
+  }
+  barrier_local();
+  if (opened < CAPACITY && end < len && totals->owners[end] == opened) {
+    totals->values[opened] = add_lanes(c, totals, len, opened, totals->values[opened], LANE + 1, LANES);
+  }
+}
+
+#else
+
+typedef struct { Value values[HAS_VALUES ? CAPACITY : 1]; } Totals;
+#define clear_totals(totals)
+#define set_total(totals, number, value) if (HAS_VALUES) (totals)->values[number] = (value)
+#define get_total(totals, number) (totals)->values[number]
+#define add_tile(c, totals, items, numbers, mask)
+#define finish_totals(totals, len)
+
+#endif

@@ -1,0 +1,28 @@
+//! Groups, hash containers, joins and expansions.
+
+mod expansion;
+mod groups;
+mod hashed;
+mod joins;
+
+use warpline::prelude::*;
+use warpline::testing::{Disguise, disguise};
+
+use crate::harness::Case;
+
+pub const MODULES: &[&[Case]] = &[expansion::CASES, groups::CASES, hashed::CASES, joins::CASES];
+
+/// A queue on which short inputs take the paths of long ones: its tables are small, its buckets few, and
+/// it has no cache. The host has no such settings.
+fn cramped(queue: &Queue) -> warpline::Result<Queue> {
+    let tuning = [("GROUP_LOCAL_BYTES", 8192), ("BUCKET_BITS", 3), ("CACHE_KIB", 1)];
+    let tuning = tuning.map(|(name, value)| (name.into(), value)).into();
+    Queue::new(&disguise(queue.device(), Disguise { tuning, ..Disguise::default() }))
+}
+
+/// The elements in ascending order.
+fn sorted<T: Ordered>(items: &DeviceSlice<T>) -> warpline::Result<Vec<T>> {
+    let mut items = items.to_vec()?;
+    items.sort_by(T::total_cmp);
+    Ok(items)
+}
