@@ -175,6 +175,47 @@ fn doctor_outlives_a_crashing_driver() {
     });
 }
 
+fn the_thorough_checks_pass_on_the_host() {
+    let phrases = ["device host", "lengths 3, 207, 20011", "sort_f32 passed", "checks passed"];
+    let text = expect("doctor host --thorough --length 20011", &[], 0, &phrases);
+    assert!(!text.contains("FAILED"), "{text}");
+    expect("doctor host --thorough --length 1", &[], 0, &[]);
+    expect("doctor --thorough --check mop", &[], 2, &[]);
+}
+
+fn a_thorough_report_names_no_path() {
+    let missing = [("WARPLINE_OPENCL", "/home/my own name/library")];
+    let text = expect("doctor opencl --thorough", &missing, 1, &["device FAILED", "<path>"]);
+    assert!(!text.contains("home") && !text.contains("own"), "{text}");
+}
+
+/// The real loader, but a download of 4000 bytes ends with a wrong one, and one of 2000 kills the process.
+const WITH_BAD_DOWNLOADS: &str = r#"
+#include <dlfcn.h>
+#include <signal.h>
+#include <stddef.h>
+int clEnqueueReadBuffer(void *queue, void *buffer, unsigned blocks, size_t offset, size_t size, char *to,
+                        unsigned count, void *events, void *event) {
+    __typeof__(clEnqueueReadBuffer) *real = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), __func__);
+    int status = real(queue, buffer, 1, offset, size, to, count, events, event);
+    if (size == 4000) to[3999] ^= 1;
+    return size == 2000 ? raise(SIGKILL) : status;
+}
+"#;
+
+fn the_thorough_checks_can_fail() {
+    with_library(WITH_BAD_DOWNLOADS, &["-Wl,--no-as-needed", "-l:libOpenCL.so.1"], |variables| {
+        let doctor = |options: &str, status, phrases: &[&str]| {
+            expect(&format!("doctor opencl --thorough {options}"), variables, status, phrases)
+        };
+        doctor("--check map --length 499", 0, &["driver", "warps of", "1 of 1 checks passed"]);
+        let phrases = ["map FAILED at length 500: run 1 of map gave", "at index 499, and not"];
+        doctor("--check map --length 500", 1, &phrases);
+        let phrases = ["map FAILED the check crashed", "reduce passed", "1 of 2 checks passed"];
+        doctor("--check map,reduce --length 250", 1, &phrases);
+    });
+}
+
 /// The real loader, but its first platform comes after one whose only device answers nothing.
 const WITH_A_MUTE_DEVICE: &str = r#"
 #include <dlfcn.h>
@@ -360,7 +401,7 @@ fn main() -> ExitCode {
         platform.name().is_ok_and(|name| name == "Portable Computing Language")
     };
     let pocl = warpline_opencl::Platform::all().is_ok_and(|all| all.iter().any(is_pocl));
-    let tests: [(_, fn(), _); 14] = [
+    let tests: [(_, fn(), _); 17] = [
         ("flags_are_kept", flags_are_kept, true),
         ("variables_are_kept", variables_are_kept, opencl),
         ("json_keeps_its_fields", json_keeps_its_fields, opencl && linux && cc),
@@ -381,6 +422,9 @@ fn main() -> ExitCode {
         ("doctor_tries_each_opencl_device", doctor_tries_each_opencl_device, opencl),
         ("doctor_finds_a_stale_driver_file", doctor_finds_a_stale_driver_file, opencl && linux),
         ("a_broken_device_keeps_its_id", a_broken_device_keeps_its_id, opencl && linux && cc),
+        ("the_thorough_checks_pass_on_the_host", the_thorough_checks_pass_on_the_host, true),
+        ("a_thorough_report_names_no_path", a_thorough_report_names_no_path, true),
+        ("the_thorough_checks_can_fail", the_thorough_checks_can_fail, opencl && linux && cc),
         ("doctor_fails_only_for_what_is_broken", doctor_fails_only_for_what_is_broken, true),
         (
             "doctor_outlives_a_crashing_driver",

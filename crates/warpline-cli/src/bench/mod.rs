@@ -21,6 +21,7 @@ use warpline::prelude::*;
 
 use crate::Outcome;
 use algorithms::Kind;
+pub use inputs::mix;
 use timer::Timer;
 
 /// A name, and a function that times one thing and checks its result.

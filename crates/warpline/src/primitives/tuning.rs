@@ -1,7 +1,8 @@
 //! Every value that changes speed and not results.
 //!
-//! The first column was tuned on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The other
-//! two are safe values that were not tuned. Launchers shrink a shape that does not fit a device.
+//! The first column was tuned on an NVIDIA H100 80GB HBM3, and serves all NVIDIA cards. The second
+//! was tuned on that card with `WARPLINE_OPENCL_PORTABLE`, for the cases of `bench/compare portable`.
+//! The third has safe values that were not tuned. Launchers shrink a shape that does not fit a device.
 
 use crate::runtime::{Profile, Tuning};
 use crate::{Error, ErrorKind};

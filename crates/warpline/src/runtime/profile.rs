@@ -1,5 +1,7 @@
 //! What kernels need to know of a device.
 
+use std::fmt;
+
 /// A column of the tuning table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(feature = "opencl"), allow(dead_code))]
@@ -86,5 +88,20 @@ impl Profile {
     /// Whether a tile may wait for the totals of earlier ones, which a warp reads together.
     pub(crate) fn looks_back(&self) -> bool {
         self.traits.makes_progress && self.warp() == 32
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { traits, units, max_lanes, large_local_bytes, .. } = self;
+        let Traits { warp, makes_progress, has_device_fence, tuning, .. } = traits;
+        writeln!(
+            f,
+            "{units} units, groups of {max_lanes} lanes and {large_local_bytes} bytes, warps of {warp}"
+        )?;
+        write!(
+            f,
+            "tuning {tuning:?}, forward progress {makes_progress}, device fence {has_device_fence}"
+        )
     }
 }

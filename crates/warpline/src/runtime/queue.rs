@@ -86,6 +86,14 @@ impl Queue {
         settled.and(self.stream().map_or(Ok(()), Stream::wait))
     }
 
+    /// What `warpline doctor` reports of the driver and of the kernels' assumptions. Not part of the API.
+    #[doc(hidden)]
+    pub fn description(&self) -> Vec<(&'static str, String)> {
+        let Some(Accelerator { compiler, .. }) = self.accelerator() else { return Vec::new() };
+        let driver = compiler.driver().compiler_identity().into();
+        vec![("driver", driver), ("profile", compiler.profile().to_string())]
+    }
+
     /// Has each later kernel report its time, as a `tracing` event of the target `warpline::kernel`,
     /// or stops that. Each launch then waits. The host back end has no kernels.
     pub fn time_kernels(&self, enabled: bool) {

@@ -1,5 +1,8 @@
 //! `warpline doctor`: for each back end, what was looked for, what was found, a trial, and the fix.
 
+mod checks;
+mod thorough;
+
 use std::fmt::{Display, Write as _};
 use std::io::{Write, stdout};
 use std::path::PathBuf;
@@ -8,6 +11,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 use warpline::{Device, DeviceIterator, Queue, func};
 use warpline_cuda as cuda;
 use warpline_opencl as opencl;
@@ -19,6 +23,16 @@ pub struct Args {
     /// Check only this back end, and fail unless it works
     #[arg(ignore_case = true)]
     backend: Option<Backend>,
+    /// Compare every primitive with plain Rust on the default device, or on the back end's best
+    #[arg(long)]
+    thorough: bool,
+    /// The longest input of the thorough checks [default: 20000003 on a GPU, or else 1000003]
+    #[arg(long, requires = "thorough", value_parser = clap::value_parser!(u32).range(1..))]
+    length: Option<u32>,
+    /// Run only the thorough checks of these names
+    #[arg(long = "check", value_name = "NAME", requires = "thorough", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(checks::CHECKS.iter().map(|check| check.0)))]
+    checks: Vec<String>,
     /// Run the check here. Otherwise each has its own process, since a driver may crash or hang.
     #[arg(long, hide = true)]
     in_process: bool,
@@ -29,6 +43,12 @@ enum Backend {
     Cuda,
     Opencl,
     Host,
+}
+
+impl Backend {
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 /// What a check found. It is also the exit status of the check's process.
@@ -45,12 +65,16 @@ const TRIAL_LEN: usize = 1024;
 pub fn run(args: Args) -> Outcome {
     if args.in_process {
         let health = match args.backend {
+            _ if args.thorough => thorough::run_part(&args),
             Some(Backend::Cuda) => check_cuda(),
             Some(Backend::Opencl) => check_opencl(),
             Some(Backend::Host) => check_host(),
             None => check_default(),
         };
         return Ok(ExitCode::from(health as u8));
+    }
+    if args.thorough {
+        return thorough::run(&args);
     }
     let healthy = match args.backend {
         Some(backend) => isolated(Some(backend))? == Health::Works,
@@ -64,27 +88,12 @@ pub fn run(args: Args) -> Outcome {
 
 /// Runs a back end's check, or that of the default device, in a process of its own.
 fn isolated(backend: Option<Backend>) -> Outcome<Health> {
-    let name = backend.map(|backend| format!("{backend:?}").to_lowercase());
+    let name = backend.map(Backend::name);
     writeln!(stdout(), "{}", name.as_deref().unwrap_or("default device"))?;
     let mut command = Command::new(env::current_exe()?);
-    // A cached kernel would spare a broken compiler its trial.
-    command.args(["doctor", "--in-process"]).args(name).env("WARPLINE_CACHE_DIR", "");
-    let mut child = command.spawn()?;
-    let start = Instant::now();
-    while child.try_wait()?.is_none() && start.elapsed() < PATIENCE {
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    command.args(["doctor", "--in-process"]).args(name);
     let fix = "reinstall or update the driver; the lines above show how far it came";
-    let health = match child.try_wait()? {
-        Some(status) => [Health::Absent, Health::Works, Health::Broken]
-            .into_iter()
-            .find(|&health| status.code() == Some(health as i32))
-            .unwrap_or_else(|| broken(format_args!("the check crashed ({status})"), fix)),
-        None => {
-            child.kill()?;
-            broken(format_args!("the check did not end in {PATIENCE:?}"), fix)
-        }
-    };
+    let health = supervise(&mut command, PATIENCE)?.unwrap_or_else(|why| broken(why, fix));
     let verdict = match health {
         Health::Absent => "absent",
         Health::Works => "works",
@@ -92,6 +101,25 @@ fn isolated(backend: Option<Backend>) -> Outcome<Health> {
     };
     say("verdict", format_args!("{verdict}\n"));
     Ok(health)
+}
+
+/// Runs a check's process, and returns what it found, or else how it ended.
+fn supervise(command: &mut Command, patience: Duration) -> Outcome<Result<Health, String>> {
+    // A cached kernel would spare a broken compiler its trial.
+    let (mut child, start) = (command.env("WARPLINE_CACHE_DIR", "").spawn()?, Instant::now());
+    while child.try_wait()?.is_none() && start.elapsed() < patience {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(match child.try_wait()? {
+        Some(status) => [Health::Absent, Health::Works, Health::Broken]
+            .into_iter()
+            .find(|&health| status.code() == Some(health as i32))
+            .ok_or_else(|| format!("the check crashed ({status})")),
+        None => {
+            child.kill()?;
+            Err(format!("the check did not end in {patience:?}"))
+        }
+    })
 }
 
 fn say(label: &str, text: impl Display) {
