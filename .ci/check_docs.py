@@ -19,7 +19,7 @@ FOREIGN = set("""
     ArgMinMax apply fast_ generate hadd half_ native_ none philox4x32 rsqrt substr
     asm determinant mirrored op sums test
     cuda opencl
-    compiled groups kernel lanes ran took wait
+    compiled groups kernel lanes percent progress ran took wait
 """.split())
 
 

@@ -2,8 +2,10 @@
 """Compares the sort_npy example with numpy.sort, and checks what it says of bad files."""
 
 import argparse
+import contextlib
 import io
 import os
+import pty
 import resource
 import signal
 import subprocess
@@ -106,6 +108,30 @@ def check_forms(sorter: Sorter) -> None:
     assert status == 0 and np.load(old).tolist() == [1, 2], said
 
 
+def check_pieces(sorter: Sorter, length: int) -> None:
+    """Sorts a file of twice the device's memory limit, from a pipe too, and watches a terminal."""
+    values, source, target = random_bits("i4", length), sorter.folder / "in.npy", sorter.folder / "out.npy"
+    np.save(source, values)
+    expected, environment = np.sort(values), {**os.environ, "WARPLINE_DEVICE": sorter.device}
+    screen, terminal = pty.openpty()
+    command = [sorter.binary, "--memory-limit", str(values.nbytes // 2), source, target]
+    with subprocess.Popen(command, env=environment, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        # Linux reports the end of a terminal as an error.
+        with contextlib.suppress(OSError):
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert process.returncode == 0 and np.array_equal(np.load(target), expected), shown
+    for text in [b"reading 0%", b"sorting 100%", b"writing 0%", b"sorted %d values" % length]:
+        assert text in shown, shown
+    target.unlink()
+    piped = [sorter.binary, "/dev/stdin", target]
+    done = subprocess.run(piped, env=environment, input=source.read_bytes(), capture_output=True)
+    assert done.stderr.startswith(b"sorted") and np.array_equal(np.load(target), expected), done.stderr
+
+
 def check_refusals(sorter: Sorter) -> None:
     good = saved(np.arange(1000, dtype="i4"))
     for content, cause in [
@@ -157,6 +183,8 @@ def main() -> None:
         sorter = Sorter(args.binary.resolve(), args.device, Path(folder))
         for dtype in args.types or TYPES:
             print(f"{dtype}: {sorter.sorts(random_bits(dtype, args.length))}", flush=True)
+        if "i4" in (args.types or TYPES):
+            check_pieces(sorter, max(args.length, 500_003))
         if not args.types:
             check_forms(sorter)
             check_refusals(sorter)

@@ -1,38 +1,66 @@
 //! Sorts a one-dimensional NumPy file of integers or floats, as `numpy.sort` does.
 //!
-//! `cargo run --release --example sort_npy -- IN.npy OUT.npy`
+//! `cargo run --release --example sort_npy -- [--memory-limit BYTES] IN.npy OUT.npy`
+//!
+//! The values must fit the host's memory, but not the device's. A terminal is shown the progress.
 
-use std::fs;
-use std::io::{BufWriter, ErrorKind};
+use std::ffi::OsString;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, ErrorKind, IsTerminal, Read};
 use std::iter::successors;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use npyz::{DType, NpyFile, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
 use py_literal::Value;
+use tracing::field::Field;
+use tracing::{Event, Metadata, span};
 use warpline::half::f16;
 use warpline::prelude::*;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
+/// So many values are read or written between two reports of progress.
+const STEP: usize = 1 << 22;
+
 fn main() -> ExitCode {
-    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let [input, output] = &paths[..] else {
-        eprintln!("usage: sort_npy IN.npy OUT.npy");
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    let Some((limit, input, output)) = parse(&arguments) else {
+        eprintln!("usage: sort_npy [--memory-limit BYTES] IN.npy OUT.npy");
         return ExitCode::from(2);
     };
-    match sort_file(input, output) {
-        Ok(()) => ExitCode::SUCCESS,
+    let outcome = sort_file(input, output, limit);
+    show_line(format_args!(""));
+    match outcome {
+        Ok(summary) => eprintln!("{summary}"),
         Err(error) => {
             eprintln!("error: cannot sort {}: {error}", input.display());
-            ExitCode::FAILURE
+            return ExitCode::FAILURE;
         }
+    }
+    ExitCode::SUCCESS
+}
+
+fn parse(arguments: &[OsString]) -> Option<(Option<usize>, &Path, &Path)> {
+    match arguments {
+        [input, output] => Some((None, input.as_ref(), output.as_ref())),
+        [flag, bytes, input, output] if flag == "--memory-limit" => {
+            Some((Some(bytes.to_str()?.parse().ok()?), input.as_ref(), output.as_ref()))
+        }
+        _ => None,
     }
 }
 
-fn sort_file(input: &Path, output: &Path) -> Outcome {
-    let mut bytes = fs::read(input)?;
+fn sort_file(input: &Path, output: &Path, limit: Option<usize>) -> Outcome<String> {
+    let mut file = File::open(input)?;
+    let (metadata, mut bytes) = (file.metadata()?, Vec::new());
+    // A megabyte holds any header. Only the end of a pipe tells its length, so that is read whole.
+    file.by_ref()
+        .take(if metadata.is_file() { 1 << 20 } else { u64::MAX })
+        .read_to_end(&mut bytes)?;
+    let unread = metadata.len().saturating_sub(bytes.len() as u64);
     header_text(&mut bytes).map_or(Ok(()), vet_header)?;
     let mut data = &bytes[..];
     let header = NpyHeader::from_reader(&mut data).map_err(|error| match error.kind() {
@@ -59,12 +87,17 @@ fn sort_file(input: &Path, output: &Path) -> Outcome {
         (TypeChar::Float, 8) => sort::<f64>,
         _ => return Err(unsuitable.into()),
     };
-    let (needed, held) = (u128::from(len) * u128::from(scalar.size_field()), data.len() as u128);
+    let needed = u128::from(len) * u128::from(scalar.size_field());
+    let held = data.len() as u128 + u128::from(unread);
     if held != needed {
         let fault = if held < needed { "is truncated" } else { "has data after its array" };
         return Err(format!("it {fault}: {len} values take {needed} bytes, not {held}").into());
     }
-    sort(NpyFile::with_header(header, data), output)
+    sort(
+        NpyFile::with_header(header, BufReader::with_capacity(1 << 20, data.chain(file))),
+        output,
+        limit,
+    )
 }
 
 /// The dictionary that follows the magic string, the version and its own length.
@@ -100,17 +133,27 @@ fn vet_header(text: &mut [u8]) -> Outcome {
     Ok(())
 }
 
-fn sort<T>(file: NpyFile<&[u8]>, output: &Path) -> Outcome
+/// The start of the file, which has been read, and the rest.
+type Input<'a> = BufReader<io::Chain<&'a [u8], File>>;
+
+fn sort<T>(file: NpyFile<Input<'_>>, output: &Path, limit: Option<usize>) -> Outcome<String>
 where
     T: Ordered + npyz::Deserialize + npyz::Serialize,
 {
-    let dtype = file.dtype();
-    let mut values: Vec<T> = file.into_vec()?;
+    let queue = Queue::global()?;
+    queue.set_memory_limit(limit);
+    let (dtype, len, mut values) = (file.dtype(), usize::try_from(file.len())?, Vec::<T>::new());
+    values.try_reserve_exact(len).map_err(|_| format!("the host has no room for {len} values"))?;
+    for value in file.data()? {
+        if values.len().is_multiple_of(STEP) {
+            show_progress("reading", values.len(), len);
+        }
+        values.push(value?);
+    }
 
-    let (queue, start) = (Queue::global()?, Instant::now());
-    let mut keys = queue.upload(&values)?;
-    keys.sort()?;
-    keys.copy_to_host(&mut values)?;
+    show_progress("sorting", 0, 1);
+    let start = Instant::now();
+    tracing::subscriber::with_default(SortProgress, || queue.sort_host(&mut values))?;
     let time = start.elapsed();
 
     // Warpline puts a NaN with a minus sign first, as `total_cmp` does. NumPy puts every NaN last.
@@ -119,8 +162,7 @@ where
 
     save(&values, dtype, output)
         .map_err(|error| format!("cannot write {}: {error}", output.display()))?;
-    eprintln!("sorted {} values on {} in {time:.1?}", values.len(), queue.device());
-    Ok(())
+    Ok(format!("sorted {len} values on {} in {time:.1?}", queue.device()))
 }
 
 /// Writes a file beside `path` and renames it, so that a failure leaves `path` as it was.
@@ -135,15 +177,55 @@ fn save<T: npyz::Serialize + Copy>(values: &[T], dtype: DType, path: &Path) -> O
         return Err("it is not a regular file".into());
     }
     let folder = path.parent().ok_or("it is not in a folder")?;
-    let file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
     if let Some(old) = existing {
         file.as_file().set_permissions(old.permissions())?;
     }
     let options = WriteOptions::new().dtype(dtype).shape(&[values.len() as u64]);
     let mut writer = options.writer(BufWriter::new(file.as_file())).begin_nd()?;
-    writer.extend(values.iter().copied())?;
+    for (index, chunk) in values.chunks(STEP).enumerate() {
+        show_progress("writing", index * STEP, values.len());
+        writer.extend(chunk.iter().copied())?;
+    }
     writer.finish()?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Replaces the terminal's last line.
+fn show_line(text: fmt::Arguments<'_>) {
+    if io::stderr().is_terminal() {
+        eprint!("\r{:20}\r{text}", "");
+    }
+}
+
+fn show_progress(task: &str, done: usize, total: usize) {
+    show_line(format_args!("{task} {}%", done * 100 / total));
+}
+
+/// Shows the events that `sort_host` emits when it works in pieces.
+struct SortProgress;
+
+impl tracing::Subscriber for SortProgress {
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.target() == "warpline::progress"
+    }
+
+    fn event(&self, event: &Event<'_>) {
+        event.record(&mut |field: &Field, value: &dyn fmt::Debug| {
+            if field.name() == "percent" {
+                show_line(format_args!("sorting {value:?}%"));
+            }
+        });
+    }
+
+    fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {
+        span::Id::from_u64(1)
+    }
+
+    fn record(&self, _: &span::Id, _: &span::Record<'_>) {}
+    fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
+    fn enter(&self, _: &span::Id) {}
+    fn exit(&self, _: &span::Id) {}
 }

@@ -30,6 +30,7 @@
 //! | sort, search, merge, select, count and rearrange | [`DeviceSlice`] |
 //! | map, filter, reduce and scan | [`DeviceIterator`], [`IndexedIterator`] |
 //! | run many calls with one wait | [`Queue::batch`], [`DeviceScalar`], [`BoundedVec`] |
+//! | work on more data than the device holds | [`Queue::sort_host`], [`Queue::for_each_piece`] |
 //! | write device code | [`func!`], [`device_fn`], [`Element`], [`Atomics`], [`math`] |
 //! | write generic device code | [`Func`], [`Number`], [`Ordered`] |
 //! | use sets, maps, bits and `a * 2.0 + b` | [`containers`] |
@@ -87,7 +88,7 @@ pub use runtime::{
     Backend, BoundedVec, Device, DeviceScalar, DeviceSlice, DeviceVec, MemoryUsage, Queue,
     SliceMut, SliceRef,
 };
-pub use runtime::{Completion, CompletionFuture, PinnedVec};
+pub use runtime::{Completion, CompletionFuture, HostColumns, PinnedVec};
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use runtime::{ExternalSlice, GlBuffer, GlContext, GlSlice};
 #[cfg(feature = "cuda")]

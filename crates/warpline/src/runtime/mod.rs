@@ -6,11 +6,14 @@ mod bindings;
 mod bounded;
 mod buffer;
 mod completion;
+mod conveyor;
+mod crew;
 mod device;
 mod disk_cache;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 mod external;
 mod fault;
+mod host_rows;
 #[cfg(feature = "cuda")]
 mod interop_cuda;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
@@ -18,6 +21,7 @@ mod interop_gl;
 #[cfg(feature = "opencl")]
 mod interop_opencl;
 mod packing;
+mod pieces;
 mod pinned;
 mod pool;
 mod profile;
@@ -39,13 +43,16 @@ pub use bindings::Bindings;
 pub use bounded::BoundedVec;
 pub(crate) use buffer::{Buffer, Region};
 pub use completion::{Completion, CompletionFuture};
+pub(crate) use conveyor::Conveyor;
 pub use device::{Backend, Device};
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use external::ExternalSlice;
 pub(crate) use fault::Fault;
+pub(crate) use host_rows::{HostRows, Move, SpareRows, move_rows};
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use interop_gl::{GlBuffer, GlContext, GlSlice};
 pub(crate) use packing::Packing;
+pub use pieces::HostColumns;
 pub use pinned::PinnedVec;
 pub use pool::MemoryUsage;
 pub(crate) use profile::{Profile, Traits, Tuning};

@@ -80,6 +80,13 @@ impl Queue {
         Ok(host)
     }
 
+    pub(super) fn pinned_bytes(&self, bytes: usize) -> Result<Box<dyn Pinned>> {
+        match self.stream() {
+            Some(stream) if bytes > 0 => stream.allocate_pinned(bytes),
+            _ => Ok(Box::new(HostBlock::new(bytes)?)),
+        }
+    }
+
     /// Starts to copy a range of `host` into a new vector. Does not wait.
     pub fn upload_pinned<T: Element>(
         &self,
@@ -175,10 +182,7 @@ impl PinnedBytes {
             let message = format!("no room on the host for {len} elements of {size} bytes");
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         };
-        let memory = match queue.stream() {
-            Some(stream) => stream.allocate_pinned(bytes.max(1))?,
-            None => Box::new(HostBlock::new(bytes)?),
-        };
+        let memory = queue.pinned_bytes(bytes)?;
         if !memory.start().addr().is_multiple_of(align) {
             let message =
                 format!("{} does not align pinned memory to {align} bytes", queue.device());

@@ -183,6 +183,12 @@ impl Pool {
         lock(&self.state).limit.is_some()
     }
 
+    /// What the limit leaves.
+    pub(super) fn headroom(&self) -> usize {
+        let state = lock(&self.state);
+        state.limit.map_or(usize::MAX, |limit| limit.saturating_sub(state.usage.in_use))
+    }
+
     pub(super) fn set_limit(&self, limit: Option<usize>) {
         lock(&self.state).limit = limit;
         let usage = self.usage();

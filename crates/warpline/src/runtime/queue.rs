@@ -149,6 +149,14 @@ impl Queue {
         self.0.pool.has_limit()
     }
 
+    /// The bytes that a call can hope for. Other queues and processes may have taken them.
+    pub(crate) fn room(&self) -> usize {
+        let device = self.device().description();
+        // A device with no memory of its own must leave the host a copy of its data.
+        let thirds = if device.is_discrete { 3 } else { 2 };
+        self.0.pool.headroom().min(device.max_allocation / 3 * thirds)
+    }
+
     /// Returns the pool's cached memory to the driver or the system. Waits if there is any.
     pub fn trim_memory(&self) {
         if let Some(accelerator) = &self.0.accelerator {

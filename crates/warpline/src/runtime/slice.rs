@@ -90,7 +90,7 @@ impl<T: Element> DeviceSlice<T> {
     /// # Safety
     ///
     /// The region holds valid `T`s, which nothing else reads or writes while the result lives.
-    pub(super) unsafe fn from_region_mut<'a>(region: &'a mut Region<'_>) -> &'a mut Self {
+    pub(crate) unsafe fn from_region_mut<'a>(region: &'a mut Region<'_>) -> &'a mut Self {
         let wide = std::ptr::slice_from_raw_parts_mut(std::ptr::from_mut(region).cast::<()>(), 0);
         // SAFETY: as in `from_region`, and no method replaces the region.
         unsafe { &mut *(wide as *mut Self) }

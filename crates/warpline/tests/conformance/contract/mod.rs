@@ -14,6 +14,7 @@ mod load;
 mod memory;
 #[cfg(target_os = "linux")]
 mod opengl;
+mod out_of_core;
 mod own_opencl;
 mod selectors;
 mod terminated;
@@ -36,6 +37,7 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     memory::CASES,
     #[cfg(target_os = "linux")]
     opengl::CASES,
+    out_of_core::CASES,
     own_opencl::CASES,
     selectors::CASES,
     terminated::CASES,

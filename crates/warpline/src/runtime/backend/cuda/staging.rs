@@ -4,18 +4,18 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use warpline_cuda::{Context, Event, PinnedBuffer, Stream};
 
 use crate::Result;
 use crate::runtime::Shared;
 use crate::runtime::backend::SMALL_UPLOAD_BYTES;
+use crate::runtime::crew::with_helpers;
 use crate::runtime::pool::lock;
 
 const CHUNK_BYTES: usize = 2 << 20;
 const MAX_THREADS: usize = 12;
-/// A thread is worth starting for this many chunks.
+/// A thread is worth calling for this many chunks.
 const CHUNKS_PER_THREAD: usize = 4;
 /// Shorter downloads go straight through the driver.
 const MIN_STAGED_DOWNLOAD_BYTES: usize = 1 << 20;
@@ -49,8 +49,7 @@ impl Staging {
         Self { context: context.clone(), idle: Mutex::default() }
     }
 
-    /// Runs `work` on as many threads as `bytes` warrants. They are not rayon's, since a rayon thread
-    /// that waits here could pick up a task that needs a lock which it holds.
+    /// Runs `work` on as many threads as `bytes` warrants.
     fn on_threads(
         &self,
         bytes: usize,
@@ -74,22 +73,14 @@ impl Staging {
             lock(&self.idle).push(slots);
             result
         };
-        let wanted = (bytes / (CHUNKS_PER_THREAD * CHUNK_BYTES)).min(MAX_THREADS);
-        if wanted < 2 {
-            return run();
-        }
-        let threads = wanted.min(thread::available_parallelism().map_or(1, usize::from));
-        thread::scope(|scope| {
-            // The chunks of a thread that cannot start go to the others.
-            let helpers: Vec<_> = (1..threads)
-                .flat_map(|_| thread::Builder::new().spawn_scoped(scope, run))
-                .collect();
-            let joined = |helper: thread::ScopedJoinHandle<'_, _>| {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            let own = run();
-            helpers.into_iter().map(joined).fold(own, Result::and)
-        })
+        let threads = (bytes / (CHUNKS_PER_THREAD * CHUNK_BYTES)).clamp(1, MAX_THREADS);
+        let failure = Mutex::new(None);
+        let own = with_helpers(
+            threads - 1,
+            &|| run().unwrap_or_else(|error| *lock(&failure) = Some(error)),
+            run,
+        );
+        own.and(lock(&failure).take().map_or(Ok(()), Err))
     }
 
     /// # Safety
