@@ -31,6 +31,9 @@ pub const CHECKS: &[Check] = &[
     ("merge", merge),
     ("select", select),
     ("segments", segments),
+    ("group_sum", group_sum),
+    ("join", join),
+    ("flat_map", flat_map),
 ];
 
 /// A race may spoil only some runs.
@@ -155,11 +158,14 @@ fn partition(queue: &Queue, len: usize) -> Outcome<()> {
     })
 }
 
+fn sums_of_runs(rows: &[(u32, u32)]) -> Vec<(u32, u32)> {
+    let sum = |run: &[(u32, u32)]| run.iter().fold(0, |sum, row| row.1.wrapping_add(sum));
+    rows.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, sum(run))).collect()
+}
+
 fn runs(queue: &Queue, len: usize) -> Outcome<()> {
     let rows = random(1, len, |bits| (u32::from(bits % 19 == 0), (bits >> 32) as u32));
-    let total =
-        |run: &[(u32, u32)]| (run[0].0, run.iter().fold(0, |sum, row| row.1.wrapping_add(sum)));
-    let expected = Vec::from_iter(rows.chunk_by(|a, b| a.0 == b.0).map(total));
+    let expected = sums_of_runs(&rows);
     let (keys, values): (Vec<u32>, Vec<u32>) = rows.into_iter().unzip();
     let (keys, values) = (queue.upload(&keys)?, queue.upload(&values)?);
     compare("reduce_by_key", &expected, &|| {
@@ -240,7 +246,7 @@ fn sort_by(queue: &Queue, len: usize) -> Outcome<()> {
     })
 }
 
-fn sorted(mut x: Vec<u32>) -> Vec<u32> {
+fn sorted<T: Ord>(mut x: Vec<T>) -> Vec<T> {
     x.sort_unstable();
     x
 }
@@ -285,4 +291,39 @@ fn segments(queue: &Queue, len: usize) -> Outcome<()> {
     compare("segmented_top_k", &best, &|| v.segmented_top_k(10, &offsets)?.1.to_vec())?;
     let expected = Vec::from_iter(segments().flat_map(|(_, x)| sorted(x.to_vec())));
     compare_changed((queue, "segmented_sort"), [&x, &expected], &|v| v.segmented_sort(&offsets))
+}
+
+/// The number of groups decides where they are summed.
+fn group_sum(queue: &Queue, len: usize) -> Outcome<()> {
+    for groups in [4, 1000, len / 3 + 1] {
+        let rows = random(1, len, |bits| ((bits % groups as u64) as u32, (bits >> 32) as u32));
+        let (v, expected) = (queue.upload(&rows)?, sums_of_runs(&sorted(rows)));
+        compare(&format!("group_sum of {groups} keys"), &expected, &|| {
+            let (keys, sums) = v.iter().group_sum()?;
+            both(&keys, &sums).map(sorted)
+        })?;
+    }
+    Ok(())
+}
+
+/// The right side has each key twice, and half of the left side's rows have no match.
+fn join(queue: &Queue, len: usize) -> Outcome<()> {
+    let keys = len as u32 / 4 + 1;
+    let left =
+        Vec::from_iter(random(1, len, |bits| bits as u32 % (2 * keys)).into_iter().zip(0u32..));
+    let right = Vec::from_iter((0..2 * keys).map(|row| (row / 2, row)));
+    let matches = left.iter().filter(|row| row.0 < keys);
+    let expected =
+        Vec::from_iter(matches.flat_map(|&(key, row)| [(row, 2 * key), (row, 2 * key + 1)]));
+    let (left, right) = (queue.upload(&left)?, queue.upload(&right)?);
+    compare("join", &expected, &|| left.iter().join(right.iter())?.to_vec().map(sorted))
+}
+
+fn flat_map(queue: &Queue, len: usize) -> Outcome<()> {
+    let x = random(1, len, |bits| if bits % 9001 == 0 { 5000 } else { bits as u32 % 3 });
+    let expected =
+        Vec::from_iter(x.iter().zip(0..).flat_map(|(&n, at)| (0..n).map(move |k| at ^ k)));
+    let v = queue.upload(&x)?;
+    let expand = func!(|(at, n): (usize, u32)| (0..n).map(move |k| at as u32 ^ k));
+    compare("flat_map", &expected, &|| v.iter().enumerate().flat_map(expand)?.collect()?.to_vec())
 }

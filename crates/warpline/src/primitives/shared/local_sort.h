@@ -21,6 +21,9 @@ typedef struct {
   union { Bins bins; u32 tokens[CAPACITY + WINDOW]; } order;
   union { Key ranks[CAPACITY]; Value values[HAS_VALUES ? CAPACITY : 1]; } rows;
   u32 first_cuts[FINISH_WARPS], last_cuts[FINISH_WARPS];
+#if FINISH_WARPS > 32
+  u32 having_cuts[CEILING(FINISH_WARPS, 32)]; // a bit for each warp, since they are too many to walk
+#endif
   u32 varies[2], is_unsorted, has_long_tie;
   WindowsLocal windows;
 } Sorter;
@@ -42,12 +45,26 @@ INLINE void find_cuts_in_warp(LOCAL Sorter* sorter, u32 cuts, u32* earlier, u32*
   if (!after) *later = NO_CUT;
   if (WARP_LANE == 0) sorter->first_cuts[WARP_INDEX] = cuts ? first : *later;
   if (WARP_LANE == WARP - 1) sorter->last_cuts[WARP_INDEX] = cuts ? last : *earlier;
+#if FINISH_WARPS > 32
+  if (WARP_LANE == 0 && having) or_atomic(&sorter->having_cuts[WARP_INDEX / 32], 1u << WARP_INDEX % 32);
+#endif
 }
 
 // The same for the group, after a barrier.
 INLINE void find_cuts_in_group(LOCAL const Sorter* sorter, u32* earlier, u32* later) {
+#if FINISH_WARPS > 32
+  ROLLED for (u32 word = WARP_INDEX / 32 + 1, mask = (1u << WARP_INDEX % 32) - 1; *earlier == NO_CUT && word-- > 0; mask = ~0u) {
+    const u32 having = sorter->having_cuts[word] & mask;
+    if (having) *earlier = sorter->last_cuts[word * 32 + 31 - leading_zeros32(having)];
+  }
+  ROLLED for (u32 word = WARP_INDEX / 32, mask = ~1u << WARP_INDEX % 32; *later == NO_CUT && word * 32 < FINISH_WARPS; word++, mask = ~0u) {
+    const u32 having = sorter->having_cuts[word] & mask;
+    if (having) *later = sorter->first_cuts[word * 32 + TRAILING_ZEROS(having)];
+  }
+#else
   ROLLED for (u32 w = WARP_INDEX; *earlier == NO_CUT && w > 0;) *earlier = sorter->last_cuts[--w];
   ROLLED for (u32 w = WARP_INDEX + 1; *later == NO_CUT && w < FINISH_WARPS;) *later = sorter->first_cuts[w++];
+#endif
   *later = LESSER(*later, (u32)CAPACITY);
 }
 
@@ -154,6 +171,9 @@ INLINE void sort_rows(LOCAL Sorter* sorter, u32 len, u32 cuts) {
   UNROLL for (u32 j = 0; j < WINDOW; j++) tokens[j] = first + j;
   while (true) {
     if (LANE == 0) sorter->varies[0] = sorter->varies[1] = sorter->is_unsorted = 0;
+#if FINISH_WARPS > 32
+    if (LANE * 32 < FINISH_WARPS) sorter->having_cuts[LANE] = 0;
+#endif
     barrier_all();
     u32 start, end;
     cuts = (cuts | padding) & whole;
