@@ -79,7 +79,9 @@ def main() -> None:
     for name in listed.splitlines():
         page = ROOT / name
         found = list(broken_links(page))
-        if "```rust" in page.read_text() and page not in tested_pages:
+        library = page.parent / "src/lib.rs"
+        tests_itself = library.exists() and 'include_str!("../README.md")' in library.read_text()
+        if "```rust" in page.read_text() and page not in tested_pages and not tests_itself:
             found.append("docs/snippets.rs does not list it")
         if page.parent.name == "porting" or page.name == "guide.md":
             found += unknown_names(page, items, known)
