@@ -117,7 +117,7 @@ fn a_hopeless_limit_changes_nothing(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// Fails a sample of the calls to the driver, in pieces and whole. Lack of memory is met by trying again.
+/// Fails a sample of the calls to the driver, in pieces and whole.
 fn a_failed_sort_keeps_every_row(queue: &Queue) -> Outcome {
     let countdown = Arc::new(AtomicUsize::new(0));
     let faulty = Disguise { calls_until_failure: countdown.clone(), ..Disguise::default() };
