@@ -15,7 +15,7 @@ impl Queue {
     ///
     /// Where the device and the [memory limit](Self::set_memory_limit) have room for 2.2 times the data,
     /// it goes there and back once. Otherwise it is sorted in pieces, which the device then merges, while
-    /// others are on their way in and out. That works in place. The host needs room for 4 pieces and 1%
+    /// others are on their way in and out. That works in place. The host needs room for 4 pieces and about 1%
     /// of the data, and a piece is at most 128 MiB for 32 GiB, and twice that for four times as much.
     ///
     /// After an error `keys` holds all its elements, in an unspecified order. The one exception is a device
