@@ -79,16 +79,16 @@ knobs! {
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
     KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
     KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
-    KEYS_DIGIT_BITS     8       8          8
     KEYS_LONG_BIT       0       1          0    // whether long segments take a bit more than short jobs would allow
     KEYS_BATCH          32      16         32   // tiles or jobs whose descriptions a group fetches at once
     KEYS_OVERLAP        8       8          1    // local atomics in flight
     COUNT_LANES         512     256        64
-    COUNT_THREADS       1024    3072       128
+    COUNT_THREADS       1024    2048       128
     SPLIT_LANES         1024    256        64
     SPLIT_TEAM          32      32         1
     SPLIT_BYTES         128     104        256
-    SPLIT_THREADS       1024    3072       128
+    SPLIT_THREADS       1024    4096       128
+    SPLIT_THREADS_WIDE  1024    512        128  // for 8-byte keys
     SPLIT_MIN_BITS      7       7          7
     SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
     SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded
@@ -96,30 +96,30 @@ knobs! {
     FINISH_WINDOW       17      17         17
     FINISH_WINDOW_WIDE  17      9          17   // for 8-byte keys
     FINISH_BINS         12      12         12
-    FINISH_THREADS      1024    3072       1024
+    FINISH_THREADS      1024    4096       1024
     FINISH_TRIES        2       2          2    // window sorts before a merge sort
 
     PAIRS_LANES         512     256        4
     PAIRS_TEAM          0       16         0    // lanes that rank by marks; 0 is a warp, by ballots
     PAIRS_BYTES         128     112        8192
-    PAIRS_THREADS       1024    1536       16
+    PAIRS_THREADS       1024    256        16
     PAIRS_LONG_LANES    512     0          0
     PAIRS_LONG_BYTES    352     0          0
     PAIRS_LONG_FROM     3       0          0    // tiles for each multiprocessor
     PAIRS_DIGIT_BITS    8       8          8
-    PAIRS_LOADS_FIRST   1       0          0
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
     ROUNDS_FROM         16000000 100000    0    // pairs with 8-byte keys that may go from the top digit; 0 is never
     ROUNDS_FROM_NARROW  48000000 4294967295 0    // the same for 4-byte keys, but in an argsort
+    UNIT_BLOCKS         1       4          1    // of the most local memory, that a multiprocessor holds
     ROUND_COST          13      11         12   // in tenths of a plain pass
     ROUND_LANES         512     256        4
     ROUND_BYTES         352     112        2048
-    ROUND_THREADS       512     1024       16
+    ROUND_THREADS       512     256        16
     ROUND_COUNT_THREADS 1536    2048       128
     ROUND_PLAN_LANES    256     256        16
-    JOB_COST            11      18         9
-    JOB_CROWD_COST      22      30         22
+    JOB_COST            11      9          9
+    JOB_CROWD_COST      22      22         22
     JOB_LANES           512     256        64
     JOB_WINDOW          17      17         29
     JOB_THREADS         1024    1024       128

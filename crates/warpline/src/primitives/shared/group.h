@@ -184,7 +184,13 @@ INLINE u32 group_sum_before(u32 x, LOCAL u32* totals, const u32 lanes) {
   barrier_local();
   if (LANE < lanes / row) {
     u32 sum = 0;
-    _Pragma("unroll 16") for (u32 k = 0; k < row; k++) TOTAL_OF(LANE * row + k) = sum += TOTAL_OF(LANE * row + k);
+    // Several loads come before their stores, and so overlap.
+    const u32 step = row == 16 ? 8 : 1;
+    ROLLED for (u32 first = LANE * row; first < (LANE + 1) * row; first += step) {
+      u32 own[8];
+      UNROLL for (u32 k = 0; k < step; k++) own[k] = TOTAL_OF(first + k);
+      UNROLL for (u32 k = 0; k < step; k++) TOTAL_OF(first + k) = sum += own[k];
+    }
   }
   barrier_local();
   u32 before = TOTAL_OF(LANE) - x;

@@ -55,14 +55,17 @@ pub(crate) unsafe fn sort_keys(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
 }
 
 /// The bits that a round settles at least. Bins are kept under 6% of the keys' memory.
-/// The second number is the same for long segments, whose keys outweigh more bins.
+/// The second number is the digit of long segments, which have room for more bins.
 fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, usize) {
-    let most = KEYS_DIGIT_BITS.get(profile);
-    let short = ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(most);
+    let short = ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(8);
     match key_bytes {
         1 | 2 => (8, 8),
-        _ => (short, (short + KEYS_LONG_BIT.get(profile)).min(most)),
+        _ => (short, (short + KEYS_LONG_BIT.get(profile)).min(8)),
     }
+}
+
+fn split_threads(order: KeyOrder) -> Knob {
+    if order.bytes > 4 { SPLIT_THREADS_WIDE } else { SPLIT_THREADS }
 }
 
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
@@ -125,7 +128,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, COUNT_LANES.lanes(profile))),
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
-        ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
+        ("SPLIT_RESIDENT", split_threads(order).groups(profile, split_lanes)),
         ("MAPS", maps.into()),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
@@ -254,7 +257,7 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
         if !profile.traits.has_device_fence {
             run(PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
         }
-        run(SPLIT, &SPLIT_THREADS, tiles, round)?;
+        run(SPLIT, &split_threads(order), tiles, round)?;
     }
     run(FINISH, &FINISH_THREADS, most.jobs, most.rounds)
 }

@@ -143,7 +143,6 @@ impl Passes {
             ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, mover.lanes) }),
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
-            ("LOADS_FIRST", PAIRS_LOADS_FIRST.get(profile)),
             ("LOOK", PAIRS_LOOK.get(profile)),
             ("COUNT_LANES", count_lanes),
             ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, count_lanes)),

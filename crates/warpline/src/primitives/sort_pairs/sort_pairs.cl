@@ -5,7 +5,7 @@
 // a group counts a run of tiles, and sum_runs. Either way groups take the tiles in order, so that neighbouring
 // writes meet in the cache.
 //
-// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, LOADS_FIRST, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
 // group takes several tiles.
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
@@ -61,7 +61,16 @@ typedef struct {
 
 INLINE u32 tile_len(u32 tile, u32 end, u64 n) { return tile < end ? (u32)LESSER(n - (u64)tile * TILE, (u64)TILE) : 0; }
 
-INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Rank* ranks, Value* values) {
+// A tile's entries of the tally for one digit. They load with its pairs, and are added later.
+typedef struct { u64 runs; u32 tiles; } Earlier;
+
+INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Rank* ranks, Value* values, Earlier* earlier) {
+#if !LOOKS_BACK
+  FOR_OWN_DIGITS(k, d) {
+    earlier[k].runs = len > 0 ? pass->tally.runs[tile / pass->tally.tiles_each * RADIX + d] : 0;
+    earlier[k].tiles = len > 0 ? pass->tally.tiles[(u64)tile * RADIX + d] : 0;
+  }
+#endif
   load_keys(len, whole, pass->from.keys + (u64)tile * TILE, pass->order, ranks);
   load_values(len, whole, pass->from.values + (u64)tile * TILE, values);
 }
@@ -70,16 +79,11 @@ INLINE void load_pairs(u32 len, const bool whole, const Pass* pass, u32 tile, Ra
 // lane's digit k starts in the output, unless a look-back finds the tile's own start.
 // Only the last tile is incomplete, so its padding can be counted.
 INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Rank* ranks, const Value* values,
-                       u64* before) {
+                       const Earlier* earlier, u64* before) {
   u32 counts[DIGITS_EACH];
 #if !LOOKS_BACK
-  u64 in_runs[DIGITS_EACH];
-  u32 in_run[DIGITS_EACH], taken = 0;
+  u32 taken = 0;
   if (LANE == LANES - 1) taken = add_atomic(pass->tally.taken, 1u);
-  FOR_OWN_DIGITS(k, d) {
-    in_runs[k] = pass->tally.runs[tile / pass->tally.tiles_each * RADIX + d];
-    in_run[k] = pass->tally.tiles[(u64)tile * RADIX + d];
-  }
 #endif
   count_tile(TILE, &shared->ranked, pass->order, pass->shift, ranks, counts);
 #if LOOKS_BACK
@@ -101,7 +105,7 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
     post(pass->board + (u64)tile * RADIX + d, TAG_PREFIX(pass->epoch), before[k] + counts[k]);
     shared->ranked.places[d] = before[k] - start;
 #else
-    shared->ranked.places[d] = before[k] + in_runs[k] + in_run[k] - start;
+    shared->ranked.places[d] = before[k] + earlier[k].runs + earlier[k].tiles - start;
 #endif
     start += counts[k];
   }
@@ -236,18 +240,18 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
 
   Rank ranks[ITEMS];
   Value carried[ITEMS];
+  Earlier earlier[DIGITS_EACH];
   u32 len = tile_len(tile, end, n);
-  IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
+  IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried, earlier));
   while (len > 0) {
-    rank_pairs(&step, shared, tile, ranks, carried, before);
+    rank_pairs(&step, shared, tile, ranks, carried, earlier, before);
     barrier_local();
-    // With LOADS_FIRST the next tile loads while this one is stored, which takes more registers.
+    // The next tile loads while this one is stored.
     u32 stored = len;
     tile = shared->tile;
     len = LOOPS ? tile_len(tile, end, n) : 0;
-    if (LOOPS && LOADS_FIRST) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
+    if (LOOPS) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried, earlier));
     IN_TWO_VERSIONS(stored == TILE, store_pairs(stored, whole, &shared->ranked, step.order, step.shift, step.to));
-    if (LOOPS && !LOADS_FIRST) IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried));
   }
 }
 

@@ -29,10 +29,11 @@ const MAX_ROUNDS: usize = 65;
 const BATCH: usize = 32;
 const TASK_BYTES: usize = 32;
 
-/// The groups of a kernel that share a multiprocessor. That has a kilobyte of local memory more than
-/// one group may take, and keeps one for each.
+/// The groups of a kernel that share a multiprocessor. That has `UNIT_BLOCKS` times a kilobyte of local
+/// memory more than one group may take, and keeps one for each.
 pub(super) fn resident(profile: &Profile, entry: &Entry, threads: Knob) -> usize {
-    let fitting = (profile.large_local_bytes + 1024) / (entry.local_bytes + 1024);
+    let fitting =
+        UNIT_BLOCKS.get(profile) * (profile.large_local_bytes + 1024) / (entry.local_bytes + 1024);
     threads.groups(profile, entry.lanes).min(fitting)
 }
 
