@@ -79,7 +79,8 @@ knobs! {
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
     KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
     KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
-    KEYS_LONG_BIT       0       1          0    // whether long segments take a bit more than short jobs would allow
+    KEYS_WIDE_BITS      8       6          8    // of a short segment of 8-byte keys, whose list of jobs is longer
+    KEYS_LONG_BITS      0       2          0    // that a long segment takes beyond a short one, up to 8
     KEYS_BATCH          32      16         32   // tiles or jobs whose descriptions a group fetches at once
     KEYS_OVERLAP        8       8          1    // local atomics in flight
     COUNT_LANES         512     256        64

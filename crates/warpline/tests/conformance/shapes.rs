@@ -14,6 +14,7 @@ use crate::sorts;
 crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels,
     keys_by_rounds_and_by_passes: Kernels,
     mapped_floats: Kernels,
+    short_jobs_need_little_memory: Kernels,
     long_tiles_of_pairs: Kernels,
     pairs_from_the_top_digit: Kernels,
     unknown_tuning_is_refused: Kernels,];
@@ -68,6 +69,18 @@ fn many_rounds_and_wide_indices(queue: &Queue) -> Outcome {
         "FINISH_LANES=32,FINISH_WINDOW_WIDE=5,SPLIT_LANES=32,SPLIT_BYTES=64,INDEX_BYTES=8",
     )?;
     sorts::distributions(&queue, large(&queue) / 4, |bits| bits)
+}
+
+/// An unknown GPU has the shortest jobs, and so the longest lists.
+fn short_jobs_need_little_memory(queue: &Queue) -> Outcome {
+    let (queue, mut keys) = (limited(queue, 256)?, random(4, 1 << 19, |bits| bits >> (bits % 24)));
+    let mut v = queue.upload(&keys)?;
+    v.sort()?;
+    let share = queue.memory_usage().peak as f64 / size_of_val(&keys[..]) as f64 - 1.0;
+    assert!(share <= 1.1, "the sort needed {share} times its data");
+    keys.sort();
+    assert_holds(&v, &keys);
+    Ok(())
 }
 
 /// A device chooses between the two by length.

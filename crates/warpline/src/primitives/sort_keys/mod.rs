@@ -57,10 +57,11 @@ pub(crate) unsafe fn sort_keys(rows: Rows<'_>, order: KeyOrder) -> Result<()> {
 /// The bits that a round settles at least. Bins are kept under 6% of the keys' memory.
 /// The second number is the digit of long segments, which have room for more bins.
 fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, usize) {
-    let short = ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(8);
+    let most = if key_bytes > 4 { KEYS_WIDE_BITS.get(profile) } else { 8 };
+    let short = ((capacity * key_bytes / 136).max(4).ilog2() as usize).min(most);
     match key_bytes {
         1 | 2 => (8, 8),
-        _ => (short, (short + KEYS_LONG_BIT.get(profile)).min(8)),
+        _ => (short, (short + KEYS_LONG_BITS.get(profile)).min(8)),
     }
 }
 

@@ -10,7 +10,7 @@
 //   COUNT_LANES, SPLIT_LANES, and a RESIDENT for each of the three kernels
 //   SPLIT_ITEMS           the keys that a lane holds in a split
 //   DIGIT_BITS, MIN_BITS  a split takes from MIN_BITS to DIGIT_BITS, or one more if that leaves only jobs
-//   SHORT_BITS            the digit of a short segment: DIGIT_BITS, or one less
+//   SHORT_BITS            the digit of a short segment: at most DIGIT_BITS
 //   TEAM                  the lanes of a split that take neighbouring keys
 //   MAPS                  whether floats may get a map: if a bin exceeds MAP_FROM, among at most MAP_UP_TO
 //   BATCH, BY_BUCKET, CROWD, OVERLAP   see tuning.rs
@@ -95,7 +95,11 @@ INLINE GLOBAL Segment* owner_of(const Sort* sort, u32 tile) {
 }
 
 // The widest digit of a segment. Short ones get fewer bins, which bounds the memory for bins.
-INLINE u32 widest_digit(u64 len) { return SHORT_BITS + (len >= 2 * CAPACITY) + (DIGIT_BITS > SHORT_BITS && len >= 4 * CAPACITY); }
+INLINE u32 widest_digit(u64 len) {
+  u32 bits = SHORT_BITS + (len >= 2 * CAPACITY);
+  UNROLL for (u32 more = SHORT_BITS; more < DIGIT_BITS; more++) bits += len >= (u64)CAPACITY << (more - SHORT_BITS + 2);
+  return bits;
+}
 
 // The top digit of floats is their exponent, which puts most in a few bins. With MAPS, the first round
 // can decide to count again with a map, which cuts the full bins by up to FINE_BITS more bits.
