@@ -88,8 +88,7 @@ knobs! {
     SPLIT_LANES         1024    256        64
     SPLIT_TEAM          32      32         1
     SPLIT_BYTES         128     104        256
-    SPLIT_THREADS       1024    4096       128
-    SPLIT_THREADS_WIDE  1024    512        128  // for 8-byte keys
+    SPLIT_THREADS       1024    256        128
     SPLIT_MIN_BITS      7       7          7
     SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
     SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded

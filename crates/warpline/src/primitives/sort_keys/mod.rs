@@ -65,10 +65,6 @@ fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, u
     }
 }
 
-fn split_threads(order: KeyOrder) -> Knob {
-    if order.bytes > 4 { SPLIT_THREADS_WIDE } else { SPLIT_THREADS }
-}
-
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
     let window = if order.bytes > 4 { FINISH_WINDOW_WIDE } else { FINISH_WINDOW };
     let (warp, window) = (profile.warp(), window.get(profile));
@@ -129,7 +125,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, COUNT_LANES.lanes(profile))),
         ("SPLIT_LANES", split_lanes),
         ("SPLIT_ITEMS", split_items),
-        ("SPLIT_RESIDENT", split_threads(order).groups(profile, split_lanes)),
+        ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
         ("MAPS", maps.into()),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
@@ -258,7 +254,7 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
         if !profile.traits.has_device_fence {
             run(PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
         }
-        run(SPLIT, &split_threads(order), tiles, round)?;
+        run(SPLIT, &SPLIT_THREADS, tiles, round)?;
     }
     run(FINISH, &FINISH_THREADS, most.jobs, most.rounds)
 }
