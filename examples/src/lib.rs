@@ -1,6 +1,7 @@
 //! What several of the programs share.
 
 pub mod offscreen;
+pub mod tpch;
 pub mod vec3;
 
 use std::sync::Arc;

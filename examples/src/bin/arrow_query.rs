@@ -10,16 +10,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use arrow_array::{Array, Int32Array};
+use warpline::Nullable;
 use warpline::prelude::*;
 use warpline_examples::noise;
 
 const ROWS: usize = 200_000;
 
-/// The key of the rows with no store, which SQL puts in one group. No `i32` has it.
-const NO_STORE: i64 = i64::MIN;
-
-type Cell = (bool, i32);
-type Row = ((Cell, Cell), Cell);
+type Row = ((Nullable<i32>, Nullable<i32>), Nullable<i32>);
 
 /// An Arrow array on the device, in Arrow's own layout.
 struct Column {
@@ -40,13 +37,12 @@ impl Column {
         })
     }
 
-    /// For each row, whether it has a value, and the value.
-    fn rows(&self) -> impl IndexedIterator<Item = Cell> {
+    fn rows(&self) -> impl IndexedIterator<Item = Nullable<i32>> {
         let (validity, first_bit) = (&self.validity, self.first_bit);
         self.values.iter().enumerate().map(func!(|(row, value): (usize, i32)| {
             let bit = first_bit + row;
             let is_null = bit / 8 < validity.len() && (validity[bit / 8] >> (bit % 8)) & 1 == 0;
-            (!is_null, value)
+            Nullable::from((!is_null).then_some(value))
         }))
     }
 }
@@ -58,22 +54,17 @@ fn main() -> Result<()> {
     let (stores, counts, prices) = (upload(&store)?, upload(&items)?, upload(&cents)?);
 
     let rows = stores.rows().zip(counts.rows()).zip(prices.rows());
-    let (mut keys, mut amounts) = rows
-        .filter(func!(|((_, (has_items, items)), (has_cents, _)): Row| has_items
-            && items >= 3
-            && has_cents))
-        .map(func!(|(((has_store, store), _), (_, cents)): Row| {
-            (if has_store { store as i64 } else { NO_STORE }, cents as i64)
+    let (stores, totals) = rows
+        .filter_map(func!(|((store, items), cents): Row| {
+            (items.get()? >= 3).then_some((store, cents.get()? as i64))
         }))
-        .unzip()?;
-    keys.sort_pairs(&mut amounts)?;
-    let (groups, totals) = keys.reduce_by_key(amounts.iter(), func!(|a: i64, b: i64| a + b))?;
-    let (top_totals, top) = totals.top_k(5)?;
+        .group_sum()?;
+    let rank = func!(|(store, total): (Nullable<i32>, i64)| (Reverse(total), store));
+    let (top, _) = stores.iter().zip(totals.iter()).collect()?.bottom_k_by_key(5, rank)?;
 
-    let top_stores =
-        groups.gather(top.iter())?.to_vec()?.into_iter().map(|key| key.try_into().ok());
-    let answer: Vec<(Option<i32>, i64)> = top_stores.zip(top_totals.to_vec()?).collect();
-    println!("{} of {ROWS} rows in {} groups, on {}", keys.len(), groups.len(), queue.device());
+    let answer =
+        Vec::from_iter(top.to_vec()?.into_iter().map(|(store, total)| (store.get(), total)));
+    println!("{ROWS} rows in {} groups, on {}", stores.len(), queue.device());
     for (store, cents) in &answer {
         println!("{:>6} {cents:12}", store.map_or("NULL".into(), |store| store.to_string()));
     }

@@ -7,6 +7,7 @@ mod overheads;
 mod peers;
 mod programs;
 mod records;
+mod tables;
 mod threads;
 mod timer;
 
@@ -58,6 +59,8 @@ enum Listing {
     Keys,
     /// Sorts of rows and of segments, top k, scatter and searches
     Records,
+    /// Groups, hash maps, joins and expansions
+    Tables,
     /// A solver, whose many short calls stay on the device
     Programs,
     /// Every algorithm, beside a copy of its data
@@ -72,6 +75,7 @@ impl Listing {
             Self::Peers => [peers::CASES, algorithms::PEER_CASES].concat(),
             Self::Keys => keys::CASES.into(),
             Self::Records => records::cases(),
+            Self::Tables => tables::CASES.into(),
             Self::Programs => programs::CASES.into(),
             Self::Algorithms => algorithms::cases(),
             Self::Overheads => overheads::CASES.into(),
@@ -83,11 +87,11 @@ impl Listing {
             (Self::Peers, true) => &[10, 16, 20, 24, 28],
             (Self::Peers, false) => &[10, 16, 20, 24],
             (Self::Keys, true) => &[20, 24, 28],
-            (Self::Records, true) => &[26],
+            (Self::Records | Self::Tables, true) => &[26],
             (Self::Programs, true) => &[16, 22],
             (Self::Programs, false) => &[16],
             (Self::Algorithms, true) => &[24, 27],
-            (Self::Algorithms | Self::Records, false) => &[20],
+            (Self::Algorithms | Self::Records | Self::Tables, false) => &[20],
             (Self::Overheads, true) => &[28],
             (_, false) => &[24],
         }
@@ -197,7 +201,8 @@ pub fn run(args: Args) -> Outcome {
     let beside = |copies: &str, kind: &str| format!(" {copies:>8}  {kind}");
 
     let is_algorithms = matches!(args.listing, Listing::Algorithms);
-    let has_many_kernels = is_algorithms || matches!(args.listing, Listing::Records);
+    let has_many_kernels =
+        is_algorithms || matches!(args.listing, Listing::Records | Listing::Tables);
     if has_many_kernels && device.backend() != Backend::Host {
         progress.set_message("compiling");
         compile(&peers[0], args.listing, sizes[0]);

@@ -1,0 +1,139 @@
+//! TPC-H's queries 1, 3, 6 and 18, timed beside rayon: `tpch [SCALE [shuffled]]`.
+//!
+//! The data is `tpchgen`'s, and scale 1 has six million lines. The times are not TPC-H results.
+
+use std::cmp::Reverse;
+use std::fmt::Debug;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use warpline::Result;
+use warpline::containers::{HashMap, HashSet};
+use warpline::prelude::*;
+use warpline_examples::tpch::*;
+
+/// The totals for each return flag and line status.
+fn query_1(l: &DeviceLines) -> Result<Vec<Summary>> {
+    type Line = ((((((Date, u8), u8), i64), i64), i64), i64);
+    let lines = l.shipped.iter().zip(l.return_flag.iter()).zip(l.status.iter());
+    let lines =
+        lines.zip(l.quantity.iter()).zip(l.price.iter()).zip(l.discount.iter()).zip(l.tax.iter());
+    let (keys, sums) = lines
+        .filter_map(func!(
+            |((((((shipped, flag), status), quantity), price), discount), tax): Line| {
+                let net = price * (100 - discount);
+                let sums = (quantity, price, net, (net * (100 + tax)) as i128, discount, 1i64);
+                (shipped <= SEPTEMBER_2_1998).then_some(((flag, status), sums))
+            }
+        ))
+        .group_sum()?;
+    let mut rows = keys.iter().zip(sums.iter()).collect()?.to_vec()?;
+    rows.sort_unstable();
+    Ok(rows)
+}
+
+/// The ten most valuable orders of one market segment that had not been shipped on some day.
+fn query_3(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Vec<Unshipped>> {
+    let builder = func!(|(key, segment): (i64, u8)| (segment == BUILDING).then_some(key));
+    let builders = HashSet::from_keys(c.key.iter().zip(c.segment.iter()).filter_map(builder))?;
+
+    let orders = o.key.iter().zip(o.customer.iter()).zip(o.date.iter()).zip(o.priority.iter());
+    let open =
+        HashMap::from_entries(orders.filter_map(func!(
+            |(((key, customer), date), priority): (((i64, i64), Date), i32)| {
+                (date < MARCH_15_1995 && builders.contains(customer))
+                    .then_some((key, (date, priority)))
+            }
+        )))?;
+
+    type Line = (((i64, Date), i64), i64);
+    let lines = l.order.iter().zip(l.shipped.iter()).zip(l.price.iter()).zip(l.discount.iter());
+    let (keys, revenues) = lines
+        .filter(func!(|(((_, shipped), _), _): Line| shipped > MARCH_15_1995))
+        .filter_map(func!(|(((order, _), price), discount): Line| {
+            let (date, priority) = open.get(order)?;
+            Some(((order, date, priority), price * (100 - discount)))
+        }))
+        .group_sum()?;
+
+    let row = func!(|((order, date, priority), sum): ((i64, Date, i32), i64)| (
+        order, sum, date, priority
+    ));
+    let rank = func!(|(order, revenue, date, _): Unshipped| (Reverse(revenue), date, order));
+    keys.iter().zip(revenues.iter()).map(row).collect()?.bottom_k_by_key(10, rank)?.0.to_vec()
+}
+
+/// What a year's small orders would have brought without their discounts.
+fn query_6(l: &DeviceLines) -> Result<i64> {
+    type Line = (((Date, i64), i64), i64);
+    let lines = l.shipped.iter().zip(l.discount.iter()).zip(l.quantity.iter()).zip(l.price.iter());
+    lines
+        .filter(func!(|(((shipped, discount), quantity), _): Line| {
+            YEAR_1994.contains(&shipped) && (5..=7).contains(&discount) && quantity < 24
+        }))
+        .map(func!(|(((_, discount), _), price): Line| price * discount))
+        .sum()
+}
+
+/// The hundred dearest orders of over 300 pieces.
+fn query_18(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Vec<LargeOrder>> {
+    let (keys, quantities) = l.order.iter().zip(l.quantity.iter()).group_sum()?;
+    let large = keys
+        .iter()
+        .zip(quantities.iter())
+        .filter(func!(|(_, quantity): (i64, i64)| quantity > 300));
+    let large = HashMap::from_entries(large)?;
+
+    let rows = o.key.iter().enumerate().filter_map(func!(|(i, key): (usize, i64)| {
+        let quantity = large.get(key)?;
+        Some((o.customer[i], (key, o.date[i], o.price[i], quantity)))
+    }));
+    let rows = rows.collect()?.iter().join(c.key.iter().zip(c.key.iter()))?;
+    let row = func!(|((order, date, price, quantity), customer): ((i64, Date, i64, i64), i64)| {
+        (customer, order, date, price, quantity)
+    });
+    let rank = func!(|(_, order, date, price, _): LargeOrder| (Reverse(price), date, order));
+    rows.iter().map(row).collect()?.bottom_k_by_key(100, rank)?.0.to_vec()
+}
+
+/// The answer, and the median time of five runs that follow the first.
+fn timed<R>(query: impl Fn() -> Result<R>) -> Result<(R, Duration)> {
+    let (answer, mut times) = (query()?, Vec::new());
+    for _ in 0..5 {
+        let began = Instant::now();
+        std::hint::black_box(query()?);
+        times.push(began.elapsed());
+    }
+    times.sort_unstable();
+    Ok((answer, times[2]))
+}
+
+fn compare<R: PartialEq + Debug>(
+    number: u32,
+    ours: impl Fn() -> Result<Vec<R>>,
+    plain: impl Fn() -> Vec<R>,
+) -> anyhow::Result<()> {
+    let ((answer, took), (expected, plain_took)) = (timed(ours)?, timed(|| Ok(plain()))?);
+    let first = answer.first().map_or(String::new(), |row| format!("{row:?}"));
+    println!("{number:5} {took:>10.2?} {plain_took:>10.2?} {:5}  {first}", answer.len());
+    ensure!(answer == expected, "query {number} differs from plain Rust's");
+    Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let scale = arguments.first().map_or(Ok(0.01), |text| text.parse::<f64>()).ok();
+    let scale = scale.filter(|scale| (0.001..=1000.0).contains(scale));
+    let scale = scale.context("the scale factor is a number from 0.001 to 1000")?;
+    let rest = arguments.get(1..).unwrap_or_default();
+    ensure!(rest.is_empty() || rest == ["shuffled"], "usage: tpch [SCALE [shuffled]]");
+
+    let (queue, (lines, orders, customers)) = (Queue::global()?, generate(scale, !rest.is_empty()));
+    let (l, o, c) = (lines.upload(&queue)?, orders.upload(&queue)?, customers.upload(&queue)?);
+    println!("{} lines, on {}", lines.order.len(), queue.device());
+    println!("query   Warpline      rayon  rows  the first");
+    compare(1, || query_1(&l), || by_rayon::query_1(&lines))?;
+    compare(3, || query_3(&l, &o, &c), || by_rayon::query_3(&lines, &orders, &customers))?;
+    compare(6, || Ok(vec![query_6(&l)?]), || vec![by_rayon::query_6(&lines)])?;
+    compare(18, || query_18(&l, &o, &c), || by_rayon::query_18(&lines, &orders, &customers))
+}
