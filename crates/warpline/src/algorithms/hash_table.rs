@@ -8,7 +8,7 @@
 //! what another is writing.
 
 use crate::iter::{Dense, Producer};
-use crate::lang::{Unchecked, Writer};
+use crate::lang::{Brief, Unchecked, Writer};
 use crate::runtime::Buffer;
 use crate::{
     DeviceIterator, DeviceVec, Element, ErrorKind, Func, Ordered, Queue, Result, device_fn, func,
@@ -126,7 +126,7 @@ impl<E: Entry> HashTable<E> {
     pub(crate) fn finder(&self) -> impl Func<(E::Key,), Output = (bool, usize, E)> + Copy {
         // SAFETY: a word is below the number of words, and an entry is read only for a key's tag.
         let ((tags, entries), key_of, seed) = (unsafe { self.contents() }, E::key(), self.seed);
-        func!(move |key: E::Key| {
+        Brief(func!(move |key: E::Key| {
             let (mut word, tag) = home_and_tag(key.__hashed(seed), tags.len());
             let mut seen = tags[word];
             let mut likely = zero_bytes(seen ^ (tag * 0x0101_0101));
@@ -147,7 +147,7 @@ impl<E: Entry> HashTable<E> {
                 }
                 likely &= likely - 1;
             }
-        })
+        }))
     }
 
     pub(crate) fn iter(&self) -> impl DeviceIterator<Item = E> + Clone {

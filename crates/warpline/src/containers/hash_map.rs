@@ -1,9 +1,9 @@
 //! A value for each key, in a hash table.
 
-use crate::algorithms::{HashTable, any_of_each, group};
-use crate::iter::{Enumerate, Map};
+use crate::algorithms::{HashTable, any_of_each, group, kept};
+use crate::iter::{Enumerate, Map, Spacing};
 use crate::lang::{Lookup, Pure, new_seed};
-use crate::primitives::method::COMBINES;
+use crate::primitives::{Aim, Groups, method::COMBINES};
 use crate::{DeviceIterator, Element, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in no order, and a value for each. A closure that captures it can call
@@ -93,17 +93,27 @@ impl<K: Ordered, V: Element> HashMap<K, V> {
 
     /// Adds `entries`, and returns how many keys were new. An entry replaces any earlier one with its
     /// key, as in the maps of `std`.
-    pub fn insert(&mut self, entries: impl DeviceIterator<Item = (K, V)>) -> Result<usize> {
-        let mut rows = any_of_each(&entries, self.0.seed())?;
+    pub fn insert<I: DeviceIterator<Item = (K, V)>>(&mut self, entries: I) -> Result<usize> {
+        // The entries are read several times, so a filter runs first.
+        if const { I::Spacing::HAS_GAPS } {
+            self.insert_all(kept(&entries)?.iter())
+        } else {
+            self.insert_all(entries)
+        }
+    }
+
+    fn insert_all(&mut self, entries: impl DeviceIterator<Item = (K, V)>) -> Result<usize> {
+        let aim = Aim::table(self.0.seed());
+        let mut rows = any_of_each(&entries, aim)?;
         // Only where keys repeat do the rows have to carry their positions.
         if rows.has_repeats {
             drop(rows);
             let numbered = Enumerate(entries)
                 .map(func!(|(i, (key, value)): (usize, (K, V))| (key, (i, value))));
             let later = func!(|a: (usize, V), b: (usize, V)| if a.0 < b.0 { b } else { a });
-            let last = group::<COMBINES, _, _>(&numbered, &later, self.0.seed())?;
+            let last = group::<COMBINES, _, _>(&numbered, &later, aim)?;
             let values = last.values.iter().map(func!(|(_, value): (usize, V)| value)).collect()?;
-            rows = crate::primitives::Groups { keys: last.keys, values, has_repeats: true };
+            rows = Groups { keys: last.keys, values, has_repeats: true };
         }
         self.0.insert_distinct(rows.keys.iter().zip(rows.values.iter()))
     }

@@ -1,8 +1,9 @@
 //! Distinct keys in a hash table.
 
-use crate::algorithms::{HashTable, distinct};
-use crate::iter::Map;
+use crate::algorithms::{HashTable, distinct, kept};
+use crate::iter::{Map, Spacing};
 use crate::lang::{Lookup, new_seed};
+use crate::primitives::Aim;
 use crate::{DeviceIterator, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in no order. A closure that captures it can call `contains(key)`.
@@ -71,8 +72,14 @@ impl<K: Ordered> HashSet<K> {
     }
 
     /// Adds `keys`, which may repeat. Returns how many were new.
-    pub fn insert(&mut self, keys: impl DeviceIterator<Item = K>) -> Result<usize> {
-        let keys = distinct(keys, self.0.seed())?;
+    pub fn insert<I: DeviceIterator<Item = K>>(&mut self, keys: I) -> Result<usize> {
+        // The keys are read twice, so a filter runs first.
+        let aim = Aim::table(self.0.seed());
+        let keys = if const { I::Spacing::HAS_GAPS } {
+            distinct(kept(&keys)?.iter(), aim)
+        } else {
+            distinct(keys, aim)
+        }?;
         self.0.insert_distinct(keys.iter().map(func!(|key: K| (key,))))
     }
 

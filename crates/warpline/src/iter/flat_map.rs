@@ -27,9 +27,11 @@ pub struct FlatMap<T, F> {
     runs: Runs<T>,
     nth: F,
     span: OnceLock<usize>,
-    /// The starts of the items, the ends, the summary and the marks, or null but on the host.
-    on_host: (Shared<(T, u64)>, Shared<u64>, Shared<[u64; 2]>, Shared<u64>),
+    on_host: Starts<T>,
 }
+
+/// The starts of the items, the ends, the summary and the marks, which are null but on the host.
+type Starts<T> = (Shared<(T, u64)>, Shared<u64>, Shared<[u64; 2]>, Shared<u64>);
 
 impl<T: Element, F> FlatMap<T, F> {
     /// # Safety

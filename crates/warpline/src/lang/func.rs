@@ -96,3 +96,29 @@ impl<Args, F: Func<Args>> Func<Args> for &F {
 impl<Args, F: Pure<Args>> Pure<Args> for &F {}
 
 impl<Args, F: Action<Args>> Action<Args> for &F {}
+
+/// A closure whose loops mostly end in their first round, so that kernels are shaped as if it had none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Brief<F>(pub(crate) F);
+
+impl<Args, F: Callable<Args>> Callable<Args> for Brief<F> {
+    type Return = F::Return;
+
+    #[inline(always)]
+    unsafe fn call(&self, args: Args) -> F::Return {
+        // SAFETY: `F` binds the same buffers.
+        unsafe { self.0.call(args) }
+    }
+
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        self.0.bind(bindings);
+    }
+
+    fn declare(&self, unit: &mut Unit) -> String {
+        unit.briefly(&|unit| self.0.declare(unit))
+    }
+}
+
+impl<Args, F: Func<Args>> Func<Args> for Brief<F> {
+    type Output = F::Output;
+}

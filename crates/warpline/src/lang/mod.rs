@@ -46,7 +46,7 @@ pub use atomics::{AtomicElement, Atomics};
 pub(crate) use capture::Lookup;
 pub(crate) use expanding::Expands;
 pub use func::{Action, Func};
-pub(crate) use func::{Callable, Pure};
+pub(crate) use func::{Brief, Callable, Pure};
 pub use hash::hash_key;
 pub(crate) use hash::{Hasher, new_seed};
 pub use nullable::Nullable;

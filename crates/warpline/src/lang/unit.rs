@@ -48,6 +48,8 @@ pub struct Unit {
     /// How many of the captured buffers hold one value.
     scalars: usize,
     has_f64: bool,
+    /// The text that [`code_bytes`](Self::code_bytes) leaves out.
+    brief_bytes: usize,
     /// The bytes in large variables.
     large_bytes: usize,
     /// Whether one is too large for registers.
@@ -239,7 +241,16 @@ impl Unit {
 
     /// The size of the functions so far, as a measure of what repeating them would cost.
     pub(crate) fn code_bytes(&self) -> usize {
-        self.functions.len()
+        self.functions.len() - self.brief_bytes
+    }
+
+    /// Runs `declare`, whose loops are short and most of whose text is gone once it is compiled.
+    pub(super) fn briefly(&mut self, declare: &dyn Fn(&mut Self) -> String) -> String {
+        let (was_heavy, bytes) = (self.is_heavy, self.code_bytes());
+        let name = declare(self);
+        self.is_heavy = was_heavy;
+        self.brief_bytes += (self.code_bytes() - bytes) * 3 / 4;
+        name
     }
 
     /// The whole program: the dialect, then what was generated.

@@ -19,7 +19,7 @@ mod top_k;
 mod tuning;
 
 pub(crate) use compact::{compact, compact_bounded, share_out};
-pub(crate) use group::{Groups, MAX_GROUPED_BYTES, NoValue, cluster, group, method};
+pub(crate) use group::{Aim, Groups, MAX_GROUPED_BYTES, NoValue, cluster, group, method};
 pub(crate) use histogram::histogram;
 pub(crate) use map::{evaluate, for_each, map};
 pub(crate) use merge::{MAX_MERGED_BYTES, merge, merge_sort, merge_sort_on_host};

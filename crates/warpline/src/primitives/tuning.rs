@@ -146,10 +146,12 @@ knobs! {
     GROUP_BYTES         128     64         512
     GROUP_LOCAL_BYTES   114000  32768      65536
     GROUP_RESIDENT      2       4          4
+    GROUP_AHEAD         1       0          0    // the tile that is prefetched
     BUCKET_LANES        512     256        4
     BUCKET_BYTES        128     128        512
     BUCKET_LOCAL_BYTES  114000  32768      65536
-    BUCKET_RESIDENT     2       1          1
+    BUCKET_RESIDENT     2       4          4
+    BUCKET_AHEAD        1       0          0
     BUCKET_BITS         9       7          6
     CACHE_KIB           32768   16384      65536 // a join partitions its probes if its table is larger
 

@@ -1,10 +1,12 @@
 //! Joins by a hash table of one side, in which the other side looks its keys up.
 
-use super::any_of_each;
+use super::{any_of_each, group};
 use crate::algorithms::hash_table::HashTable;
-use crate::iter::Producer;
+use crate::algorithms::kept;
+use crate::algorithms::reduce::add;
+use crate::iter::{Producer, Spacing, StepBy};
 use crate::lang::{Writer, new_seed};
-use crate::primitives::{self, MAX_GROUPED_BYTES};
+use crate::primitives::{self, Aim, MAX_GROUPED_BYTES, method::ADDS};
 use crate::{
     DeviceIterator, DeviceVec, Element, Error, ErrorKind, Func, Nullable, Ordered, Result, func,
 };
@@ -43,10 +45,10 @@ pub(in crate::algorithms) fn left_join<K: Ordered, A: Element, B: Element>(
 /// A wrong answer costs only time.
 fn likely_len<I: Producer>(rows: &I) -> Result<usize> {
     let (span, step) = (rows.span()?, (rows.span()? / SAMPLES) | 1);
-    if const { !<I::Spacing as crate::iter::Spacing>::HAS_GAPS } {
+    if const { !I::Spacing::HAS_GAPS } {
         return Ok(span);
     }
-    Ok(crate::iter::StepBy { inner: rows, step }.count()? * step)
+    Ok(StepBy { inner: rows, step }.count()? * step)
 }
 
 /// The side of a join that is looked up.
@@ -58,9 +60,18 @@ enum Side<K: Ordered, B: Element> {
 }
 
 impl<K: Ordered, B: Element> Side<K, B> {
-    fn new(rows: &impl Producer<Yield = (K, B)>) -> Result<Self> {
+    fn new<I: Producer<Yield = (K, B)>>(rows: &I) -> Result<Self> {
+        // The rows are read several times, so a filter runs first.
+        if const { I::Spacing::HAS_GAPS } {
+            Self::of_dense(&kept(rows)?.iter())
+        } else {
+            Self::of_dense(rows)
+        }
+    }
+
+    fn of_dense(rows: &impl Producer<Yield = (K, B)>) -> Result<Self> {
         let seed = new_seed();
-        let groups = any_of_each(rows, seed)?;
+        let groups = any_of_each(rows, Aim::table(seed))?;
         if !groups.has_repeats {
             return HashTable::of_distinct(groups.keys.iter().zip(groups.values.iter()), seed)
                 .map(Self::Unique);
@@ -77,12 +88,8 @@ impl<K: Ordered, B: Element> Side<K, B> {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let ones = keys.iter().map(func!(|key: K| (key, 1u32)));
-        let counts = super::group::<{ primitives::method::ADDS }, _, _>(
-            &ones,
-            &crate::algorithms::reduce::add(),
-            seed,
-        )?;
-        let ends = counts.values.iter().inclusive_scan(crate::algorithms::reduce::add())?;
+        let counts = group::<ADDS, _, _>(&ones, &add(), Aim::table(seed))?;
+        let ends = counts.values.iter().inclusive_scan(add())?;
         let ranges =
             counts
                 .values

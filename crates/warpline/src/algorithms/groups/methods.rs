@@ -60,7 +60,7 @@ macro_rules! by_key {
         where
             Self::Item: Ordered,
         {
-            groups::distinct(self, crate::lang::new_seed())
+            groups::distinct(self, primitives::Aim::any())
         }
 
         /// The two values of each pair of items, one from either side, whose keys are equal as

@@ -7,8 +7,7 @@ pub(super) use join::{join, left_join};
 
 use super::overwrite::collect::trimmed;
 use crate::iter::Producer;
-use crate::lang::new_seed;
-use crate::primitives::{self, Groups, MAX_GROUPED_BYTES, NoValue, method};
+use crate::primitives::{self, Aim, Groups, MAX_GROUPED_BYTES, NoValue, method};
 use crate::{Arithmetic, DeviceIterator, DeviceVec, Element, Func, Ordered, Result, func};
 
 type Columns<K, V> = (DeviceVec<K>, DeviceVec<V>);
@@ -17,10 +16,10 @@ type Columns<K, V> = (DeviceVec<K>, DeviceVec<V>);
 pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
     rows: &impl Producer<Yield = (K, V)>,
     op: &impl Func<(V, V), Output = V>,
-    seed: u64,
+    aim: Aim,
 ) -> Result<Groups<K, V>> {
     if const { size_of::<(K, V)>() <= MAX_GROUPED_BYTES } {
-        return primitives::group::<METHOD, K, V>(rows, op, seed);
+        return primitives::group::<METHOD, K, V>(rows, op, aim);
     }
     let (mut sorted, mut values) = rows.unzip()?;
     sorted.sort_pairs(&mut values)?;
@@ -31,9 +30,9 @@ pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
 /// One row for each key, and whether any had more.
 pub(crate) fn any_of_each<K: Ordered, V: Element>(
     rows: &impl Producer<Yield = (K, V)>,
-    seed: u64,
+    aim: Aim,
 ) -> Result<Groups<K, V>> {
-    group::<{ method::KEEPS_ANY }, K, V>(rows, &func!(|a: V, _: V| a), seed)
+    group::<{ method::KEEPS_ANY }, K, V>(rows, &func!(|a: V, _: V| a), aim)
 }
 
 fn columns<K: Element, V: Element>(groups: Groups<K, V>) -> Result<Columns<K, V>> {
@@ -44,7 +43,7 @@ pub(super) fn reduce<K: Ordered, V: Element>(
     rows: impl Producer<Yield = (K, V)>,
     op: impl Func<(V, V), Output = V>,
 ) -> Result<Columns<K, V>> {
-    columns(group::<{ method::COMBINES }, K, V>(&rows, &op, new_seed())?)
+    columns(group::<{ method::COMBINES }, K, V>(&rows, &op, Aim::any())?)
 }
 
 pub(super) fn sum<K: Ordered, V: Arithmetic>(
@@ -59,12 +58,12 @@ pub(super) fn sum<K: Ordered, V: Arithmetic>(
 }
 
 fn add_up<K: Ordered, V: Arithmetic>(rows: impl Producer<Yield = (K, V)>) -> Result<Columns<K, V>> {
-    columns(group::<{ method::ADDS }, K, V>(&rows, &super::reduce::add(), new_seed())?)
+    columns(group::<{ method::ADDS }, K, V>(&rows, &super::reduce::add(), Aim::any())?)
 }
 
 pub(crate) fn distinct<K: Ordered>(
     keys: impl Producer<Yield = K>,
-    seed: u64,
+    aim: Aim,
 ) -> Result<DeviceVec<K>> {
-    trimmed(any_of_each(&keys.map(func!(|key: K| (key, NoValue(0)))), seed)?.keys)
+    trimmed(any_of_each(&keys.map(func!(|key: K| (key, NoValue(0)))), aim)?.keys)
 }

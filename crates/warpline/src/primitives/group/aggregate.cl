@@ -6,12 +6,20 @@ typedef struct { u32 lens[2], is_full, has_repeats; } Status;
 typedef struct {
   Totals totals;
   Table table;
-  u32 place;
+  u32 place, written;
 } Memory;
+
+#define WARP_SLOTS (CEILING(SLOTS, LANES) * WARP)
+
+// Adds the counts of a warp's lanes to `len`, and returns to all what that was.
+INLINE u32 reserve(LOCAL u32* len, u32 count) {
+  u32 total = warp_sum_through(count);
+  return warp_read(WARP_LANE == WARP - 1 && total ? add_atomic(len, total) : 0, WARP - 1);
+}
 
 #define OUTPUT_PARAMS(n) GLOBAL Key* keys##n, GLOBAL Value* values##n, u64 room##n,
 
-KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS GLOBAL Status* status, OUTPUT_PARAMS(0) OUTPUT_PARAMS(1) KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OUTPUT_PARAMS(0) OUTPUT_PARAMS(1) KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(Memory, memory);
   LOCAL Table* table = &memory->table;
@@ -19,28 +27,36 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS GLOBAL Status* status, OUTPUT_PARAM
   const Job job = OWN_JOB;
   clear_table(table);
   clear_totals(totals);
+  if (LANE == 0) memory->written = 0;
   barrier_local();
 
   u32 round = 0, all_repeats = 0;
   bool is_full = false;
   for (u64 at = job.first; at < job.end && !is_full; at += TILE) {
     Item items[ITEMS];
-    u32 numbers[ITEMS], unnumbered = read_rows(c, at, job.end, items), repeats = unnumbered;
-    EACH_ITEM(j) numbers[j] = first_probe(hash(c, items[j].KEY, seed));
+    u32 numbers[ITEMS], unnumbered = read_rows(c, at, job.end, items, AHEAD), repeats = unnumbered;
+    EACH_ITEM(j) numbers[j] = first_probe(hash(c, items[j].KEY, seed), (u32)used);
 
-    // Each round adds at least one key, and mostly all.
+    // Mostly one round adds all new keys.
     while (!is_full) {
       EACH_ITEM(j) {
         if (HAS(unnumbered, j) && find_key(c, table, items[j].KEY, &numbers[j])) unnumbered ^= 1u << j;
       }
       if (!any_lane(table, unnumbered != 0, ++round)) break;
+      u32 taken = 0;
+      EACH_ITEM(j) taken |= (u32)(HAS(unnumbered, j) && take_slot(table, &numbers[j])) << j;
+      u32 first_new = reserve(&table->len, popcount32(taken));
       EACH_ITEM(j) {
-        if (!HAS(unnumbered, j) || !add_key(table, items[j].KEY, &numbers[j])) continue;
-        if (numbers[j] < CAPACITY) set_total(totals, numbers[j], items[j].VALUE);
-        // A lane takes one slot too many at most, so some stay empty.
-        unnumbered = numbers[j] < CAPACITY ? unnumbered ^ 1u << j : 0;
-        repeats ^= 1u << j;
+        // A warp's keys of one item get neighbouring numbers, which lie in different banks.
+        Mask takers = ballot(HAS(taken, j));
+        u32 number = first_new + lanes_in(takers & LANES_BEFORE);
+        first_new += lanes_in(takers);
+        if (!HAS(taken, j) || number >= CAPACITY) continue;
+        fill_slot(table, numbers[j], number, items[j].KEY);
+        set_total(totals, number, items[j].VALUE);
       }
+      unnumbered ^= taken;
+      repeats ^= taken;
       barrier_local();
       is_full = table->len > CAPACITY;
     }
@@ -54,10 +70,27 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS GLOBAL Status* status, OUTPUT_PARAM
   bool has_repeats = any_lane(table, METHOD == KEEPS_ANY && all_repeats, ++round);
   if (LANE == 0 && is_full) or_atomic(&status->is_full, 1u);
   if (LANE == 0 && has_repeats) or_atomic(&status->has_repeats, 1u);
-  for (u32 number = LANE; number < len; number += LANES) {
-    u64 place = (u64)memory->place + number;
-    if (place >= (job.tag ? room1 : room0)) break;
-    (job.tag ? keys1 : keys0)[place] = table->keys[number];
-    if (HAS_VALUES) (job.tag ? values1 : values0)[place] = get_total(totals, number);
+  const u64 room = job.tag ? room1 : room0, start = memory->place;
+  GLOBAL Key* keys = job.tag ? keys1 : keys0;
+  GLOBAL Value* values = job.tag ? values1 : values0;
+#if METHOD == KEEPS_ANY && WARP > 1
+  // These rows may go on into a table in global memory, whose accesses coalesce if they are in order.
+  u32 own = 0, first_slot = WARP_INDEX * WARP_SLOTS + WARP_LANE;
+  for (u32 k = 0; k < WARP_SLOTS; k += WARP) own += first_slot + k < SLOTS && table->slots[first_slot + k];
+  u64 place = start + reserve(&memory->written, own);
+  for (u32 k = 0; k < WARP_SLOTS; k += WARP) {
+    u32 seen = first_slot + k < SLOTS && !is_full ? table->slots[first_slot + k] & LOW_HALF : 0;
+    Mask filled = ballot(seen != 0);
+    u64 to = place + lanes_in(filled & LANES_BEFORE);
+    place += lanes_in(filled);
+    if (seen == 0 || to >= room) continue;
+    keys[to] = table->keys[seen - 1];
+    if (HAS_VALUES) values[to] = get_total(totals, seen - 1);
   }
+#else
+  for (u32 number = LANE; number < len && start + number < room; number += LANES) {
+    keys[start + number] = table->keys[number];
+    if (HAS_VALUES) values[start + number] = get_total(totals, number);
+  }
+#endif
 }

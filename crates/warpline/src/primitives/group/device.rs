@@ -18,6 +18,11 @@ const FILL: usize = 1;
 /// What alignment and a kernel's single words add to its arrays in local memory.
 const SPARE_BYTES: usize = 1024;
 
+/// More counts would take longer to download than a pass takes to count them again.
+const MAX_COUNTED_BITS: u32 = 13;
+
+type Operator<'a> = Box<dyn Fn(&mut Unit) -> String + Sync + 'a>;
+
 /// One program over some rows, without their types.
 pub(super) struct Kernel<'a> {
     input: Input<'a>,
@@ -25,7 +30,7 @@ pub(super) struct Kernel<'a> {
     declare_key: fn(&mut Unit),
     has_values: bool,
     /// With the method. Only a table has one.
-    op: Option<(Box<dyn Fn(&mut Unit) -> String + Sync + 'a>, u8)>,
+    op: Option<(Operator<'a>, u8)>,
 }
 
 fn declare_key<K: Ordered>(unit: &mut Unit) {
@@ -57,12 +62,25 @@ where
     }
 }
 
+fn counted_bits(profile: &Profile) -> u32 {
+    let room = BUCKET_LOCAL_BYTES.get(profile).min(profile.large_local_bytes) / 4 - REGISTERS;
+    room.ilog2().min(MAX_COUNTED_BITS).max(BUCKET_BITS.get(profile) as u32)
+}
+
+/// The least prime that is at least twice the capacity.
+fn slots(capacity: usize) -> usize {
+    let is_prime = |&n: &usize| (2..=n.isqrt()).all(|factor| n % factor != 0);
+    (2 * capacity.max(9)..).find(is_prime).expect("there is always one more")
+}
+
 /// The limits but for a table's capacity, for which a job's least length stands.
 pub(super) fn bucket_limits(profile: &Profile) -> Limits {
     Limits {
         capacity: 1024,
         workers: profile.units * GROUP_RESIDENT.get(profile),
+        movers: profile.units * BUCKET_RESIDENT.get(profile),
         digit_bits: BUCKET_BITS.get(profile) as u32,
+        counted_bits: counted_bits(profile),
         cache_bytes: CACHE_KIB.get(profile) << 10,
     }
 }
@@ -97,8 +115,10 @@ struct Start {
 }
 
 impl Start {
-    fn close(&mut self, lanes: usize, resident: usize) {
-        for (name, value) in [("LANES", lanes), ("ITEMS", self.items), ("RESIDENT", resident)] {
+    fn close(&mut self, lanes: usize, [resident, ahead]: [usize; 2]) {
+        for (name, value) in
+            [("LANES", lanes), ("ITEMS", self.items), ("RESIDENT", resident), ("AHEAD", ahead)]
+        {
             self.unit.define(name, value);
         }
         self.unit.append(include_str!("rows.h"));
@@ -168,11 +188,12 @@ impl<'a> Kernel<'a> {
         };
         let key_bytes = key_bytes + start.key_bytes + start.value_bytes;
         let bytes = |lanes, capacity| fixed_bytes + lanes * lane_bytes + capacity * key_bytes;
-        let lanes =
-            fit_lanes(profile, GROUP_LANES.lanes(profile), room, |lanes| bytes(lanes, lanes))?;
+        let lanes = fit_lanes(profile, GROUP_LANES.lanes(profile), room, |lanes| {
+            bytes(lanes, lanes.min(256))
+        })?;
         let capacity = ((room - bytes(lanes, 0)) / key_bytes).min(30_000);
 
-        start.close(lanes, GROUP_RESIDENT.get(profile));
+        start.close(lanes, [GROUP_RESIDENT, GROUP_AHEAD].map(|knob| knob.get(profile)));
         let ([used, continued], mut unit) = (words.unwrap_or_default(), start.unit);
         unit.define("USED", format_args!("{used}u"));
         unit.define("CONTINUE", format_args!("{continued}u"));
@@ -182,6 +203,7 @@ impl<'a> Kernel<'a> {
             ("KEEPS_ANY", method::KEEPS_ANY.into()),
             ("METHOD", method.into()),
             ("CAPACITY", capacity),
+            ("SLOTS", slots(capacity)),
             ("HOT", hot),
         ] {
             unit.define(name, value);
@@ -207,12 +229,15 @@ impl<'a> Kernel<'a> {
             |lanes: usize, items| SPARE_BYTES + 12 * radix + lanes * (4 + items * row_bytes);
         let lanes = fit_lanes(profile, BUCKET_LANES.lanes(profile), room, |lanes| bytes(lanes, 1))?;
         start.items = start.items.min((room - bytes(lanes, 0)) / (lanes * row_bytes));
-        start.close(lanes, BUCKET_RESIDENT.get(profile));
+        start.close(lanes, [BUCKET_RESIDENT, BUCKET_AHEAD].map(|knob| knob.get(profile)));
         let (mut unit, tile) = (start.unit, lanes * start.items);
         unit.define("RADIX", radix);
+        let counted = 1 << counted_bits(profile);
+        unit.define("COUNTED", counted);
         unit.define("REGISTERS", REGISTERS);
         unit.append(include_str!("partition.cl"));
-        let count = Entry { name: "count_buckets", lanes, tile, local_bytes: 0 };
+        let count =
+            Entry { name: "count_buckets", lanes, tile, local_bytes: 4 * (counted + REGISTERS) };
         let fill = Entry { name: "fill_buckets", local_bytes: bytes(lanes, start.items), ..count };
         unit.into_blueprint(profile, vec![count, fill])
     }
@@ -259,7 +284,7 @@ impl<'a> Kernel<'a> {
         status: Region<'_>,
     ) -> Result<()> {
         let mut args = Bindings::new();
-        args.buffer(status.buffer);
+        args.word(jobs.used.into()).buffer(status.buffer);
         out.into_iter().for_each(|out| bind(&mut args, out));
         // SAFETY: the caller's promise, and the kernel compares each place with its output's room.
         unsafe { self.launch(0, jobs, &args) }

@@ -24,7 +24,9 @@ pub(super) fn limits(row_bytes: usize) -> Limits {
     Limits {
         capacity: TABLE_BYTES / row_bytes.max(16),
         workers: 4 * rayon::current_num_threads(),
+        movers: 4 * rayon::current_num_threads(),
         digit_bits: DIGIT_BITS,
+        counted_bits: 13,
         cache_bytes: 64 << 20,
     }
 }

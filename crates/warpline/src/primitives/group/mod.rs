@@ -41,15 +41,34 @@ pub(crate) struct Groups<K, V> {
     pub(crate) has_repeats: bool,
 }
 
-/// Each distinct key and its values' combination. Many keys come roughly in the order of their hashes
-/// under `seed`. Waits.
+/// What the result is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    /// With `KEEPS_ANY`, the keys come in runs that are roughly in the order of their hashes under this.
+    pub(crate) seed: u64,
+    /// Whether the keys are counted before one table is tried.
+    pub(crate) expects_many: bool,
+}
+
+impl Aim {
+    pub(crate) fn any() -> Self {
+        Self { seed: crate::lang::new_seed(), expects_many: false }
+    }
+
+    /// The entries of a hash table that has this seed.
+    pub(crate) fn table(seed: u64) -> Self {
+        Self { seed, expects_many: true }
+    }
+}
+
+/// Each distinct key and its values' combination. Waits.
 pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
     input: &impl Producer<Yield = (K, V)>,
     op: &impl Func<(V, V), Output = V>,
-    seed: u64,
+    aim: Aim,
 ) -> Result<Groups<K, V>> {
     let rows = Rows::<_, _, _, _, METHOD> { input, op, row: PhantomData };
-    let (columns, has_repeats) = plan::group(&rows, 0..input.span()?, seed)?;
+    let (columns, has_repeats) = plan::group(&rows, 0..input.span()?, aim)?;
     // SAFETY: the steps wrote rows of these types.
     let (keys, values) = unsafe { columns.into_vectors() };
     Ok(Groups { keys, values, has_repeats })

@@ -1,33 +1,38 @@
 // Shares rows out among buckets, by `bits` bits of their keys' hashes from the bit `shift`. A job's tag
 // is the bucket that its rows are in now.
 //
-// Inputs: RADIX (the most buckets that one is split into) and REGISTERS.
+// Inputs: RADIX and COUNTED (the most buckets that one is split into, and that are counted), REGISTERS.
 
 #define DIGIT_PARAMS u64 shift, u64 bits,
 #define DIGIT(hashed) ((u32)((hashed) >> shift) & ((1u << bits) - 1))
 
+typedef struct { u32 bins[COUNTED], registers[REGISTERS]; } Counters;
+
 // Counts each bucket's rows. With `sketches`, the counts are followed by HyperLogLog's registers.
 KERNEL(LANES, RESIDENT) count_buckets(JOB_PARAMS DIGIT_PARAMS GLOBAL u32* counts, u64 sketches, KERNEL_PARAMS) {
   KERNEL_CONTEXT
-  LOCAL_VARIABLE u32 bins[RADIX + REGISTERS];
+  LARGE_LOCAL(Counters, counters);
+  LOCAL u32* bins = counters->bins;
+  LOCAL u32* registers = counters->registers;
   const Job job = OWN_JOB;
-  for (u32 i = LANE; i < RADIX + REGISTERS; i += LANES) bins[i] = 0;
+  for (u32 digit = LANE; digit < 1u << bits; digit += LANES) bins[digit] = 0;
+  for (u32 i = LANE; i < REGISTERS; i += LANES) registers[i] = 0;
   barrier_local();
   for (u64 at = job.first; at < job.end; at += TILE) {
     Item items[ITEMS];
-    u32 kept = read_rows(c, at, job.end, items);
+    u32 kept = read_rows(c, at, job.end, items, 0);
     EACH_ITEM(j) {
       if (!HAS(kept, j)) continue;
       u64 hashed = hash(c, items[j].KEY, seed);
       add_atomic(&bins[DIGIT(hashed)], 1u);
-      if (sketches) max_atomic(&bins[RADIX + (u32)hashed % REGISTERS], leading_zeros32((u32)(hashed >> 32)) + 1);
+      if (sketches) max_atomic(&registers[(u32)hashed % REGISTERS], leading_zeros32((u32)(hashed >> 32)) + 1);
     }
   }
   barrier_local();
   for (u32 digit = LANE; digit < 1u << bits; digit += LANES) {
     if (bins[digit]) add_atomic(&counts[(job.tag << bits) + digit], bins[digit]);
   }
-  for (u32 i = LANE; sketches && i < REGISTERS; i += LANES) max_atomic(&counts[(1u << bits) + i], bins[RADIX + i]);
+  for (u32 i = LANE; sketches && i < REGISTERS; i += LANES) max_atomic(&counts[(1u << bits) + i], registers[i]);
 }
 
 #define OWN_DIGITS CEILING(RADIX, LANES)
@@ -54,7 +59,7 @@ KERNEL(LANES, RESIDENT) fill_buckets(JOB_PARAMS DIGIT_PARAMS GLOBAL u32* cursors
   for (u64 at = job.first; at < job.end; at += TILE) {
     // A ticket is a row's digit over its rank among the tile's rows with that digit.
     Item items[ITEMS];
-    u32 tickets[ITEMS], kept = read_rows(c, at, job.end, items);
+    u32 tickets[ITEMS], kept = read_rows(c, at, job.end, items, AHEAD);
     EACH_ITEM(j) {
       u32 digit = DIGIT(hash(c, items[j].KEY, seed));
       tickets[j] = digit << 16 | (HAS(kept, j) ? add_atomic(&stage->counts[digit], 1u) : 0);

@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
-use super::Columns;
 use super::steps::{Digit, Job, Jobs, Limits, REGISTERS, STATUS_WORDS, Split, Steps};
+use super::{Aim, Columns};
 use crate::lang::new_seed;
 use crate::{Error, ErrorKind, Result};
 
@@ -21,36 +21,42 @@ const LEAST_PIECE: usize = 1 << 12;
 /// A job has at least so many rows for each key that its table holds, so that each round has fewer.
 const ROWS_FOR_A_KEY: usize = 4;
 
+/// Of a job that counts or moves rows.
+const LEAST_MOVED_ROWS: usize = 1 << 12;
+
 /// Distinct keys with their totals, and whether any had several rows.
 type Grouped = (Columns, bool);
 
 /// Without memory for all the rows' buckets, it takes them in halves.
-pub(super) fn group(rows: &dyn Steps, positions: Range<usize>, seed: u64) -> Result<Grouped> {
+pub(super) fn group(rows: &dyn Steps, positions: Range<usize>, aim: Aim) -> Result<Grouped> {
     let Range { start, end } = positions;
-    match at_once(rows, positions, seed) {
+    match at_once(rows, positions, aim) {
         Err(error) if error.kind() == ErrorKind::OutOfMemory && end - start > LEAST_PIECE => {
             let middle = start.midpoint(end);
-            let (first, repeats_first) = group(rows, start..middle, seed)?;
-            let (second, repeats_later) = group(rows, middle..end, seed)?;
+            let (first, repeats_first) = group(rows, start..middle, aim)?;
+            let (second, repeats_later) = group(rows, middle..end, aim)?;
             let both = first.followed_by(&second)?;
             drop(second);
-            again(rows, (both, repeats_first || repeats_later), seed)
+            again(rows, (both, repeats_first || repeats_later), aim.seed)
         }
         result => result,
     }
 }
 
 fn again(rows: &dyn Steps, (partial, had_repeats): Grouped, seed: u64) -> Result<Grouped> {
-    let (columns, has_repeats) = at_once(&*rows.over(&partial), 0..partial.len, seed)?;
+    let (columns, has_repeats) =
+        at_once(&*rows.over(&partial), 0..partial.len, Aim { seed, expects_many: false })?;
     Ok((columns, had_repeats || has_repeats))
 }
 
-fn at_once(rows: &dyn Steps, positions: Range<usize>, mut seed: u64) -> Result<Grouped> {
+fn at_once(rows: &dyn Steps, positions: Range<usize>, aim: Aim) -> Result<Grouped> {
     if positions.is_empty() {
         return Ok((Columns::new(rows.queue(), rows.sizes(), 0)?, false));
     }
-    let limits = rows.limits()?;
-    if let Some(grouped) = in_one_table(rows, limits, &positions, seed)? {
+    let (limits, Aim { mut seed, expects_many }) = (rows.limits()?, aim);
+    let counts_first =
+        expects_many && (limits.capacity..=MAX_BUCKETED_ROWS).contains(&positions.len());
+    if !counts_first && let Some(grouped) = in_one_table(rows, limits, &positions, seed)? {
         return Ok(grouped);
     }
     if positions.len() > MAX_BUCKETED_ROWS {
@@ -58,7 +64,14 @@ fn at_once(rows: &dyn Steps, positions: Range<usize>, mut seed: u64) -> Result<G
         return Err(Error::new(ErrorKind::OutOfMemory, message));
     }
     for attempt in 0..20 {
-        if let Some(grouped) = in_buckets(rows, limits, &positions, seed, 1 << attempt)? {
+        let census = Census::take(rows, limits, &positions, seed)?;
+        if counts_first
+            && census.keys <= limits.capacity / 2
+            && let Some(grouped) = in_one_table(rows, limits, &positions, seed)?
+        {
+            return Ok(grouped);
+        }
+        if let Some(grouped) = in_buckets(rows, limits, &census, 1 << attempt)? {
             return Ok(grouped);
         }
         seed = new_seed();
@@ -70,10 +83,11 @@ fn unsteady() -> Error {
     Error::new(ErrorKind::InvalidInput, "a closure gave different keys for one item")
 }
 
-fn equal_jobs(positions: &Range<usize>, limits: Limits, seed: u64) -> Jobs {
-    let count = positions.len().div_ceil(ROWS_FOR_A_KEY * limits.capacity).min(limits.workers);
+/// Up to `most` jobs, of at least `least_rows` each.
+fn equal_jobs(positions: &Range<usize>, least_rows: usize, most: usize, seed: u64) -> Jobs {
+    let count = positions.len().div_ceil(least_rows).min(most);
     let job = Job { first: positions.start as u64, end: positions.end as u64, tag: 0 };
-    Jobs { split: Split::Equal(job, count), seed }
+    Jobs { split: Split::Equal(job, count), seed, used: 0 }
 }
 
 /// What an aggregation found.
@@ -102,7 +116,7 @@ fn in_one_table(
     positions: &Range<usize>,
     seed: u64,
 ) -> Result<Option<Grouped>> {
-    let jobs = equal_jobs(positions, limits, seed);
+    let jobs = equal_jobs(positions, ROWS_FOR_A_KEY * limits.capacity, limits.workers, seed);
     let most = positions.len().min(jobs.len() * limits.capacity);
     // Little room is taken on trust, and less under a limit. If it is short, the need is then known.
     let trusted = match rows.queue().has_memory_limit() {
@@ -137,6 +151,32 @@ fn estimate_keys(registers: &[u32]) -> f64 {
     match registers.iter().filter(|&&rank| rank == 0).count() {
         empty @ 1.. if estimate <= 2.5 * count => count * (count / empty as f64).ln(),
         _ => estimate,
+    }
+}
+
+/// What one pass over the rows tells.
+struct Census {
+    jobs: Jobs,
+    /// The rows for each value of the hashes' top bits.
+    counts: Vec<u32>,
+    /// A bound on the distinct keys that nearly always holds.
+    keys: usize,
+}
+
+impl Census {
+    fn take(rows: &dyn Steps, limits: Limits, positions: &Range<usize>, seed: u64) -> Result<Self> {
+        let jobs = equal_jobs(positions, LEAST_MOVED_ROWS, limits.movers, seed);
+        let enough = (2 * positions.len() / limits.capacity).next_power_of_two().ilog2();
+        let bits = enough.clamp(limits.digit_bits, limits.counted_bits);
+        let mut counts = count(rows, &jobs, Digit { used: 0, bits })?;
+        let keys = (1.12 * estimate_keys(&counts.split_off(1 << bits))) as usize + 16;
+        Ok(Self { jobs, counts, keys })
+    }
+
+    /// The counts of the buckets that a digit makes, if it has no more bits than were counted.
+    fn counts(&self, Digit { used, bits }: Digit) -> Option<Vec<u32>> {
+        let merged = self.counts.len() >> (used + bits);
+        (merged > 0).then(|| self.counts.chunks(merged).map(|fine| fine.iter().sum()).collect())
     }
 }
 
@@ -186,7 +226,7 @@ impl Buckets {
                 tag,
             }));
         }
-        Jobs { split: Split::Listed(jobs), seed }
+        Jobs { split: Split::Listed(jobs), seed, used: self.ranges.len().ilog2() }
     }
 }
 
@@ -194,20 +234,16 @@ impl Buckets {
 fn in_buckets(
     rows: &dyn Steps,
     limits: Limits,
-    positions: &Range<usize>,
-    seed: u64,
+    census: &Census,
     margin: usize,
 ) -> Result<Option<Grouped>> {
-    let Limits { capacity, workers, digit_bits, .. } = limits;
-    let jobs = equal_jobs(positions, limits, seed);
-    let counts = count(rows, &jobs, Digit { used: 0, bits: digit_bits })?;
-    let (counts, registers) = counts.split_at(1 << digit_bits);
-    let len = counts.iter().sum::<u32>() as usize;
-    let keys = len.min(margin * ((1.12 * estimate_keys(registers)) as usize + 16));
+    let Limits { capacity, workers, movers, digit_bits, .. } = limits;
+    let (len, seed) = (census.counts.iter().sum::<u32>() as usize, census.jobs.seed);
+    let keys = len.min(margin * census.keys);
 
     // A bucket's keys vary by about their root. There are also enough buckets to keep all workers busy.
     let mean = capacity.saturating_sub(6 * capacity.isqrt()).max(capacity / 4) / margin;
-    let busy = (2 * workers).min(len / capacity).max(2).ilog2().min(digit_bits);
+    let busy = (2 * workers).min(2 * len / capacity).max(2).ilog2().min(digit_bits);
     let all_bits = keys.div_ceil(mean.max(1)).next_power_of_two().ilog2().max(busy);
     let next = |used: u32| {
         let passes = (all_bits - used).div_ceil(digit_bits);
@@ -215,21 +251,25 @@ fn in_buckets(
     };
 
     let mut digit = next(0);
-    let coarse = counts.chunks(1 << (digit_bits - digit.bits)).map(|fine| fine.iter().sum());
-    let mut buckets = Buckets::fill(rows, &jobs, digit, coarse)?;
-    let least_job = ROWS_FOR_A_KEY * 2 * capacity;
+    let counts = census.counts(digit).expect("a first digit is always counted");
+    let mut buckets = Buckets::fill(rows, &census.jobs, digit, counts.into_iter())?;
     while digit.used + digit.bits < all_bits {
         digit = next(digit.used + digit.bits);
-        let jobs = buckets.jobs(least_job.max(len / (4 * workers)), seed, |bucket, _| bucket);
+        let jobs =
+            buckets.jobs((len / (8 * movers)).max(4 * LEAST_MOVED_ROWS), seed, |bucket, _| bucket);
         let stored = rows.over(&buckets.columns);
-        let finer =
-            Buckets::fill(&*stored, &jobs, digit, count(&*stored, &jobs, digit)?.into_iter())?;
+        let counts = census.counts(digit).map_or_else(|| count(&*stored, &jobs, digit), Ok)?;
+        let finer = Buckets::fill(&*stored, &jobs, digit, counts.into_iter())?;
         drop(stored);
         buckets = finer;
     }
 
     // A bucket with a frequent key is cut into several jobs, whose results go to the second output.
-    let jobs = buckets.jobs(least_job.max(len / workers * 5 / 8), seed, |_, is_cut| is_cut.into());
+    let jobs = buckets.jobs(
+        (2 * ROWS_FOR_A_KEY * capacity).max(len / workers * 5 / 8),
+        seed,
+        |_, is_cut| is_cut.into(),
+    );
     let cut = (0..jobs.len()).filter(|&job| jobs.get(job).1 == 1).count();
     let ([whole, partial], Status { lens, is_full, has_repeats }) =
         aggregate(&*rows.over(&buckets.columns), &jobs, [keys, cut * capacity])?;
@@ -256,7 +296,7 @@ pub(super) fn cluster(
     }
     let pieces = (table_bytes / (limits.cache_bytes / 16).max(1)).next_power_of_two();
     let digit = Digit { used: 0, bits: pieces.ilog2().min(limits.digit_bits) };
-    let jobs = equal_jobs(&(0..span), limits, seed);
+    let jobs = equal_jobs(&(0..span), LEAST_MOVED_ROWS, limits.movers, seed);
     let counts = count(rows, &jobs, digit)?.into_iter().take(1 << digit.bits);
     match Buckets::fill(rows, &jobs, digit, counts) {
         Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(None),

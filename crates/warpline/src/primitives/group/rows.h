@@ -1,6 +1,6 @@
 // Gives a group its job, and reads the job's rows. A row is an Item of a KEY and a VALUE.
 //
-// Inputs: LANES, ITEMS (for each lane, at most 32), HAS_VALUES, and hash(c, key, seed).
+// Inputs: LANES, ITEMS (for each lane, at most 32), HAS_VALUES, AHEAD, and hash(c, key, seed).
 
 #define TILE (LANES * ITEMS)
 #define EACH_ITEM(j) UNROLL for (u32 j = 0; j < ITEMS; j++)
@@ -22,7 +22,7 @@ INLINE Job equal_share(u64 first, u64 end, u64 tag) {
 }
 
 // Issues all loads of a tile, then runs the closures. Returns a bit for each item that was set.
-INLINE u32 read_rows(Ctx* c, u64 first, u64 end, Item* items) {
+INLINE u32 read_rows(Ctx* c, u64 first, u64 end, Item* items, const u32 tiles_ahead) {
   const struct { Raw raw; Item item; } zeros = ZEROS;
   u32 left = (u32)LESSER(end - first, (u64)TILE), kept = 0;
   Raw raw[ITEMS];
@@ -31,6 +31,9 @@ INLINE u32 read_rows(Ctx* c, u64 first, u64 end, Item* items) {
     raw[j] = zeros.raw;
     if (LANE + j * LANES < left) load_one(c, first + j * LANES, 0, &raw[j]);
   }
+  // The cache fetches a later tile while this one is worked on.
+  u64 ahead = first + tiles_ahead * TILE + LANE * (ITEMS - 1);
+  if (tiles_ahead && ahead < end) prefetch_pack(c, ahead);
   EACH_ITEM(j) {
     items[j] = zeros.item;
     if (LANE + j * LANES < left && produce(c, &raw[j], first + j * LANES, 0, &items[j])) kept |= 1u << j;

@@ -19,8 +19,12 @@ pub(super) struct Limits {
     pub capacity: usize,
     /// The jobs that keep the device busy.
     pub workers: usize,
-    /// The most bits in a digit.
+    /// The same for jobs that count or move rows.
+    pub movers: usize,
+    /// The most bits in a digit by which rows are moved.
     pub digit_bits: u32,
+    /// The same for one by which they are counted, which is no less.
+    pub counted_bits: u32,
     /// Random accesses to less memory than this are fast.
     pub cache_bytes: usize,
 }
@@ -38,6 +42,8 @@ pub(super) struct Job {
 pub(super) struct Jobs {
     pub split: Split,
     pub seed: u64,
+    /// How many of the top bits of the hashes are the same within each job.
+    pub used: u32,
 }
 
 pub(super) enum Split {

@@ -4,10 +4,12 @@
 // A slot is 0, or 16 bits of a key's hash over the key's number plus one. A probe is those 16 bits over
 // the slot at which to go on.
 //
-// Inputs: CAPACITY (keys, at least LANES), and same(c, a, b).
+// Inputs: CAPACITY (keys), SLOTS (a prime over 16 and over that), and same(c, a, b).
 
-#define SLOTS (2 * CAPACITY + 1)
 #define LOW_HALF 0xffffu
+
+// A table that overflows may have no empty slot.
+#define MAX_STEPS 20
 
 typedef struct {
   Key keys[CAPACITY];
@@ -21,8 +23,16 @@ INLINE void clear_table(LOCAL Table* table) {
   if (LANE == 0) table->len = table->rounds[0] = table->rounds[1] = 0;
 }
 
-INLINE u32 first_probe(u64 hashed) { return (u32)hashed << 16 | high_product((u32)hashed, SLOTS); }
-INLINE u32 next_probe(u32 probe) { return (probe & LOW_HALF) == SLOTS - 1 ? probe & ~LOW_HALF : probe + 1; }
+// Slots rise with the hash, of which so many `used` bits are the same in all keys.
+INLINE u32 first_probe(u64 hashed, u32 used) {
+  return (u32)hashed << 16 | high_product((u32)(hashed >> (32 - used)), SLOTS);
+}
+
+// Keys take steps of different lengths, and so form no clusters, which a whole warp would wait for.
+INLINE u32 next_probe(u32 probe) {
+  probe += 1 + (probe >> 28);
+  return (probe & LOW_HALF) < SLOTS ? probe : probe - SLOTS;
+}
 
 // If the key is there, replaces the probe by its number. Otherwise leaves it at an empty slot.
 INLINE bool find_key(Ctx* c, LOCAL const Table* table, Key key, u32* probe) {
@@ -36,28 +46,24 @@ INLINE bool find_key(Ctx* c, LOCAL const Table* table, Key key, u32* probe) {
   }
 }
 
-// Takes an empty slot and replaces the probe by a new number, unless it first meets a slot that may be
-// the key's. That one's key can be read after the next barrier.
-INLINE bool add_key(LOCAL Table* table, Key key, u32* probe) {
-  for (;; *probe = next_probe(*probe)) {
-    LOCAL u32* slot = &table->slots[*probe & LOW_HALF];
-    u32 seen = compare_swap_atomic(slot, 0u, *probe | LOW_HALF);
-    if (seen == 0) {
-      u32 number = add_atomic(&table->len, 1u);
-      if (number < CAPACITY) {
-        table->keys[number] = key;
-        swap_atomic(slot, (*probe & ~LOW_HALF) + number + 1);
-      }
-      *probe = number;
-      return true;
-    }
-    if ((seen ^ *probe) <= LOW_HALF) return false;
+// Takes an empty slot, unless it first meets one that may be its key's. That one's key can be read after
+// the next barrier.
+INLINE bool take_slot(LOCAL Table* table, u32* probe) {
+  ROLLED for (u32 step = 0; step < MAX_STEPS; step++, *probe = next_probe(*probe)) {
+    u32 seen = compare_swap_atomic(&table->slots[*probe & LOW_HALF], 0u, *probe | LOW_HALF);
+    if (seen == 0 || (seen ^ *probe) <= LOW_HALF) return seen == 0;
   }
+  return false;
+}
+
+INLINE void fill_slot(LOCAL Table* table, u32 probe, u32 number, Key key) {
+  table->keys[number] = key;
+  swap_atomic(&table->slots[probe & LOW_HALF], (probe & ~LOW_HALF) + number + 1);
 }
 
 // A barrier, which tells all lanes whether any passed true. `round` rises from 1.
 INLINE bool any_lane(LOCAL Table* table, bool asks, u32 round) {
-  if (asks) max_atomic(&table->rounds[round % 2], round);
+  if (ballot(asks) && WARP_LANE == 0) max_atomic(&table->rounds[round % 2], round);
   barrier_local();
   return table->rounds[round % 2] == round;
 }

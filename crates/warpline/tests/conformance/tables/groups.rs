@@ -9,8 +9,8 @@ use warpline::half::f16;
 use warpline::prelude::*;
 use warpline::{ErrorKind, Nullable};
 
-use super::{cramped, sorted};
-use crate::data::{assert_fails, assert_holds, assert_same, large, mix, random};
+use super::{cramped, many, sorted};
+use crate::data::{assert_fails, assert_holds, assert_same, mix, random};
 use crate::harness::Outcome;
 
 crate::cases![
@@ -66,7 +66,7 @@ fn few_and_many_keys(queue: &Queue) -> Outcome {
 }
 
 fn any_spread_of_keys(queue: &Queue) -> Outcome {
-    let len = large(queue) as u64;
+    let len = many(queue) as u64;
     let spreads: [&dyn Fn(u64) -> u64; 9] = [
         &|_| u64::MAX,
         &|i| i,
@@ -103,7 +103,7 @@ fn random_inputs(queue: &Queue) -> Outcome {
 
 fn wide_sums_carry(queue: &Queue) -> Outcome {
     type Sums = (i128, u32, [i64; 2]);
-    let rows = random(4, large(queue), |bits| {
+    let rows = random(4, many(queue), |bits| {
         let signed = [-1, 1, i64::MIN, bits as i64][bits as usize >> 8 & 3];
         (
             (bits as u8 % 3, (bits >> 16) as u8 % 9),
@@ -180,7 +180,7 @@ fn large_rows_are_sorted(queue: &Queue) -> Outcome {
 }
 
 fn memory_follows_the_result(queue: &Queue) -> Outcome {
-    let len = 4 * large(queue);
+    let len = 4 * many(queue);
     let rows = |groups: usize| queue.range(0..len).map(func!(move |i: usize| (i % groups, 1u64)));
     let expected = |groups: usize| (0..len).map(move |i| (i % groups, 1u64));
     assert_groups(rows(4).group_sum()?, expected(4), u64::wrapping_add);

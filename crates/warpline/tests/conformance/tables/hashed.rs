@@ -6,8 +6,8 @@ use warpline::ErrorKind;
 use warpline::containers::{FlatMap, FlatSet, HashMap, HashSet};
 use warpline::prelude::*;
 
-use super::sorted;
-use crate::data::{assert_fails, assert_holds, assert_same, large, mix, random};
+use super::{many, sorted};
+use crate::data::{assert_fails, assert_holds, assert_same, mix, random};
 use crate::harness::Outcome;
 
 crate::cases![
@@ -31,8 +31,8 @@ fn assert_map(map: &HashMap<u64, u32>, expected: &BTreeMap<u64, u32>, probes: &[
 
 fn a_map_follows_std(queue: &Queue) -> Outcome {
     let (mut map, mut expected) = (HashMap::new(queue)?, BTreeMap::new());
-    let universe = large(queue) as u64;
-    for (seed, len) in (0..).zip([0, 1, 5, 300, 40, large(queue) / 2, 2000, 0, 7, large(queue)]) {
+    let universe = many(queue) as u64;
+    for (seed, len) in (0..).zip([0, 1, 5, 300, 40, many(queue) / 2, 2000, 0, 7, many(queue)]) {
         let spread = [universe, 50, 4000][seed as usize % 3];
         let entries = random(seed, len, |bits| (mix(bits % spread), (bits >> 32) as u32));
         let before = expected.len();
@@ -55,7 +55,7 @@ fn a_map_follows_std(queue: &Queue) -> Outcome {
 }
 
 fn no_key_is_special(queue: &Queue) -> Outcome {
-    let len = large(queue) as u64;
+    let len = many(queue) as u64;
     let edges = [0, 1, u64::MAX, u64::MAX - 1, 1 << 63, 0xeeee_eeee_eeee_eeee];
     let high = Vec::from_iter((0..len).map(|i| i << 43));
     for keys in [&edges[..], &high, &vec![0; len as usize]] {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use warpline::prelude::*;
 use warpline::{ErrorKind, Nullable};
 
-use super::{cramped, sorted};
-use crate::data::{assert_fails, assert_same, large, random};
+use super::{cramped, many, sorted};
+use crate::data::{assert_fails, assert_same, random};
 use crate::harness::Outcome;
 
 crate::cases![keys_repeat_on_either_side, filtered_sides_are_estimated, a_huge_result_is_refused];
@@ -29,7 +29,7 @@ fn check(queue: &Queue, left: &[u32], right: &[u32]) -> Outcome {
 }
 
 fn keys_repeat_on_either_side(queue: &Queue) -> Outcome {
-    let len = large(queue) / 2;
+    let len = many(queue) / 2;
     let unique = Vec::from_iter((0..len as u32 / 4).map(|key| key << 12));
     let repeated = random(1, len, |bits| (bits as u32 % (len as u32 / 2)) << 12);
     let skewed =

@@ -20,6 +20,11 @@ fn cramped(queue: &Queue) -> warpline::Result<Queue> {
     Queue::new(&disguise(queue.device(), Disguise { tuning, ..Disguise::default() }))
 }
 
+/// Enough rows to overflow every device's tables many times. More would only slow the serial loops.
+fn many(queue: &Queue) -> usize {
+    crate::data::large(queue).min(100_003)
+}
+
 /// The elements in ascending order.
 fn sorted<T: Ordered>(items: &DeviceSlice<T>) -> warpline::Result<Vec<T>> {
     let mut items = items.to_vec()?;
