@@ -14,7 +14,7 @@ use warpline_examples::tpch::*;
 
 /// The totals for each return flag and line status.
 fn query_1(l: &DeviceLines) -> Result<Vec<Summary>> {
-    type Line = ((((((Date, u8), u8), i64), i64), i64), i64);
+    type Line = ((((((Date, u8), u8), i32), i64), i64), i64);
     let lines = l.shipped.iter().zip(l.return_flag.iter()).zip(l.status.iter());
     let lines =
         lines.zip(l.quantity.iter()).zip(l.price.iter()).zip(l.discount.iter()).zip(l.tax.iter());
@@ -22,7 +22,8 @@ fn query_1(l: &DeviceLines) -> Result<Vec<Summary>> {
         .filter_map(func!(
             |((((((shipped, flag), status), quantity), price), discount), tax): Line| {
                 let net = price * (100 - discount);
-                let sums = (quantity, price, net, (net * (100 + tax)) as i128, discount, 1i64);
+                let sums =
+                    (quantity as i64, price, net, (net * (100 + tax)) as i128, discount, 1i64);
                 (shipped <= SEPTEMBER_2_1998).then_some(((flag, status), sums))
             }
         ))
@@ -34,29 +35,30 @@ fn query_1(l: &DeviceLines) -> Result<Vec<Summary>> {
 
 /// The ten most valuable orders of one market segment that had not been shipped on some day.
 fn query_3(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Vec<Unshipped>> {
-    let builder = func!(|(key, segment): (i64, u8)| (segment == BUILDING).then_some(key));
+    let builder = func!(|(key, segment): (Key, u8)| (segment == BUILDING).then_some(key));
     let builders = HashSet::from_keys(c.key.iter().zip(c.segment.iter()).filter_map(builder))?;
 
-    let orders = o.key.iter().zip(o.customer.iter()).zip(o.date.iter()).zip(o.priority.iter());
-    let open =
-        HashMap::from_entries(orders.filter_map(func!(
-            |(((key, customer), date), priority): (((i64, i64), Date), i32)| {
-                (date < MARCH_15_1995 && builders.contains(customer))
-                    .then_some((key, (date, priority)))
-            }
-        )))?;
+    let is_open = func!(|(i, (customer, date)): (usize, (Key, Date))| {
+        if date < MARCH_15_1995 && builders.contains(customer) {
+            Some((o.key[i], (date, o.priority[i])))
+        } else {
+            None
+        }
+    });
+    let open = HashMap::from_entries(
+        o.customer.iter().zip(o.date.iter()).enumerate().filter_map(is_open),
+    )?;
 
-    type Line = (((i64, Date), i64), i64);
-    let lines = l.order.iter().zip(l.shipped.iter()).zip(l.price.iter()).zip(l.discount.iter());
-    let (keys, revenues) = lines
-        .filter(func!(|(((_, shipped), _), _): Line| shipped > MARCH_15_1995))
-        .filter_map(func!(|(((order, _), price), discount): Line| {
-            let (date, priority) = open.get(order)?;
-            Some(((order, date, priority), price * (100 - discount)))
-        }))
-        .group_sum()?;
+    // Few lines are left, so the columns that only those need are read by index.
+    let revenue = func!(|(i, (order, shipped)): (usize, (Key, Date))| {
+        let (date, priority) =
+            if shipped > MARCH_15_1995 { open.get(order)? } else { return None };
+        Some(((order, date, priority), l.price[i] * (100 - l.discount[i])))
+    });
+    let (keys, revenues) =
+        l.order.iter().zip(l.shipped.iter()).enumerate().filter_map(revenue).group_sum()?;
 
-    let row = func!(|((order, date, priority), sum): ((i64, Date, i32), i64)| (
+    let row = func!(|((order, date, priority), sum): ((Key, Date, i32), i64)| (
         order, sum, date, priority
     ));
     let rank = func!(|(order, revenue, date, _): Unshipped| (Reverse(revenue), date, order));
@@ -65,7 +67,7 @@ fn query_3(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Vec
 
 /// What a year's small orders would have brought without their discounts.
 fn query_6(l: &DeviceLines) -> Result<i64> {
-    type Line = (((Date, i64), i64), i64);
+    type Line = (((Date, i64), i32), i64);
     let lines = l.shipped.iter().zip(l.discount.iter()).zip(l.quantity.iter()).zip(l.price.iter());
     lines
         .filter(func!(|(((shipped, discount), quantity), _): Line| {
@@ -81,16 +83,15 @@ fn query_18(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Ve
     let large = keys
         .iter()
         .zip(quantities.iter())
-        .filter(func!(|(_, quantity): (i64, i64)| quantity > 300));
-    let large = HashMap::from_entries(large)?;
+        .filter(func!(|(_, quantity): (Key, i32)| quantity > 300));
+    let large =
+        large.collect()?.iter().join(o.key.iter().zip(o.key.queue().range(0..o.key.len())))?;
+    let by_customer =
+        large.iter().map(func!(|(quantity, i): (i32, usize)| (o.customer[i], (quantity, i))));
+    let rows = by_customer.join(c.key.iter().zip(c.key.iter()))?;
 
-    let rows = o.key.iter().enumerate().filter_map(func!(|(i, key): (usize, i64)| {
-        let quantity = large.get(key)?;
-        Some((o.customer[i], (key, o.date[i], o.price[i], quantity)))
-    }));
-    let rows = rows.collect()?.iter().join(c.key.iter().zip(c.key.iter()))?;
-    let row = func!(|((order, date, price, quantity), customer): ((i64, Date, i64, i64), i64)| {
-        (customer, order, date, price, quantity)
+    let row = func!(|((quantity, i), customer): ((i32, usize), Key)| {
+        (customer, o.key[i], o.date[i], o.price[i], quantity)
     });
     let rank = func!(|(_, order, date, price, _): LargeOrder| (Reverse(price), date, order));
     rows.iter().map(row).collect()?.bottom_k_by_key(100, rank)?.0.to_vec()
@@ -123,8 +124,8 @@ fn compare<R: PartialEq + Debug>(
 fn main() -> anyhow::Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let scale = arguments.first().map_or(Ok(0.01), |text| text.parse::<f64>()).ok();
-    let scale = scale.filter(|scale| (0.001..=1000.0).contains(scale));
-    let scale = scale.context("the scale factor is a number from 0.001 to 1000")?;
+    let scale = scale.filter(|scale| (0.001..=MAX_SCALE).contains(scale));
+    let scale = scale.context("the scale factor is a number from 0.001 to 700")?;
     let rest = arguments.get(1..).unwrap_or_default();
     ensure!(rest.is_empty() || rest == ["shuffled"], "usage: tpch [SCALE [shuffled]]");
 

@@ -18,7 +18,7 @@ fn pieces(rows: usize) -> impl ParallelIterator<Item = std::ops::Range<usize>> {
 /// Makes a map of each piece with `add`, and then merges the maps.
 fn group<K: std::hash::Hash + Eq + Send, V: Copy + Default + Send>(
     rows: usize,
-    row: impl Fn(usize) -> Option<(K, V)> + Sync,
+    row: impl Fn(usize) -> Option<(K, V)> + Sync + Copy,
     add: impl Fn(V, V) -> V + Sync,
 ) -> HashMap<K, V> {
     let add_row = |mut groups: HashMap<K, V>, (key, value)| {
@@ -27,7 +27,7 @@ fn group<K: std::hash::Hash + Eq + Send, V: Copy + Default + Send>(
         groups
     };
     pieces(rows)
-        .map(|piece| piece.filter_map(&row).fold(HashMap::new(), add_row))
+        .map(|piece| piece.filter_map(row).fold(HashMap::new(), add_row))
         .reduce(HashMap::new, |a, b| b.into_iter().fold(a, add_row))
 }
 
@@ -38,7 +38,7 @@ pub fn query_1(l: &Lines) -> Vec<Summary> {
             let charge = i128::from(net * (100 + l.tax[i]));
             (
                 (l.return_flag[i], l.status[i]),
-                (l.quantity[i], l.price[i], net, charge, l.discount[i], 1),
+                (l.quantity[i].into(), l.price[i], net, charge, l.discount[i], 1),
             )
         })
     };
@@ -67,11 +67,15 @@ pub fn query_3(l: &Lines, o: &Orders, c: &Customers) -> Vec<Unshipped> {
 }
 
 pub fn query_6(l: &Lines) -> i64 {
-    let revenue = |(((shipped, discount), quantity), price): (((&Date, &i64), &i64), &i64)| {
-        let counts = YEAR_1994.contains(shipped) & (5..=7).contains(discount) & (*quantity < 24);
-        if counts { price * discount } else { 0 }
+    let revenue = |piece: std::ops::Range<usize>| {
+        let lines = l.shipped[piece.clone()].iter().zip(&l.discount[piece.clone()]);
+        let lines = lines.zip(&l.quantity[piece.clone()]).zip(&l.price[piece]);
+        lines.fold(0, |sum, (((shipped, discount), &quantity), price)| {
+            let counts = YEAR_1994.contains(shipped) & (5..=7).contains(discount) & (quantity < 24);
+            sum + i64::from(counts) * price * discount
+        })
     };
-    l.shipped.par_iter().zip(&l.discount).zip(&l.quantity).zip(&l.price).map(revenue).sum()
+    pieces(l.order.len()).map(revenue).sum()
 }
 
 pub fn query_18(l: &Lines, o: &Orders, c: &Customers) -> Vec<LargeOrder> {
@@ -82,7 +86,7 @@ pub fn query_18(l: &Lines, o: &Orders, c: &Customers) -> Vec<LargeOrder> {
     let totals = lines
         .par_chunk_by(|a, b| a.0 == b.0)
         .map(|run| (run[0].0, run.iter().map(|line| line.1).sum()));
-    let large = HashMap::<i64, i64>::from_par_iter(totals.filter(|&(_, quantity)| quantity > 300));
+    let large = HashMap::<Key, i32>::from_par_iter(totals.filter(|&(_, quantity)| quantity > 300));
     let row =
         |i: usize| Some((o.customer[i], o.key[i], o.date[i], o.price[i], *large.get(&o.key[i])?));
     let mut rows = Vec::from_par_iter((0..o.key.len()).into_par_iter().filter_map(row));

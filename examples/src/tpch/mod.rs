@@ -11,6 +11,11 @@ use tpchgen::text::TextPool;
 use warpline::containers::hash_key;
 use warpline::prelude::*;
 
+/// Of an order or a customer. All fit up to [`MAX_SCALE`].
+pub type Key = u32;
+
+pub const MAX_SCALE: f64 = 700.0;
+
 /// Days since 1970.
 pub type Date = i32;
 
@@ -29,10 +34,10 @@ pub type Sums = (i64, i64, i64, i128, i64, i64);
 pub type Summary = ((u8, u8), Sums);
 
 /// An order, its revenue, its date and its priority.
-pub type Unshipped = (i64, i64, Date, i32);
+pub type Unshipped = (Key, i64, Date, i32);
 
 /// A customer, an order, its date, its price and its quantity. A customer's name is made of the key.
-pub type LargeOrder = (i64, i64, Date, i64, i64);
+pub type LargeOrder = (Key, Key, Date, i64, i32);
 
 /// Declares a table's columns, on the host and on a device.
 macro_rules! table {
@@ -72,8 +77,8 @@ macro_rules! table {
 }
 
 table!(Lines, DeviceLines, LineItemGenerator, |line| {
-    order: i64 = line.l_orderkey,
-    quantity: i64 = line.l_quantity,
+    order: Key = line.l_orderkey as Key,
+    quantity: i32 = line.l_quantity as i32,
     price: i64 = line.l_extendedprice.0,
     discount: i64 = line.l_discount.0,
     tax: i64 = line.l_tax.0,
@@ -83,15 +88,15 @@ table!(Lines, DeviceLines, LineItemGenerator, |line| {
 });
 
 table!(Orders, DeviceOrders, OrderGenerator, |order| {
-    key: i64 = order.o_orderkey,
-    customer: i64 = order.o_custkey,
+    key: Key = order.o_orderkey as Key,
+    customer: Key = order.o_custkey as Key,
     price: i64 = order.o_totalprice.0,
     date: Date = order.o_orderdate.to_unix_epoch(),
     priority: i32 = order.o_shippriority,
 });
 
 table!(Customers, DeviceCustomers, CustomerGenerator, |customer| {
-    key: i64 = customer.c_custkey,
+    key: Key = customer.c_custkey as Key,
     segment: u8 = customer.c_mktsegment.as_bytes()[0],
 });
 

@@ -14,8 +14,15 @@ use crate::{
     DeviceIterator, DeviceVec, Element, ErrorKind, Func, Ordered, Queue, Result, device_fn, func,
 };
 
-/// The entries for every 16 slots in a new table, and the most before it is built again.
-const LOADS: [usize; 2] = [9, 13];
+/// The entries for every 16 slots in a new table that is small, and in any other. A lower load spares
+/// lookups their second word.
+const LOADS: [usize; 2] = [5, 10];
+
+/// The entries of a small table.
+const SMALL_BYTES: usize = 32 << 20;
+
+/// The used slots in every 16 from which a table is built again.
+const MAX_LOAD: usize = 13;
 
 const REMOVED: u32 = 255;
 
@@ -60,6 +67,9 @@ fn home_and_tag(hash: u64, words: usize) -> (usize, u32) {
 pub(crate) struct HashTable<E> {
     /// Some tag is always 0, so every probe ends.
     tags: DeviceVec<u32>,
+    /// For each word, how many entries have come to it. The first four have its slots. Unlike a claim of
+    /// a tag, a count never has to be tried again.
+    visits: DeviceVec<u32>,
     /// An entry is valid if its tag is neither 0 nor `REMOVED`.
     entries: Buffer,
     len: usize,
@@ -72,10 +82,12 @@ pub(crate) struct HashTable<E> {
 impl<E: Entry> HashTable<E> {
     /// An empty one that is meant for `len` entries.
     pub(crate) fn with_room(queue: &Queue, len: usize, seed: u64) -> Result<Self> {
-        let words = len.saturating_mul(4) / LOADS[0] + 1;
+        let load = LOADS[usize::from(len > SMALL_BYTES / size_of::<E>())];
+        let words = len.saturating_mul(4) / load + 1;
         let entries = Buffer::new(queue, words, 4 * size_of::<E>())?;
         Ok(Self {
             tags: queue.zeros(words)?,
+            visits: queue.zeros(words)?,
             entries,
             len: 0,
             used: 0,
@@ -163,23 +175,19 @@ impl<E: Entry> HashTable<E> {
     /// iterator must be the library's own, and have no checks.
     fn add_new(&mut self, entries: impl Producer<Yield = E>, count: usize) -> Result<()> {
         let (key_of, seed, slots) = (E::key(), self.seed, self.slots());
-        // SAFETY: a lane writes only the slot whose tag it has set.
+        // SAFETY: a lane writes only the slot that its count gave it.
         let out = unsafe { Writer::<E>::new(self.entries.region(slots)) };
-        let tags = self.tags.atomics();
+        let (tags, visits) = (self.tags.atomics(), self.visits.atomics());
         let added = entries.for_each(func!(|entry: E| {
             let (mut word, tag) = home_and_tag(key_of(entry).__hashed(seed), tags.len());
-            let mut seen = 0;
-            while word < tags.len() {
-                let shift = zero_bytes(seen).trailing_zeros() & !7;
-                let found = tags.compare_and_swap(word, seen, seen | (tag << shift));
-                if found == seen {
-                    out.write(4 * word + (shift >> 3) as usize, entry);
+            loop {
+                let place = visits.fetch_add(word, 1);
+                if place < 4 {
+                    tags.fetch_or(word, tag << (8 * place));
+                    out.write(4 * word + place as usize, entry);
                     break;
                 }
-                seen = found;
-                if zero_bytes(seen) == 0 {
-                    (word, seen) = (if word + 1 < tags.len() { word + 1 } else { 0 }, 0);
-                }
+                word = if word + 1 < tags.len() { word + 1 } else { 0 };
             }
         }));
         // After a driver's failure the tags may have been set, and too low a count could fill them all.
@@ -213,7 +221,7 @@ impl<E: Entry> HashTable<E> {
         });
         let slots = (&entries).map(slot_of).collect()?;
         let new = slots.iter().filter(func!(|slot: usize| slot == usize::MAX)).count()?;
-        let larger = (16 * (self.used + new) > LOADS[1] * self.slots())
+        let larger = (16 * (self.used + new) > MAX_LOAD * self.slots())
             .then(|| {
                 Self::with_room(self.queue(), (self.len + new).max(self.len * 3 / 2), self.seed)
             })
@@ -255,6 +263,7 @@ impl<E: Entry> HashTable<E> {
 
     pub(crate) fn clear(&mut self) -> Result<()> {
         self.tags.fill(0)?;
+        self.visits.fill(0)?;
         (self.len, self.used) = (0, 0);
         Ok(())
     }

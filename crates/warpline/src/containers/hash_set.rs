@@ -9,7 +9,7 @@ use crate::{DeviceIterator, Func, Ordered, Queue, Result, func};
 /// Distinct keys on a device, in no order. A closure that captures it can call `contains(key)`.
 ///
 /// Keys are equal as `total_cmp` says, and every value is allowed. Each set has a random hash, so no
-/// keys are slow. It takes about twice its keys' size. An insertion or a removal costs as
+/// keys are slow. It takes two to four times its keys' size. An insertion or a removal costs as
 /// [`distinct`](DeviceIterator::distinct) of its own keys does, and at times a copy as the set grows.
 /// It waits, and leaves the set as it was if a closure fails or memory is short.
 ///

@@ -30,12 +30,15 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OU
   if (LANE == 0) memory->written = 0;
   barrier_local();
 
-  u32 round = 0, all_repeats = 0;
+  u32 round = 0, all_repeats = 0, len = 0;
   bool is_full = false;
   for (u64 at = job.first; at < job.end && !is_full; at += TILE) {
     Item items[ITEMS];
     u32 numbers[ITEMS], unnumbered = read_rows(c, at, job.end, items, AHEAD), repeats = unnumbered;
-    EACH_ITEM(j) numbers[j] = first_probe(hash(c, items[j].KEY, seed), (u32)used);
+    EACH_ITEM(j) {
+      numbers[j] = 0;
+      if (HAS(unnumbered, j)) numbers[j] = first_probe(hash(c, items[j].KEY, seed), (u32)used);
+    }
 
     // Mostly one round adds all new keys.
     while (!is_full) {
@@ -43,8 +46,8 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OU
         if (HAS(unnumbered, j) && find_key(c, table, items[j].KEY, &numbers[j])) unnumbered ^= 1u << j;
       }
       if (!any_lane(table, unnumbered != 0, ++round)) break;
-      u32 taken = 0;
-      EACH_ITEM(j) taken |= (u32)(HAS(unnumbered, j) && take_slot(table, &numbers[j])) << j;
+      u32 taken = 0, steps = MAX_STEPS(len);
+      EACH_ITEM(j) taken |= (u32)(HAS(unnumbered, j) && take_slot(table, &numbers[j], steps)) << j;
       u32 first_new = reserve(&table->len, popcount32(taken));
       EACH_ITEM(j) {
         // A warp's keys of one item get neighbouring numbers, which lie in different banks.
@@ -58,13 +61,14 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OU
       unnumbered ^= taken;
       repeats ^= taken;
       barrier_local();
-      is_full = table->len > CAPACITY;
+      len = table->len;
+      is_full = len > CAPACITY;
     }
     all_repeats |= repeats;
     add_tile(c, totals, items, numbers, is_full ? 0 : repeats);
   }
 
-  u32 len = is_full ? 0 : table->len;
+  if (is_full) len = 0;
   finish_totals(totals, len);
   if (LANE == 0) memory->place = add_atomic(&status->lens[job.tag], len);
   bool has_repeats = any_lane(table, METHOD == KEEPS_ANY && all_repeats, ++round);

@@ -29,6 +29,8 @@ pub(super) struct Kernel<'a> {
     /// Defines `hash` and `same`.
     declare_key: fn(&mut Unit),
     has_values: bool,
+    /// Whether the kernels for buckets have [wide](Room::new) groups.
+    is_wide: bool,
     /// With the method. Only a table has one.
     op: Option<(Operator<'a>, u8)>,
 }
@@ -57,8 +59,13 @@ where
         })
     }
 
-    pub(super) fn bucket_kernels(&self) -> Result<Kernel<'_>> {
-        Ok(Kernel::new::<K, V>(Input::new::<Digit, I>(&self.input)?))
+    /// The wide ones have longer tiles, so that many buckets each get a run that fills sectors.
+    pub(super) fn bucket_kernels(&self, is_wide: bool) -> Result<Kernel<'_>> {
+        let input = match is_wide {
+            true => Input::new::<[Digit; 2], I>(&self.input)?,
+            false => Input::new::<Digit, I>(&self.input)?,
+        };
+        Ok(Kernel { is_wide, ..Kernel::new::<K, V>(input) })
     }
 }
 
@@ -104,6 +111,27 @@ fn integer_words(layout: &Layout, offset: usize) -> Option<[u32; 2]> {
     })
 }
 
+/// What one group has of a multiprocessor.
+struct Room {
+    lanes: usize,
+    bytes: usize,
+    resident: usize,
+}
+
+impl Room {
+    /// A wide group has the room of two, on a device that allows it. It then overlaps with none.
+    fn new(profile: &Profile, [lanes, bytes, resident]: [Knob; 3], is_wide: bool) -> Self {
+        let (bytes, resident) = (bytes.get(profile), resident.get(profile));
+        let fits = resident == 2 && 2 * bytes <= profile.large_local_bytes;
+        let share = if is_wide && fits { 2 } else { 1 };
+        Self {
+            lanes: (share * lanes.get(profile)).min(profile.max_lanes),
+            bytes: (share * bytes).min(profile.large_local_bytes),
+            resident: resident / share,
+        }
+    }
+}
+
 /// A program's start, which has the iterator and the key's closures.
 struct Start {
     unit: Unit,
@@ -115,10 +143,8 @@ struct Start {
 }
 
 impl Start {
-    fn close(&mut self, lanes: usize, [resident, ahead]: [usize; 2]) {
-        for (name, value) in
-            [("LANES", lanes), ("ITEMS", self.items), ("RESIDENT", resident), ("AHEAD", ahead)]
-        {
+    fn close(&mut self, lanes: usize, resident: usize) {
+        for (name, value) in [("LANES", lanes), ("ITEMS", self.items), ("RESIDENT", resident)] {
             self.unit.define(name, value);
         }
         self.unit.append(include_str!("rows.h"));
@@ -128,7 +154,7 @@ impl Start {
 impl<'a> Kernel<'a> {
     fn new<K: Ordered, V: Element>(input: Input<'a>) -> Self {
         let has_values = NoValue::size_of::<V>() > 0;
-        Self { input, declare_key: declare_key::<K>, has_values, op: None }
+        Self { input, declare_key: declare_key::<K>, has_values, is_wide: false, op: None }
     }
 
     /// Runs a step in the form that suits the queue.
@@ -153,7 +179,7 @@ impl<'a> Kernel<'a> {
         // A closure that loops still gets a few items, or a tile's barriers would outweigh its work.
         let few =
             (lane_bytes / row.register_bytes()).min(if unit.code_bytes() > 40_000 { 1 } else { 4 });
-        let items = tiling.rows.max(few).min(if profile.is_cpu() { 31 } else { 16 });
+        let items = tiling.rows.max(few).min(GROUP_ITEMS.get(profile));
 
         let Layout::Struct { fields, .. } = row else { unreachable!("a row is a pair") };
         for (name, (offset, layout)) in ["Key", "Value"].into_iter().zip(&fields) {
@@ -174,11 +200,14 @@ impl<'a> Kernel<'a> {
         let words = integer_words(&start.value, 0).filter(|_| method == method::ADDS);
         let method =
             if method == method::ADDS && words.is_none() { method::COMBINES } else { method };
-        let room = GROUP_LOCAL_BYTES.get(profile).min(profile.large_local_bytes);
+        // Sums have few barriers, and gain more from a large table than from overlap.
+        let is_wide = method == method::ADDS && !self.input.stage.filters();
+        let Room { lanes, bytes: room, resident } =
+            Room::new(profile, [GROUP_LANES, GROUP_LOCAL_BYTES, GROUP_RESIDENT], is_wide);
         let hot = (room / 4 / (32 * start.value_bytes.max(1))).clamp(1, 16);
         if method == method::COMBINES {
             // An odd number of neighbours in each lane keeps the lanes in different banks.
-            let staged = room * 2 / 3 / (GROUP_LANES.lanes(profile) * (start.value_bytes + 2));
+            let staged = room * 2 / 3 / (lanes * (start.value_bytes + 2));
             start.items = (start.items.min(staged).max(1) - 1) | 1;
         }
         let (key_bytes, lane_bytes, fixed_bytes) = match method {
@@ -188,12 +217,10 @@ impl<'a> Kernel<'a> {
         };
         let key_bytes = key_bytes + start.key_bytes + start.value_bytes;
         let bytes = |lanes, capacity| fixed_bytes + lanes * lane_bytes + capacity * key_bytes;
-        let lanes = fit_lanes(profile, GROUP_LANES.lanes(profile), room, |lanes| {
-            bytes(lanes, lanes.min(256))
-        })?;
+        let lanes = fit_lanes(profile, lanes, room, |lanes| bytes(lanes, lanes.min(256)))?;
         let capacity = ((room - bytes(lanes, 0)) / key_bytes).min(30_000);
 
-        start.close(lanes, [GROUP_RESIDENT, GROUP_AHEAD].map(|knob| knob.get(profile)));
+        start.close(lanes, resident);
         let ([used, continued], mut unit) = (words.unwrap_or_default(), start.unit);
         unit.define("USED", format_args!("{used}u"));
         unit.define("CONTINUE", format_args!("{continued}u"));
@@ -205,6 +232,7 @@ impl<'a> Kernel<'a> {
             ("CAPACITY", capacity),
             ("SLOTS", slots(capacity)),
             ("HOT", hot),
+            ("AHEAD", GROUP_AHEAD.get(profile)),
         ] {
             unit.define(name, value);
         }
@@ -224,12 +252,13 @@ impl<'a> Kernel<'a> {
         let mut start = self.start(profile, BUCKET_BYTES.get(profile));
         let (radix, row_bytes) =
             (1 << BUCKET_BITS.get(profile), start.key_bytes + start.value_bytes + 2);
-        let room = BUCKET_LOCAL_BYTES.get(profile).min(profile.large_local_bytes);
+        let Room { lanes, bytes: room, resident } =
+            Room::new(profile, [BUCKET_LANES, BUCKET_LOCAL_BYTES, BUCKET_RESIDENT], self.is_wide);
         let bytes =
             |lanes: usize, items| SPARE_BYTES + 12 * radix + lanes * (4 + items * row_bytes);
-        let lanes = fit_lanes(profile, BUCKET_LANES.lanes(profile), room, |lanes| bytes(lanes, 1))?;
+        let lanes = fit_lanes(profile, lanes, room, |lanes| bytes(lanes, 1))?;
         start.items = start.items.min((room - bytes(lanes, 0)) / (lanes * row_bytes));
-        start.close(lanes, [BUCKET_RESIDENT, BUCKET_AHEAD].map(|knob| knob.get(profile)));
+        start.close(lanes, resident);
         let (mut unit, tile) = (start.unit, lanes * start.items);
         unit.define("RADIX", radix);
         let counted = 1 << counted_bits(profile);
@@ -250,8 +279,14 @@ impl<'a> Kernel<'a> {
     }
 
     pub(super) fn limits(&self, session: &Session<'_>) -> Result<Limits> {
-        let capacity = self.program(session)?.entries()[0].tile;
-        Ok(Limits { capacity, ..bucket_limits(session.profile()) })
+        let Entry { tile: capacity, lanes, .. } = self.program(session)?.entries()[0];
+        let profile = session.profile();
+        let limits = bucket_limits(profile);
+        Ok(Limits {
+            capacity,
+            workers: limits.workers / lanes.div_ceil(GROUP_LANES.get(profile)),
+            ..limits
+        })
     }
 
     /// Runs a group for each job.
@@ -293,7 +328,7 @@ impl<'a> Kernel<'a> {
     pub(super) unsafe fn count(&self, jobs: &Jobs, digit: Digit, counts: Region<'_>) -> Result<()> {
         let mut args = bind_digit(digit, counts);
         // SAFETY: the caller's promise.
-        unsafe { self.launch(COUNT, jobs, args.word(digit.sketches().into())) }
+        unsafe { self.launch(COUNT, jobs, args.word(digit.is_first().into())) }
     }
 
     pub(super) unsafe fn fill(

@@ -80,7 +80,7 @@ impl<K: Ordered, V> Table<K, V> {
 
     #[cold]
     fn grow(&mut self) {
-        self.slots = vec![0; 8 * self.slots.len()];
+        self.slots = vec![0; (2 * self.slots.len()).max(1 << 14)];
         for row in 0..self.rows.len() {
             let key = self.rows[row].0;
             let Err(slot) = self.find(&key) else { unreachable!("the keys are distinct") };
@@ -130,7 +130,14 @@ pub(super) unsafe fn aggregate<K: Ordered, V: Element>(
         if status[2].load(Relaxed) > 0 {
             return;
         }
-        let mut table = Table { rows: Vec::new(), slots: vec![0; 1 << 11], seed: jobs.seed };
+        // A bucket's keys are many, and a first try's mostly few.
+        let slots =
+            if jobs.used > 0 { positions.len().next_power_of_two().min(1 << 16) } else { 1 << 11 };
+        let mut table = Table {
+            rows: Vec::with_capacity(slots / 4),
+            slots: vec![0; slots.max(16)],
+            seed: jobs.seed,
+        };
         // SAFETY: the caller's promise.
         let Some(count) = (unsafe { combine(input, op, positions, &mut table) }) else {
             return status[2].store(1, Relaxed);
@@ -143,50 +150,72 @@ pub(super) unsafe fn aggregate<K: Ordered, V: Element>(
     })
 }
 
+/// The tiles of a job.
+fn tiles(positions: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    positions.clone().step_by(TILE).map(move |first| first..positions.end.min(first + TILE))
+}
+
+/// With `merges`, neighbours in a tile that have one key count as one row. Tables are often clustered so.
 pub(super) unsafe fn count<K: Ordered, V: Element>(
     input: &impl Producer<Yield = (K, V)>,
+    merges: bool,
     jobs: &Jobs,
     digit: Digit,
     counts: Region<'_>,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let counts = unsafe { atomics(counts) };
-    each_job(jobs, &|positions, tag| {
+    let (counts, seed) = (unsafe { atomics(counts) }, jobs.seed);
+    each_job(jobs, &move |positions, tag| {
         let (mut bins, mut registers) = (vec![0; 1 << digit.bits], [0; REGISTERS]);
-        // SAFETY: the caller's promise.
-        for (key, _) in positions.filter_map(|at| unsafe { input.produce(at) }) {
-            let hash = Hasher::hash(&key, jobs.seed);
-            bins[digit.of(hash)] += 1;
-            let register = &mut registers[hash as usize % REGISTERS];
-            *register = (((hash >> 32) as u32).leading_zeros() + 1).max(*register);
+        for tile in tiles(positions) {
+            let mut last = None;
+            // SAFETY: the caller's promise.
+            for (key, _) in tile.filter_map(|at| unsafe { input.produce(at) }) {
+                if last.replace(key).is_some_and(|last| merges && last.total_cmp(&key).is_eq()) {
+                    continue;
+                }
+                let hash = Hasher::hash(&key, seed);
+                bins[digit.of(hash)] += 1;
+                let register = &mut registers[hash as usize % REGISTERS];
+                *register = (((hash >> 32) as u32).leading_zeros() + 1).max(*register);
+            }
         }
         let (own, later) = counts[tag << digit.bits..].split_at(bins.len());
         own.iter().zip(bins).for_each(|(count, own)| _ = count.fetch_add(own, Relaxed));
-        if digit.sketches() {
+        if digit.is_first() {
             later.iter().zip(registers).for_each(|(most, own)| _ = most.fetch_max(own, Relaxed));
         }
     })
 }
 
+/// With `merge`, it combines the neighbours that [`count`] took as one.
 pub(super) unsafe fn fill<K: Ordered, V: Element>(
     input: &impl Producer<Yield = (K, V)>,
+    merge: Option<&impl Func<(V, V), Output = V>>,
     jobs: &Jobs,
     digit: Digit,
     (cursors, buckets): (Region<'_>, &[Range<u32>]),
     out: &Columns,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let cursors = unsafe { atomics(cursors) };
-    each_job(jobs, &|positions, tag| {
-        let (mut tile, mut places) = (Vec::with_capacity(TILE), vec![0u32; 1 << digit.bits]);
-        for first in positions.clone().step_by(TILE) {
+    let (cursors, seed) = (unsafe { atomics(cursors) }, jobs.seed);
+    each_job(jobs, &move |positions, tag| {
+        let mut rows = Vec::<(u16, (K, V))>::with_capacity(TILE.min(positions.len()));
+        let mut places = vec![0u32; 1 << digit.bits];
+        for tile in tiles(positions) {
             places.fill(0);
-            let own = first..positions.end.min(first + TILE);
             // SAFETY: the caller's promise.
-            for row in own.filter_map(|at| unsafe { input.produce(at) }) {
-                let bucket = digit.of(Hasher::hash(&row.0, jobs.seed));
+            for (key, value) in tile.filter_map(|at| unsafe { input.produce(at) }) {
+                if let (Some(op), Some((_, last))) = (merge, rows.last_mut())
+                    && last.0.total_cmp(&key).is_eq()
+                {
+                    // SAFETY: all memory is on the host.
+                    last.1 = unsafe { op.call((last.1, value)) };
+                    continue;
+                }
+                let bucket = digit.of(Hasher::hash(&key, seed));
                 places[bucket] += 1;
-                tile.push((bucket as u16, row));
+                rows.push((bucket as u16, (key, value)));
             }
             for (place, bucket) in places.iter_mut().zip(tag << digit.bits..) {
                 let start = cursors[bucket].fetch_add(*place, Relaxed);
@@ -197,7 +226,7 @@ pub(super) unsafe fn fill<K: Ordered, V: Element>(
             }
             // SAFETY: each place has been taken from a cursor, and lies within its bucket.
             let write = unsafe { out.writer() };
-            for (bucket, row) in tile.drain(..) {
+            for (bucket, row) in rows.drain(..) {
                 write(places[usize::from(bucket)] as usize, row);
                 places[usize::from(bucket)] += 1;
             }

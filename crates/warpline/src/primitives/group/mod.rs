@@ -22,6 +22,9 @@ use crate::{DeviceVec, Element, Func, Ordered, Queue, Result};
 /// Larger rows leave a table in local memory too few keys.
 pub(crate) const MAX_GROUPED_BYTES: usize = 128;
 
+/// From this many bits, a digit has too many buckets for the usual tiles.
+const WIDE_DIGIT_BITS: u32 = 8;
+
 /// What may be assumed of the operator, beyond that it is associative and commutes.
 pub(crate) mod method {
     /// Nothing.
@@ -88,6 +91,12 @@ pub(crate) fn cluster<K: Ordered, V: Element>(
     Ok(columns.map(|columns| unsafe { columns.into_vectors() }))
 }
 
+/// Whether the host combines neighbours as it moves them. Later passes rely on the first one's counts,
+/// and `KEEPS_ANY` must see each repeat.
+fn merges<const METHOD: u8>(digit: Digit) -> bool {
+    METHOD != method::KEEPS_ANY && digit.is_first()
+}
+
 /// An iterator of rows, and their operator.
 struct Rows<I, F, K, V, const METHOD: u8> {
     input: I,
@@ -138,10 +147,10 @@ where
     }
 
     unsafe fn count(&self, jobs: &Jobs, digit: Digit, counts: Region<'_>) -> Result<()> {
-        let kernel = self.bucket_kernels()?;
+        let kernel = self.bucket_kernels(false)?;
         // SAFETY: the caller's promise.
         kernel.run(&|kernel| unsafe { kernel.count(jobs, digit, counts) }, &|| unsafe {
-            host::count(&self.input, jobs, digit, counts)
+            host::count(&self.input, merges::<METHOD>(digit), jobs, digit, counts)
         })
     }
 
@@ -152,10 +161,17 @@ where
         (cursors, buckets): (Region<'_>, &[Range<u32>]),
         out: &Columns,
     ) -> Result<()> {
-        let kernel = self.bucket_kernels()?;
+        let kernel = self.bucket_kernels(digit.bits >= WIDE_DIGIT_BITS)?;
         // SAFETY: the caller's promise.
         kernel.run(&|kernel| unsafe { kernel.fill(jobs, digit, cursors, out) }, &|| unsafe {
-            host::fill(&self.input, jobs, digit, (cursors, buckets), out)
+            host::fill(
+                &self.input,
+                merges::<METHOD>(digit).then_some(self.op),
+                jobs,
+                digit,
+                (cursors, buckets),
+                out,
+            )
         })
     }
 }

@@ -59,7 +59,7 @@ KERNEL(LANES, RESIDENT) fill_buckets(JOB_PARAMS DIGIT_PARAMS GLOBAL u32* cursors
   for (u64 at = job.first; at < job.end; at += TILE) {
     // A ticket is a row's digit over its rank among the tile's rows with that digit.
     Item items[ITEMS];
-    u32 tickets[ITEMS], kept = read_rows(c, at, job.end, items, AHEAD);
+    u32 tickets[ITEMS], kept = read_rows(c, at, job.end, items, 0);
     EACH_ITEM(j) {
       u32 digit = DIGIT(hash(c, items[j].KEY, seed));
       tickets[j] = digit << 16 | (HAS(kept, j) ? add_atomic(&stage->counts[digit], 1u) : 0);

@@ -71,7 +71,7 @@ fn at_once(rows: &dyn Steps, positions: Range<usize>, aim: Aim) -> Result<Groupe
         {
             return Ok(grouped);
         }
-        if let Some(grouped) = in_buckets(rows, limits, &census, 1 << attempt)? {
+        if let Some(grouped) = in_buckets(rows, &census, 1 << attempt)? {
             return Ok(grouped);
         }
         seed = new_seed();
@@ -205,7 +205,7 @@ impl Buckets {
         // SAFETY: the columns are new and hold all buckets, and the jobs are as for `count`.
         unsafe { rows.fill(jobs, digit, (cursors.region(), &ranges), &columns) }?;
         // Only the first pass runs the user's closures. If they have not repeated, there are gaps.
-        if digit.used == 0
+        if digit.is_first()
             && !cursors.to_vec()?.into_iter().eq(ranges.iter().map(|range| range.end))
         {
             return Err(unsteady());
@@ -231,13 +231,9 @@ impl Buckets {
 }
 
 /// `None` if there are more keys than `margin` times their estimate, in all or in some bucket.
-fn in_buckets(
-    rows: &dyn Steps,
-    limits: Limits,
-    census: &Census,
-    margin: usize,
-) -> Result<Option<Grouped>> {
-    let Limits { capacity, workers, movers, digit_bits, .. } = limits;
+fn in_buckets(rows: &dyn Steps, census: &Census, margin: usize) -> Result<Option<Grouped>> {
+    let Limits { capacity, workers, movers, digit_bits, .. } =
+        rows.over(&Columns::new(rows.queue(), rows.sizes(), 0)?).limits()?;
     let (len, seed) = (census.counts.iter().sum::<u32>() as usize, census.jobs.seed);
     let keys = len.min(margin * census.keys);
 

@@ -1,6 +1,6 @@
 // Gives a group its job, and reads the job's rows. A row is an Item of a KEY and a VALUE.
 //
-// Inputs: LANES, ITEMS (for each lane, at most 32), HAS_VALUES, AHEAD, and hash(c, key, seed).
+// Inputs: LANES, ITEMS (for each lane, at most 32), HAS_VALUES, and hash(c, key, seed).
 
 #define TILE (LANES * ITEMS)
 #define EACH_ITEM(j) UNROLL for (u32 j = 0; j < ITEMS; j++)

@@ -81,6 +81,7 @@ pub(super) struct Digit {
 }
 
 impl Digit {
+    #[inline(always)]
     pub fn shift(self) -> u32 {
         64 - self.used - self.bits
     }
@@ -90,14 +91,14 @@ impl Digit {
         (hash >> self.shift()) as usize & ((1 << self.bits) - 1)
     }
 
-    /// Whether the counts are followed by a sketch.
-    pub fn sketches(self) -> bool {
+    /// The first pass reads the user's rows, and its counts are followed by a sketch.
+    pub fn is_first(self) -> bool {
         self.used == 0
     }
 
     /// The length of the counts.
     pub fn words(self) -> usize {
-        (1 << (self.used + self.bits)) + if self.sketches() { REGISTERS } else { 0 }
+        (1 << (self.used + self.bits)) + if self.is_first() { REGISTERS } else { 0 }
     }
 }
 
@@ -130,7 +131,7 @@ pub(super) trait Steps {
     /// The counts are the digit's words, and zero. Tags have only the bits that were used.
     unsafe fn count(&self, jobs: &Jobs, digit: Digit, counts: Region<'_>) -> Result<()>;
 
-    /// Writes each row at its bucket's cursor. The rows are valid only if each cursor then is at its
+    /// Writes each row that `count` counted at its bucket's cursor. The rows are valid only if each cursor then is at its
     /// bucket's end.
     ///
     /// # Safety

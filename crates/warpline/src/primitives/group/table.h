@@ -8,8 +8,8 @@
 
 #define LOW_HALF 0xffffu
 
-// A table that overflows may have no empty slot.
-#define MAX_STEPS 20
+// A table that overflows may have no empty slot. One that is about to is not searched for long.
+#define MAX_STEPS(len) ((len) > CAPACITY - CAPACITY / 8 ? 3 : 12)
 
 typedef struct {
   Key keys[CAPACITY];
@@ -46,10 +46,10 @@ INLINE bool find_key(Ctx* c, LOCAL const Table* table, Key key, u32* probe) {
   }
 }
 
-// Takes an empty slot, unless it first meets one that may be its key's. That one's key can be read after
+// Takes an empty slot within so many steps, unless it first meets one that may be its key's. That one's key can be read after
 // the next barrier.
-INLINE bool take_slot(LOCAL Table* table, u32* probe) {
-  ROLLED for (u32 step = 0; step < MAX_STEPS; step++, *probe = next_probe(*probe)) {
+INLINE bool take_slot(LOCAL Table* table, u32* probe, u32 steps) {
+  ROLLED for (u32 step = 0; step < steps; step++, *probe = next_probe(*probe)) {
     u32 seen = compare_swap_atomic(&table->slots[*probe & LOW_HALF], 0u, *probe | LOW_HALF);
     if (seen == 0 || (seen ^ *probe) <= LOW_HALF) return seen == 0;
   }
