@@ -127,6 +127,7 @@ impl Adapter for OpenClAdapter {
             profile,
             options,
             identity,
+            build_turn: (platform.name()? == "Oclgrind").then(Mutex::default),
         }))
     }
 }
@@ -137,6 +138,8 @@ pub(in crate::runtime) struct OpenClDriver {
     profile: Profile,
     options: Vec<&'static str>,
     identity: String,
+    /// Oclgrind 21.10 can crash if one context builds two programs at once.
+    build_turn: Option<Mutex<()>>,
 }
 
 /// A kernel holds its arguments, so threads take turns with it.
@@ -161,6 +164,7 @@ impl Driver for OpenClDriver {
     }
 
     fn build(&self, source: &str, entries: &[Entry], keep: bool) -> Result<(Vec<Kernel>, Binary)> {
+        let _turn = self.build_turn.as_ref().map(lock);
         let mut options = self.options.clone();
         options.extend((!has_users_text(source)).then_some("-w"));
         let program = opencl::Program::from_source(&self.context, source, &options)?;
