@@ -225,7 +225,7 @@ impl Tracer {
 
     /// Writes `body` in a loop over `0..len`, and passes it the counter.
     pub(super) fn for_each_lane(&mut self, len: impl Display, body: impl FnOnce(&mut Self, &str)) {
-        let i = self.unit.fresh("i");
+        let i = self.unit.fresh("k");
         self.open(format_args!("for (u32 {i} = 0; {i} < {len}; {i}++) {{"));
         body(self, &i);
         self.close();

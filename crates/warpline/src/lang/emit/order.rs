@@ -114,7 +114,7 @@ impl Tracer {
     fn compare_sequences(&mut self, is_total: Option<bool>, a: &Node, b: &Node) -> Node {
         let is_fixed = matches!((&a.form, &b.form), (Form::Plain, Form::Plain));
         let ((a, a_len), (b, b_len)) = (self.slice(a), self.slice(b));
-        let (by_length, i) = (self.compare(true, &a_len, &b_len), self.unit.fresh("i"));
+        let (by_length, i) = (self.compare(true, &a_len, &b_len), self.unit.fresh("k"));
         let result =
             self.bind_scalar(ORDER, if is_total.is_some() { "0" } else { &by_length.text });
         // A loop over arrays that has no other exit can be unrolled, which keeps them in registers.

@@ -231,7 +231,7 @@ impl<T: Value> SliceMethods for [T] {
 /// Fills an array with `lane` of each index, in a loop that a compiler can unroll.
 fn each_lane(array: Id, lane: &dyn Fn(Val<usize>) -> Id) {
     let index = trace(|t| {
-        let (name, (_, len)) = (t.unit.fresh("i"), t.slice(&t.node(array)));
+        let (name, (_, len)) = (t.unit.fresh("k"), t.slice(&t.node(array)));
         t.open(format_args!("for (u64 {name} = 0; {name} < {len}; {name}++) {{"));
         t.begin_block(array);
         let index = Node::new(usize::layout(), name);
