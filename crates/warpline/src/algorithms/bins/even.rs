@@ -2,11 +2,11 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use rayon::prelude::*;
-
 use crate::element::Scalar;
 use crate::lang::cast;
-use crate::{Error, ErrorKind, Number, Result};
+use crate::{
+    DeviceIterator, DeviceVec, Error, ErrorKind, Integer, Number, Queue, Result, device_fn, func,
+};
 
 /// The numbers from `low` to `high`, which is among them if the span is `closed`.
 #[derive(Clone, Copy)]
@@ -57,35 +57,81 @@ impl<T: Number> Span<T> {
         (place(self.high) - place(self.low)) as u128 + u128::from(self.closed)
     }
 
-    /// The least `T` that is not below each bin. Bins that start past `high` are left out.
-    pub fn starts(self, bins: usize) -> Vec<T> {
-        let starts =
-            (0..bins).into_par_iter().with_min_len(1 << 10).map(|bin| match is_float::<T>() {
-                true => self.float_start(bin, bins),
-                false => {
-                    place(self.low) + (self.count() * bin as u128).div_ceil(bins as u128) as i128
-                }
-            });
-        starts.filter(|&start| start <= place(self.high)).map(at_place).collect()
-    }
-
-    /// The place of the least `x` with `x * bins >= low * (bins - bin) + high * bin`.
-    fn float_start(self, bin: usize, bins: usize) -> i128 {
-        let (low, high) = (cast::<T, f64>(self.low), cast::<T, f64>(self.high));
-        let is_reached = |at: i128| {
-            let x = cast::<T, f64>(at_place(at));
-            is_nonnegative([(x, bins), (-low, bins - bin), (-high, bin)])
-        };
-        let share = bin as f64 / bins as f64;
-        let guess = place(cast::<f64, T>(low * (1.0 - share) + high * share));
-        let (mut first, mut last) = (place(self.low), place(self.high));
-        let mut nearby = [guess - 2, guess + 2].into_iter();
-        while first < last {
-            let probe = nearby.next().unwrap_or((first + last) >> 1).clamp(first, last - 1);
-            if is_reached(probe) { last = probe } else { first = probe + 1 }
+    /// The bits of the least `T` that is not below each bin, as a `U` of its size. Bins that start past
+    /// `high` are left out.
+    pub fn starts<U: Integer>(self, queue: &Queue, bins: usize) -> Result<DeviceVec<U>> {
+        let (low, high) = (place(self.low), place(self.high));
+        if const { !is_float::<T>() } {
+            let count = ((high - low) as u128 * bins as u128 / self.count() + 1).min(bins as u128);
+            return integer_starts(queue, low as u64, self.count(), bins, count as usize);
         }
-        first
+        // The step from 1 to 2 counts the values of one exponent.
+        let fraction_bits = (place(cast::<u8, T>(2)) - place(T::ONE)).ilog2();
+        float_starts(queue, [low, high].map(|end| end as i64), fraction_bits, bins)
     }
+}
+
+fn integer_starts<U: Integer>(
+    queue: &Queue,
+    low: u64,
+    width: u128,
+    bins: usize,
+    count: usize,
+) -> Result<DeviceVec<U>> {
+    let start =
+        func!(|bin: usize| (low + divide_up((width * bin as u128) as i128, bins) as u64) as U);
+    queue.range(0..count).map(start).collect()
+}
+
+#[device_fn]
+fn divide_up(x: i128, count: usize) -> i128 {
+    let size = x.unsigned_abs() + if x > 0 { count as u128 - 1 } else { 0 };
+    let whole = size.checked_div(count as u128).unwrap_or(0) as i128;
+    if x > 0 { whole } else { -whole }
+}
+
+#[device_fn]
+fn shift_down_up(x: i128, bits: i32) -> i128 {
+    -(-x >> bits.min(127))
+}
+
+/// The number `digits * 2^exponent`, with at least `bits` in its digits. Zero gets the least exponent.
+#[device_fn]
+fn widened((digits, exponent): (i128, i32), bits: i32) -> (i128, i32) {
+    let shift = (digits.unsigned_abs().leading_zeros() as i32 - (128 - bits)).max(0);
+    if digits == 0 { (0, -9999) } else { (digits << shift, exponent - shift) }
+}
+
+/// `count` times the float at a [`place`]. The exponents are biased, so that the least float has 1.
+#[device_fn]
+fn times(place: i64, fraction_bits: u32, count: usize) -> (i128, i32) {
+    let exponent = (place.unsigned_abs() >> fraction_bits).max(1);
+    let digits = (place.unsigned_abs() - ((exponent - 1) << fraction_bits)) as i128 * count as i128;
+    widened((if place < 0 { -digits } else { digits }, exponent as i32), 125)
+}
+
+/// Rounds `(low * (bins - bin) + high * bin) / bins` up, in integers. Every step rounds up, to a finer unit
+/// than the result's: the lesser term loses bits only if it is too small to cancel the greater.
+fn float_starts<U: Integer>(
+    queue: &Queue,
+    [low, high]: [i64; 2],
+    fraction_bits: u32,
+    bins: usize,
+) -> Result<DeviceVec<U>> {
+    let start = func!(|bin: usize| {
+        let (a, b) = (times(low, fraction_bits, bins - bin), times(high, fraction_bits, bin));
+        let unit = a.1.max(b.1);
+        let (sum, unit) =
+            widened((shift_down_up(a.0, unit - a.1) + shift_down_up(b.0, unit - b.1), unit), 124);
+        let share = divide_up(sum, bins);
+        let exponent =
+            (unit + 127 - share.unsigned_abs().leading_zeros() as i32 - fraction_bits as i32)
+                .max(1);
+        let digits = shift_down_up(share, exponent - unit) as i64;
+        let size = (((exponent - 1) as u64) << fraction_bits) + digits.unsigned_abs();
+        (size | ((digits < 0) as u64) << (U::BITS - 1)) as U
+    });
+    queue.range(0..bins).map(start).collect()
 }
 
 const fn is_float<T: Number>() -> bool {
@@ -110,33 +156,4 @@ fn place<T: Number>(x: T) -> i128 {
         Scalar::Signed(_) => cast::<T, i64>(x).into(),
         _ => cast::<T, u64>(x).into(),
     }
-}
-
-/// The value at a [`place`].
-fn at_place<T: Number>(place: i128) -> T {
-    let Scalar::Float(bytes) = T::SCALAR else { return cast(place as u64) };
-    let bits = if place < 0 { (1 << (8 * bytes - 1)) - place } else { place };
-    // SAFETY: any bits are a float, and each arm supplies as many bytes as it has.
-    unsafe {
-        match bytes {
-            2 => std::mem::transmute_copy(&(bits as u16)),
-            4 => std::mem::transmute_copy(&(bits as u32)),
-            _ => std::mem::transmute_copy(&(bits as u64)),
-        }
-    }
-}
-
-/// Whether the exact sum of these products, of a finite float and a count each, is at least zero.
-fn is_nonnegative(products: [(f64, usize); 3]) -> bool {
-    let mut terms = products.map(|(x, count)| {
-        let (exponent, fraction) = ((x.to_bits() >> 52 & 0x7ff) as u32, x.to_bits() % (1 << 52));
-        let digits = i128::from(fraction | u64::from(exponent > 0) << 52) * count as i128;
-        (exponent.max(1), if x < 0.0 { -digits } else { digits })
-    });
-    terms.sort_unstable();
-    // Rounding the lesser terms down to a multiple of the next one's unit keeps the answer.
-    let add = |(unit, sum): (u32, i128), (exponent, digits): (u32, i128)| {
-        (exponent, (sum >> (exponent - unit).min(127)) + digits)
-    };
-    terms.into_iter().fold((0, 0), add).1 >= 0
 }

@@ -35,8 +35,7 @@ impl<T: Number> DeviceSlice<T> {
     ///
     /// The edges are exact fractions of the range, with no rounding or overflow. An open end stands for
     /// the type's `MIN` or `MAX`. A range that is infinite or has no width is `InvalidInput`, and an
-    /// empty slice gives zeros. It needs an element for each bin in extra memory, and uploads those,
-    /// which can wait for earlier work.
+    /// empty slice gives zeros. It needs an element for each bin in extra memory, and does not wait.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -52,10 +51,21 @@ impl<T: Number> DeviceSlice<T> {
             return Ok(zeros);
         }
         drop(zeros);
-        let starts = self.queue().upload(&span.starts(bins))?;
+        match const { size_of::<T>() } {
+            1 => self.count_even::<u8>(span, bins),
+            2 => self.count_even::<u16>(span, bins),
+            4 => self.count_even::<u32>(span, bins),
+            _ => self.count_even::<u64>(span, bins),
+        }
+    }
+
+    /// `U` is as large as `T`.
+    fn count_even<U: Integer>(&self, span: Span<T>, bins: usize) -> Result<DeviceVec<usize>> {
+        let starts = span.starts::<U>(self.queue(), bins)?;
         let (Span { low, high, closed }, cmp) = (span, by_value::<T>());
         let scale = (bins as f64 / span.width()) as f32;
-        // SAFETY: the first bin starts at `low`, so `last` is an index, and no other is greater.
+        // SAFETY: the first bin starts at `low`, so `last` is an index, and no other is greater. Any
+        // bits are a number.
         let (last, starts) = (starts.len() - 1, unsafe { Unchecked::<T>::new(starts.region()) });
         // A rounded guess is nearly always right, and spares the search.
         let bin = func!(|x: T| {

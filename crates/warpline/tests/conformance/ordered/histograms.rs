@@ -96,19 +96,26 @@ fn even_bins_of_floats(queue: &Queue) -> Outcome {
     for bad in [0.0..f32::INFINITY, f32::NAN..1.0, 1.0..0.0] {
         assert_fails(odd.histogram(bad, 2), ErrorKind::InvalidInput);
     }
-    for bins in [3, 10, 999] {
-        let edges = (0..=bins).map(|bin| 3.0 * bin as f32 / bins as f32 - 1.0);
+    let end = |bits: u64| (bits as i32 >> 8) as f32 * 0.5f32.powi(20 + (bits >> 60) as i32);
+    let ranges =
+        random(6, 8, |bits| (end(bits).min(end(mix(bits))), end(bits).max(end(mix(bits)))));
+    for (bins, &(low, high)) in
+        [3, 10, 999].into_iter().cycle().zip([(-1.0, 2.0); 3].iter().chain(&ranges))
+    {
+        // The products and their sum are exact in `f64`.
+        let edge = |bin: usize| f64::from(low) * (bins - bin) as f64 + f64::from(high) * bin as f64;
+        let edges = (0..=bins).map(|bin| (edge(bin) / bins as f64) as f32);
         let x: Vec<f32> = edges.flat_map(|x| [x.next_down(), x, x.next_up()]).collect();
-        // The product is exact in `f64`.
-        let bin = |&x: &f32| {
-            let scaled = f64::from(x) * bins as f64;
-            (0..=bins).rfind(|&bin| scaled >= 3.0 * bin as f64 - bins as f64)
-        };
+        let bin = |&x: &f32| (0..=bins).rfind(|&bin| f64::from(x) * bins as f64 >= edge(bin));
         assert_holds(
-            &queue.upload(&x)?.histogram(-1.0..2.0, bins)?,
+            &queue.upload(&x)?.histogram(low..high, bins)?,
             &tally(bins, x.iter().map(bin)),
         );
     }
+    // An end that is lost in the other's rounding still moves the edge.
+    let halves = queue.upload(&[0.5f32.next_down(), 0.5, 0.5f32.next_up()])?;
+    assert_holds(&halves.histogram(-1e-30..1.0, 2)?, &[1, 2]);
+    assert_holds(&halves.histogram(1e-30..1.0, 2)?, &[2, 1]);
     // As an `f64`, 0.1 is above a tenth, and 0.3 is below three.
     let tenths = queue.upload(&[0.1f64.next_down(), 0.1, 0.3, 0.3f64.next_up()])?;
     assert_holds(&tenths.histogram(0.0..1.0, 10)?.slice(..4)?, &[1, 1, 1, 1]);
