@@ -13,9 +13,6 @@ use crate::{Element, Func, Result};
 /// The rows that one task writes, and the runs that it sorts by itself. A power of two.
 const PIECE: usize = 1 << 13;
 
-/// The runs that are sorted by insertion. An even number of merges follows, and ends where they began.
-const FIRST_RUN: usize = PIECE >> 10;
-
 /// The first of some rows.
 #[derive(Clone, Copy)]
 struct Cursor<K, V>(Shared<K>, Shared<V>);
@@ -61,10 +58,48 @@ impl<K: Copy, V: Copy> Cursor<K, V> {
     }
 }
 
+/// Merges from both ends at once, since each step waits for the one before it.
+///
 /// # Safety
 ///
 /// The runs are valid, and `out` is this thread's alone and has room for both.
+#[inline(always)]
 unsafe fn merge_serially<K: Copy, V: Copy>(
+    [(a, a_len), (b, b_len)]: [Run<K, V>; 2],
+    out: Cursor<K, V>,
+    precedes: &impl Fn(K, K) -> bool,
+) {
+    let (mut i, mut j, mut a_end, mut b_end) = (0, 0, a_len, b_len);
+    // SAFETY: neither end takes more steps than a run has rows, and they fill `out` from its ends. If
+    // they have taken a row twice, the comparison has lied, and all is done again from the front.
+    unsafe {
+        for _ in 0..a_len.min(b_len) {
+            let takes_b = precedes(b.key(j), a.key(i));
+            out.skip(i + j).copy_from(select_unpredictable(takes_b, b.skip(j), a.skip(i)), 1);
+            (i, j) = (i + usize::from(!takes_b), j + usize::from(takes_b));
+            let takes_a = precedes(b.key(b_end - 1), a.key(a_end - 1));
+            let last = select_unpredictable(takes_a, a.skip(a_end - 1), b.skip(b_end - 1));
+            out.skip(a_end + b_end - 1).copy_from(last, 1);
+            (a_end, b_end) = (a_end - usize::from(takes_a), b_end - usize::from(!takes_a));
+        }
+        if i > a_end || j > b_end {
+            (i, j, a_end, b_end) = (0, 0, a_len, b_len);
+        }
+        if i < a_end || j < b_end {
+            merge_forwards(
+                [(a.skip(i), a_end - i), (b.skip(j), b_end - j)],
+                out.skip(i + j),
+                precedes,
+            );
+        }
+    }
+}
+
+/// # Safety
+///
+/// As for [`merge_serially`].
+#[inline(never)]
+unsafe fn merge_forwards<K: Copy, V: Copy>(
     [(a, a_len), (b, b_len)]: [Run<K, V>; 2],
     out: Cursor<K, V>,
     precedes: &impl Fn(K, K) -> bool,
@@ -128,15 +163,25 @@ unsafe fn sort_piece<K: Copy, V: Copy>(
 ) {
     // SAFETY: all indices are below `len`, and each step fills the side that the next reads.
     unsafe {
-        for index in 0..len {
-            let mut place = index;
-            while place % FIRST_RUN > 0 && precedes(from.key(place), from.key(place - 1)) {
-                from.0.at(place).swap(from.0.at(place - 1));
-                from.1.at(place).swap(from.1.at(place - 1));
-                place -= 1;
+        // Pairs are put in order on the side from which the merges end at home.
+        let passes = passes(2, len);
+        if passes % 2 == 1 {
+            (from, to) = (to, from);
+        }
+        let home = if passes % 2 == 1 { to } else { from };
+        for first in (0..len).step_by(2) {
+            let second = (first + 1).min(len - 1);
+            let swaps = second > first && precedes(home.key(second), home.key(first));
+            let rows = [(second, first), (first, second)].map(|(a, b)| {
+                let at = select_unpredictable(swaps, a, b);
+                (home.key(at), home.1.at(at).read())
+            });
+            for (at, (key, value)) in [first, second].into_iter().zip(rows) {
+                from.0.at(at).write(key);
+                from.1.at(at).write(value);
             }
         }
-        for run in (0..passes(FIRST_RUN, len).next_multiple_of(2)).map(|pass| FIRST_RUN << pass) {
+        for run in (0..passes).map(|pass| 2 << pass) {
             for first in (0..len).step_by(2 * run) {
                 merge_serially(from.pair(first, run, len), to.skip(first), precedes);
             }
@@ -208,12 +253,21 @@ where
     K: Element,
     F: Func<(K, K), Output = Ordering>,
 {
+    // SAFETY: the closure's memory is on the host.
+    let precedes = |a, b| unsafe { cmp.call((a, b)) }.is_lt();
     let sort_one = |ends: &[usize]| {
         let (skipped, len) = (ends[0] * size_of::<K>(), ends[1] - ends[0]);
         let sides =
             sides.map(|all| Rows::keys(Region { offset: all.offset + skipped, len, ..all }));
         // SAFETY: the caller's promise, and each task has its own segment of both sides.
-        unsafe { sort::<K, (), F>(sides, cmp, len) }.map(drop)
+        unsafe {
+            match len {
+                ..=PIECE => host_fault::catch(|| {
+                    sort_piece::<K, ()>(sides.map(Cursor::new), len, &precedes)
+                }),
+                _ => sort::<K, (), F>(sides, cmp, len).map(drop),
+            }
+        }
     };
     each_task(offsets.len().saturating_sub(1), &|segment| sort_one(&offsets[segment..segment + 2]))
 }
