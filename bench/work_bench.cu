@@ -98,6 +98,11 @@ void sorts(u64* a, u64* b, u32* ids, u32* out) {
   FILL(a, N, mix(i));
   CUB("sort_pairs_u64", DeviceRadixSort::SortPairs, a, b, ids, out, N);
   CUB("sort_two_columns", DeviceRadixSort::SortKeys, a, b, N);  // ours: the (high, low) halves as a (u32, u32)
+
+  __uint128_t* wide = allocate<__uint128_t>(2 * size_t(N));
+  FILL(wide, N, __uint128_t(mix(i)) << 64 | mix(i + STREAM));
+  CUB("sort_u128", DeviceRadixSort::SortKeys, wide, wide + N, N);
+  check(cudaFree(wide));
   FILL(a, N, mix(i) >> 44);
   CUB("sort_pairs_u64_20bit", DeviceRadixSort::SortPairs, a, b, ids, out, N);
   FILL(a, N, mix(i) & mix(i + STREAM) & mix(i + 2 * STREAM));

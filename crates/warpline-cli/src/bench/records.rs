@@ -54,6 +54,7 @@ const OTHERS: &[Case] = &[
         pairs(t, t.tabulate(func!(|i: u64| mix(mix(i) % distinct) as u32)))
     }),
     ("sort_two_columns", two_columns),
+    ("sort_u128", wide_keys),
     ("lower_bounds_u32", lower_bounds),
     ("scatter_u32", scatter),
     ("top_1000", top_1000),
@@ -102,6 +103,12 @@ fn two_columns(timer: &Timer) -> Outcome<()> {
     let sorted = timer.in_place(&words.iter().map(halves).collect()?, |v| v.sort())?;
     words.sort()?;
     check(sorted.iter().eq(words.iter().map(halves))?)
+}
+
+fn wide_keys(timer: &Timer) -> Outcome<()> {
+    let input = timer.tabulate(func!(|i: u64| (mix(i) as u128) << 64 | mix(i + STREAM) as u128))?;
+    let sorted = timer.in_place(&input, |v| v.sort())?;
+    check(sorted.is_sorted()? && sorted.iter().sum()? == input.iter().sum()?)
 }
 
 /// Segments of these lengths, of which the last is cut off.

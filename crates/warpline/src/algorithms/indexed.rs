@@ -101,7 +101,7 @@ pub trait IndexedIterator: DeviceIterator + Dense {
     /// Segment `s` is `offsets[s]..offsets[s + 1]`. Offsets that do not start at 0, or fall, or do not
     /// end at the number of items are `InvalidInput`. The time is linear in the items and the
     /// segments, however uneven. Needs little extra memory. It waits for the check of the offsets, except
-    /// in a batch.
+    /// in a batch, or if they are [`Segments`](crate::Segments), which also take other kinds of offsets.
     ///
     /// ```
     /// # use warpline::prelude::*;

@@ -35,10 +35,19 @@ pub(crate) use hash_table::HashTable;
 pub use indexed::IndexedIterator;
 pub use iterator::DeviceIterator;
 pub(crate) use overwrite::collect::kept;
+pub use segments::Segments;
 
-use crate::{Func, Ordered, func};
+use crate::{ErrorKind, Func, Ordered, Result, func};
 
 /// The order of the methods that take no comparison.
 pub(crate) fn natural<T: Ordered>() -> impl Func<(T, T), Output = Ordering> + Copy {
     func!(|a: T, b: T| a.total_cmp(&b))
+}
+
+/// `None` if there was too little memory.
+fn if_room<R>(outcome: Result<R>) -> Result<Option<R>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(None),
+        outcome => outcome.map(Some),
+    }
 }

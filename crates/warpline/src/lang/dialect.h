@@ -132,7 +132,8 @@ INLINE u32 UNNARROWED(u32 x) {
 typedef struct {
   u32 fault, fault_caller;
   u64 fault_index, fault_len;
-  u32 counters[10]; // zero between kernels: the last group to use one resets it
+  u32 has_bad_offsets; // set only along with a fault
+  u32 counters[9]; // zero between kernels: the last group to use one resets it
 } Signals;
 #define WORKSPACE_PARAMS GLOBAL Signals* signals, GLOBAL u8* mailbox, GLOBAL u64* board, u64 epoch
 // The epoch's high half numbers the user's call within a batch, or is 0.

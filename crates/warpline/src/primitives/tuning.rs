@@ -78,10 +78,12 @@ knobs! {
 
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
     KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
+    KEYS_SAMPLED_UP_TO  70000000 0          0   // until here, a sample chooses
     KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
     KEYS_WIDE_BITS      8       6          8    // of a short segment of 8-byte keys, whose list of jobs is longer
     KEYS_LONG_BITS      0       2          0    // that a long segment takes beyond a short one, up to 8
     KEYS_BATCH          32      16         32   // tiles or jobs whose descriptions a group fetches at once
+    KEYS_AHEAD_FROM     30000000 30000000 30000000 // the first round also counts the second digit
     KEYS_OVERLAP        8       8          1    // local atomics in flight
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    2048       128
@@ -124,15 +126,22 @@ knobs! {
     JOB_WINDOW          17      17         29
     JOB_THREADS         1024    1024       128
 
+    SHORT_UP_TO         32      32         32   // a lane sorts each segment if none is longer
+    SHORT_LANES         128     128        4
+    SHORT_BYTES         64      64         512
+    SHORT_THREADS       1024    512        16
+    WIDE_KEYS_FROM      1500000 1500000    20000 // for each word after the first; fewer rows get a merge sort
+
     SEGMENTS_LANES      256     128        4
     SEGMENTS_BYTES      128     64         1024
     SEGMENTS_RESIDENT   4       4          4
     SEGMENTS_SHORT      48      48         48   // one lane reduces a piece up to this long
 
-    TOP_LANES           128     64         4
-    TOP_LOADS           8       4          1
-    TOP_RESIDENT        8       8          4
-    TOP_RANGE           40      40         40   // a warp's least range, in multiples of k
+    TOP_LANES           1024    256        128  // for a long segment
+    TOP_LOADS           16      8          4
+    TOP_THREADS         1024    1024       128
+    TOP_BY_FEW          512     512        512  // a smaller group takes up to so many keys for each lane
+    TOP_BLOCKS_FROM     8192    8192       8192 // a segment of this length may be read by its blocks' maxima
 
     MERGE_LANES         512     256        32
     MERGE_WORDS         17      17         15

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::mem::ManuallyDrop;
+use std::sync::OnceLock;
 
 use super::Queue;
 use super::backend::Memory;
@@ -13,19 +14,36 @@ use crate::Result;
 pub(crate) struct Buffer {
     block: ManuallyDrop<Block>,
     queue: Queue,
+    /// Set if it starts with the good offsets of such segments, which nothing will write again.
+    pub(crate) segments: OnceLock<Lengths>,
+}
+
+/// What good offsets say of their segments.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lengths {
+    pub(crate) count: usize,
+    pub(crate) total: usize,
+    /// These two are bounds.
+    pub(crate) shortest: usize,
+    pub(crate) longest: usize,
 }
 
 impl Buffer {
     /// Room for `len` items of `size` bytes, with unspecified content.
     pub(crate) fn new(queue: &Queue, len: usize, size: usize) -> Result<Self> {
         let block = queue.pool().take(len, size)?;
-        Ok(Self { block: ManuallyDrop::new(block), queue: queue.clone() })
+        Ok(Self {
+            block: ManuallyDrop::new(block),
+            queue: queue.clone(),
+            segments: OnceLock::new(),
+        })
     }
 
     /// Wraps memory that the pool neither counts nor recycles.
     #[cfg(any(feature = "cuda", feature = "opencl"))]
     pub(super) fn external(queue: &Queue, memory: Memory) -> Self {
-        Self { block: ManuallyDrop::new(Block { memory, bytes: 0 }), queue: queue.clone() }
+        let block = ManuallyDrop::new(Block { memory, bytes: 0 });
+        Self { block, queue: queue.clone(), segments: OnceLock::new() }
     }
 
     pub(crate) fn queue(&self) -> &Queue {

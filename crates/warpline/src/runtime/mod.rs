@@ -41,7 +41,7 @@ mod workspace;
 
 pub use bindings::Bindings;
 pub use bounded::BoundedVec;
-pub(crate) use buffer::{Buffer, Region};
+pub(crate) use buffer::{Buffer, Lengths, Region};
 pub use completion::{Completion, CompletionFuture};
 pub(crate) use conveyor::Conveyor;
 pub use device::{Backend, Device};

@@ -218,6 +218,22 @@ impl<'q> Session<'q> {
         Ok(Some(parcel))
     }
 
+    /// As [`finish`](Self::finish), but spares the download of the signals if all is well.
+    ///
+    /// # Safety
+    ///
+    /// There is no result, and a kernel writes a `u32` to the mailbox that is zero only if none faults.
+    pub(crate) unsafe fn finish_by_verdict(mut self) -> Result<()> {
+        if self.is_unchecked {
+            self.queue.settle("a check")?;
+            let (Workspace { stream, mailbox, .. }, mut verdict) = (self.workspace(), [0; 4]);
+            // SAFETY: every mailbox is that long.
+            unsafe { stream.download(start(&mailbox.memory), verdict.as_mut_ptr(), 4) }?;
+            self.is_unchecked = verdict != [0; 4];
+        }
+        self.finish()
+    }
+
     /// Ends the session. Waits if a result goes to the host, and outside a batch also to learn
     /// whether a kernel faulted.
     pub(crate) fn finish(mut self) -> Result<()> {

@@ -13,10 +13,12 @@ use crate::sorts;
 
 crate::cases![groups_of_1: Kernels, groups_of_12: Kernels, groups_of_64: Kernels, many_rounds_and_wide_indices: Kernels,
     keys_by_rounds_and_by_passes: Kernels,
+    keys_counted_ahead: Kernels,
     mapped_floats: Kernels,
     short_jobs_need_little_memory: Kernels,
     long_tiles_of_pairs: Kernels,
     pairs_from_the_top_digit: Kernels,
+    scaled_floats: Kernels,
     unknown_tuning_is_refused: Kernels,];
 
 /// A queue whose device is an unknown GPU with groups of at most `lanes`.
@@ -57,7 +59,7 @@ fn groups_of_64(queue: &Queue) -> Outcome {
     every_primitive(&limited(queue, 64)?)
 }
 
-fn tuned(queue: &Queue, tuning: &str) -> warpline::Result<Queue> {
+pub fn tuned(queue: &Queue, tuning: &str) -> warpline::Result<Queue> {
     let tuning = parse_tuning(tuning).unwrap();
     Queue::new(&disguise(queue.device(), Disguise { tuning, ..Disguise::default() }))
 }
@@ -83,12 +85,18 @@ fn short_jobs_need_little_memory(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// A device chooses between the two by length.
+/// A device chooses between the two by length, or by a sample.
 fn keys_by_rounds_and_by_passes(queue: &Queue) -> Outcome {
-    for tuning in ["KEYS_BY_PASSES=1", "KEYS_BY_PASSES=100000000"] {
+    for tuning in ["KEYS_BY_PASSES=1,KEYS_SAMPLED_UP_TO=100000000", "KEYS_BY_PASSES=100000000"] {
         sorts::distributions(&tuned(queue, tuning)?, large(queue), |bits| bits as i32)?;
     }
     Ok(())
+}
+
+/// Only NVIDIA's devices do, and for millions of keys, unless told otherwise. Short jobs make a second round.
+fn keys_counted_ahead(queue: &Queue) -> Outcome {
+    let queue = tuned(queue, "KEYS_BY_PASSES=0,KEYS_AHEAD_FROM=1,FINISH_LANES=64")?;
+    sorts::distributions(&queue, 100_003, |bits| bits as u32)
 }
 
 /// Floats get a map of their exponents only at lengths of over ten million, unless told otherwise.
@@ -138,6 +146,22 @@ fn pairs_from_the_top_digit(queue: &Queue) -> Outcome {
     let (queue, len) = (tuned(queue, tuning)?, large(queue) / 8);
     sorts::distributions_of_pairs(&queue, len, |bits| bits)?;
     segments::check_numbers(&queue, len, |bits| bits)
+}
+
+/// Pairs whose keys are evenly spread floats start with a scaled digit. Rare keys lie beyond its range.
+fn scaled_floats(queue: &Queue) -> Outcome {
+    let tuning =
+        "ROUNDS_FROM=1,ROUNDS_FROM_NARROW=1,ROUND_COST=4,JOB_COST=0,JOB_LANES=32,JOB_WINDOW=7";
+    let (queue, len) = (tuned(queue, tuning)?, 20_011);
+    for least in [-1.0, 0.0] {
+        let mut x = random(4, len, |bits| least + (bits >> 11) as f64 / (1u64 << 52) as f64);
+        x[1..8].copy_from_slice(&[f64::NAN, -f64::NAN, 1e30, -9.0, -0.0, 0.0, 1e-40]);
+        sorts::check(&queue, &Vec::from_iter(x.iter().map(|&x| x as f32)), f32::total_cmp)?;
+        if queue.device().is_gpu() {
+            sorts::check(&queue, &x, f64::total_cmp)?;
+        }
+    }
+    Ok(())
 }
 
 fn unknown_tuning_is_refused(queue: &Queue) -> Outcome {

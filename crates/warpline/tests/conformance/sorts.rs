@@ -3,11 +3,12 @@
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Debug;
 
-use warpline::ErrorKind;
 use warpline::prelude::*;
+use warpline::{ErrorKind, Nullable};
 
 use crate::data::*;
 use crate::harness::{Outcome, is_small};
+use crate::shapes::tuned;
 
 crate::cases![
     every_key_type,
@@ -19,6 +20,8 @@ crate::cases![
     pairs_skip_constant_digits,
     padding_is_no_key,
     keys_of_several_columns,
+    keys_of_two_halves,
+    keys_of_several_words,
     nans_can_go_last,
     values_of_any_size,
     slices_at_every_offset,
@@ -26,7 +29,7 @@ crate::cases![
 ];
 
 /// Sorts keys alone and with their indices, in both directions, and compares the bits.
-fn check<K: Ordered>(queue: &Queue, keys: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
+pub fn check<K: Ordered>(queue: &Queue, keys: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
     let assert_order = |sorted: &DeviceSlice<K>, order: &[usize]| {
         let wrong = sorted
             .to_vec()
@@ -217,6 +220,52 @@ fn keys_of_several_columns(queue: &Queue) -> Outcome {
     x.sort_by_key(|&x| (x as u8 % 5, Reverse(x as i32 >> 29)));
     assert_holds(&v, &x);
     assert_holds(&short, &x);
+    short.sort_by_key(func!(|x: u32| x as u64 % 99))?;
+    x.sort_by_key(|x| x % 99);
+    assert_holds(&short, &x);
+    Ok(())
+}
+
+/// A device sorts them as they are, if they are aligned.
+fn keys_of_two_halves(queue: &Queue) -> Outcome {
+    let row = |bits: u64| (bits as i32 >> 27, Reverse(f32::from_bits((bits >> 32) as u32)));
+    check(queue, &random(14, large(queue) / 6, row), Ordered::total_cmp)
+}
+
+/// The first word settles all rows, some of them, or next to none.
+fn keys_of_several_words(queue: &Queue) -> Outcome {
+    let (queue, len) = (&tuned(queue, "WIDE_KEYS_FROM=1")?, if is_small() { 300 } else { 40_011 });
+    let shapes: [fn(u64) -> i128; 4] = [
+        |bits| (bits as i128) << 64 | mix(bits) as i128,
+        |bits| bits as i128 % 999,
+        |bits| (mix(bits % 9000) as i128) << 64 | (bits >> 62) as i128,
+        |bits| (mix(bits % 3) as i128) << 64 | mix(bits % 5000) as i128,
+    ];
+    for shape in shapes {
+        check(queue, &random(15, len, shape), Ord::cmp)?;
+    }
+
+    // Of three words, in segments too. The last column shows whether ties kept their order.
+    type Row = (Nullable<f64>, [u8; 3], Reverse<u64>, u32);
+    let row = |bits: u64| -> Row {
+        let price = (bits % 5 > 0).then(|| (bits % 7) as f64 - 3.5);
+        (
+            price.into(),
+            [b'a', (bits >> 8) as u8 % 2, 255 * (bits >> 63) as u8],
+            Reverse(mix(bits % 99) >> (bits >> 9 & 63)),
+            bits as u32,
+        )
+    };
+    let (key, ends) = (func!(|row: Row| (row.0, row.1, row.2)), [0, 1, len / 3, len]);
+    let in_order = |a: &Row, b: &Row| (a.0, a.1, a.2).total_cmp(&(b.0, b.1, b.2));
+    let mut x = random(16, len, row);
+    let mut v = queue.upload(&x)?;
+    v.segmented_sort_by_key(&queue.upload(&ends)?, key)?;
+    ends.windows(2).for_each(|ends| x[ends[0]..ends[1]].sort_by(in_order));
+    assert_holds(&v, &x);
+    v.sort_by_key(key)?;
+    x.sort_by(in_order);
+    assert_holds(&v, &x);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! Binary searches.
 
+mod tree;
+
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -36,7 +38,8 @@ impl<T: Ordered> DeviceSlice<T> {
     /// floats as `total_cmp` has them. That is the number of lesser elements.
     ///
     /// If the slice is not sorted, each answer is an unspecified index up to its length. An empty slice
-    /// gives zeros. It needs no extra memory, and does not wait.
+    /// gives zeros. It needs no extra memory, and does not wait. Given many queries and the room, it first
+    /// builds an index of 4% of the slice.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -144,7 +147,7 @@ impl<T: Element> DeviceSlice<T> {
         queries: impl IndexedIterator<Item = Q>,
         cmp: impl Func<(T, Q), Output = Ordering>,
     ) -> Result<DeviceVec<usize>> {
-        queries.map(self.searcher(LOWER, &cmp)).collect()
+        tree::search(self, queries, func!(|element: T, x: Q| cmp(element, x).is_lt()))
     }
 
     /// As [`upper_bounds`](Self::upper_bounds), in the order that `cmp(element, query)` gives.
@@ -162,7 +165,7 @@ impl<T: Element> DeviceSlice<T> {
         queries: impl IndexedIterator<Item = Q>,
         cmp: impl Func<(T, Q), Output = Ordering>,
     ) -> Result<DeviceVec<usize>> {
-        queries.map(self.searcher(UPPER, &cmp)).collect()
+        tree::search(self, queries, func!(|element: T, x: Q| cmp(element, x).is_le()))
     }
 
     /// The index of the first element that fails `test`, given that none after it passes. The length

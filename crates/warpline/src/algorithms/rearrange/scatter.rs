@@ -3,7 +3,7 @@
 use crate::iter::{Enumerate, Producer, Section};
 use crate::lang::{Unchecked, Writer, cast};
 use crate::runtime::Fault;
-use crate::{DeviceIterator, DeviceSlice, Element, ErrorKind, Integer, Result, func};
+use crate::{DeviceIterator, DeviceSlice, Element, ErrorKind, Integer, Result, func, primitives};
 
 /// A scatter sorts its pairs if the slice is more than this many times as long as they are.
 const SPARSE_SHARE: usize = 64;
@@ -53,6 +53,9 @@ impl<T: Element> DeviceSlice<T> {
         self.queue().check_device(pairs.home())?;
         let span = pairs.span()?;
         let pairs = pairs.map(func!(|(index, value): (I, T)| (index as usize, value)));
+        if primitives::scatter_on_host(&pairs, self)?.is_some() {
+            return Ok(());
+        }
         if span < self.len() / SPARSE_SHARE || u32::try_from(span).is_err() {
             return self.scatter_sorted::<usize>(&pairs);
         }

@@ -99,6 +99,11 @@ pub(super) fn arg_extreme<T: Element>(
     compare: impl Func<(T, T), Output = Ordering>,
     better: Ordering,
 ) -> Result<Option<usize>> {
+    if !input.filters()
+        && let Some(index) = primitives::extreme_on_host(&input, &compare, better)?
+    {
+        return Ok(index);
+    }
     let pick = func!(|a: (usize, T), b: (usize, T)| {
         let order = compare(b.1, a.1);
         if order == better || (order.is_eq() && b.0 < a.0) { b } else { a }

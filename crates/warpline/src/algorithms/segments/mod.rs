@@ -1,41 +1,28 @@
 //! Reduces and scans the segments that a slice of offsets marks out.
 
+mod checked;
 mod sort;
 
+pub use self::checked::Segments;
+use self::checked::survey;
+pub(super) use self::checked::surveyed;
 use super::runs;
 use crate::iter::Dense;
 use crate::lang::Unchecked;
 use crate::primitives::{self, Offsets};
 use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, Error, ErrorKind, Func, Ordered, Queue,
-    Result, func,
+    DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Func, Ordered, Queue, Result, func,
 };
 
-/// Requires offsets that start at 0, never fall, and end at `len`. There is at least one. Waits.
-fn check_offsets(offsets: &DeviceSlice<usize>, len: usize) -> Result<()> {
-    let last = offsets.len() - 1;
-    let is_wrong = func!(|(i, (previous, offset)): (usize, (usize, usize))| {
-        offset < previous || offset > len || (i == 0 && offset != 0) || (i == last && offset != len)
-    });
-    let Some(i) = offsets.iter().with_previous().enumerate().position(is_wrong)? else {
-        return Ok(());
-    };
-    let (count, offset) = (offsets.len(), offsets.get(i)?);
-    let message = format!(
-        "offsets must rise from 0 to the length, {len}, but offset {i} of {count} is {offset}"
-    );
-    Err(Error::new(ErrorKind::InvalidInput, message))
-}
-
 /// Runs `work`, whose primitives check the offsets. If they are bad, the error names the first that is.
-pub(super) fn with_offsets<R>(
+fn with_offsets<R>(
     offsets: &DeviceSlice<usize>,
     queue: &Queue,
     len: usize,
     work: impl FnOnce(Offsets<'_>) -> Result<R>,
 ) -> Result<R> {
     work(Offsets::new(offsets, queue, len)?).map_err(|error| match error.kind() {
-        ErrorKind::InvalidInput => check_offsets(offsets, len).err().unwrap_or(error),
+        ErrorKind::InvalidInput => survey(offsets, len).err().unwrap_or(error),
         _ => error,
     })
 }

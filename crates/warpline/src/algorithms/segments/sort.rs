@@ -5,15 +5,16 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::{check_offsets, with_offsets};
+use super::surveyed;
 use crate::algorithms::natural;
-use crate::algorithms::sort::{directed, key_order};
+use crate::algorithms::sort::{Scope, directed, key_order};
 use crate::lang::Writer;
 use crate::primitives::{
     self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, MAX_SEGMENTED_ROWS, Offsets, Rows,
 };
 use crate::{
-    DeviceIterator, DeviceSlice, Element, Error, Func, IndexedIterator, Ordered, Result, func,
+    DeviceIterator, DeviceSlice, Element, Error, Func, IndexedIterator, Ordered, Queue, Result,
+    func,
 };
 
 /// From this length, a segment's own launches cost less than its elements' numbers would.
@@ -31,9 +32,10 @@ impl<T: Ordered> DeviceSlice<T> {
     /// has them. Stable. Segments may be empty.
     ///
     /// Offsets that do not rise from 0 to the length are `InvalidInput`. Then, or if it cannot get its
-    /// memory, nothing has moved. It waits for that check, except in a batch. Numbers get a radix sort,
+    /// memory, nothing has moved. It waits for that check, except in a batch or with
+    /// [`Segments`](crate::Segments). Numbers get a radix sort,
     /// which needs the data's size in extra memory, and under a byte for each element. Other
-    /// elements cost what [`segmented_sort_by`](Self::segmented_sort_by) does.
+    /// elements cost what [`segmented_sort_by_key`](Self::segmented_sort_by_key) does.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -47,19 +49,15 @@ impl<T: Ordered> DeviceSlice<T> {
     pub fn segmented_sort(&mut self, offsets: &DeviceSlice<usize>) -> Result<()> {
         let _call = self.queue().mark_call();
         if const { T::AS_SCALAR.is_none() } {
-            return self.segmented_sort_by(offsets, natural());
+            return self.segmented_sort_by_key(offsets, func!(|x: T| x));
         }
         if self.len() > MAX_SEGMENTED_ROWS {
-            return Segments::new(offsets, self)?.sort(self, &natural(), &Self::sort);
+            let checked = surveyed(offsets, self.queue(), self.len())?;
+            return Plan::new(offsets, checked, self.queue())?.sort(self, &natural(), &Self::sort);
         }
+        let (rows, offsets) = (Rows::keys(self.region()), self.for_sorting(offsets)?);
         // SAFETY: the order is that of `T`, and the slice is borrowed exclusively.
-        with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
-            primitives::sort_segments::<T, ()>(
-                Rows::keys(self.region()),
-                offsets,
-                key_order::<T>(false),
-            )
-        })
+        unsafe { primitives::sort_segments::<T, ()>(rows, offsets, key_order::<T>(false)) }
     }
 
     /// As [`segmented_sort`](Self::segmented_sort), and moves each of `values` with its key.
@@ -97,15 +95,51 @@ impl<T: Ordered> DeviceSlice<T> {
             return self.segmented_sort_pairs_by(values, offsets, directed(descending));
         }
         Error::check_lengths("keys and values", self.len(), values.len())?;
-        let rows = Rows::new(self.region(), values.region());
+        let (rows, offsets) =
+            (Rows::new(self.region(), values.region()), self.for_sorting(offsets)?);
         // SAFETY: the order is that of `T`, and both slices are equally long and borrowed exclusively.
-        with_offsets(offsets, self.queue(), self.len(), |offsets| unsafe {
-            primitives::sort_segments::<T, V>(rows, offsets, key_order::<T>(descending))
-        })
+        unsafe { primitives::sort_segments::<T, V>(rows, offsets, key_order::<T>(descending)) }
     }
 }
 
 impl<T: Element> DeviceSlice<T> {
+    /// The lengths choose a sort's kernels, and cost no more than the wait for a check. A batch does without.
+    fn for_sorting<'a>(&self, offsets: &'a DeviceSlice<usize>) -> Result<Offsets<'a>> {
+        match self.queue().is_batching() {
+            true => Offsets::new(offsets, self.queue(), self.len()),
+            false => surveyed(offsets, self.queue(), self.len()),
+        }
+    }
+
+    /// As [`segmented_sort`](Self::segmented_sort), in ascending order of `key`.
+    ///
+    /// It takes the radix sort where [`sort_by_key`](Self::sort_by_key) does, with the same extra memory.
+    /// Otherwise it costs what [`segmented_sort_by`](Self::segmented_sort_by) does.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let queue = Queue::global()?;
+    /// let mut v = queue.upload(&[-3, 1, 9, -2, 0])?;
+    /// v.segmented_sort_by_key(&queue.upload(&[0, 2, 5])?, func!(|x: i32| x.abs()))?;
+    /// assert_eq!(v.to_vec()?, [1, -3, 0, -2, 9]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn segmented_sort_by_key<K: Ordered>(
+        &mut self,
+        offsets: &DeviceSlice<usize>,
+        key: impl Func<(T,), Output = K>,
+    ) -> Result<()> {
+        let _call = self.queue().mark_call();
+        let within = Some(self.for_sorting(offsets)?);
+        if self.len() <= MAX_SEGMENTED_ROWS
+            && self.sort_by_digits(&key, Scope { within, descending: false })?
+        {
+            return Ok(());
+        }
+        self.segmented_sort_by(offsets, func!(|a: T, b: T| key(a).total_cmp(&key(b))))
+    }
+
     /// As [`segmented_sort`](Self::segmented_sort), in the order that `cmp` gives.
     ///
     /// If `cmp` is not a consistent order, or fails, the slice keeps its elements in an unspecified order.
@@ -128,17 +162,14 @@ impl<T: Element> DeviceSlice<T> {
         cmp: impl Func<(T, T), Output = Ordering>,
     ) -> Result<()> {
         let _call = self.queue().mark_call();
+        let checked = self.for_sorting(offsets)?;
         // SAFETY: the slice is borrowed exclusively.
-        let directly = |offsets: Offsets<'_>| unsafe {
-            primitives::merge_sort_on_host(self.region(), offsets, &cmp)
-        };
-        if size_of::<T>() <= MAX_MERGED_BYTES
-            && with_offsets(offsets, self.queue(), self.len(), directly)?
-        {
+        let directly = || unsafe { primitives::merge_sort_on_host(self.region(), checked, &cmp) };
+        if size_of::<T>() <= MAX_MERGED_BYTES && directly()? {
             return Ok(());
         }
         let sort_one = |segment: &mut Self| segment.sort_runs(&cmp, None, usize::MAX).map(drop);
-        Segments::new(offsets, self)?.sort(self, &cmp, &sort_one)
+        Plan::new(offsets, checked, self.queue())?.sort(self, &cmp, &sort_one)
     }
 
     /// As [`segmented_sort_pairs`](Self::segmented_sort_pairs), in the order that `cmp` gives. It
@@ -170,7 +201,7 @@ impl<T: Element> DeviceSlice<T> {
 }
 
 /// Offsets that rise from 0 to the length of their slice, or any if `reach` is at least that length.
-struct Segments<'a> {
+struct Plan<'a> {
     offsets: &'a DeviceSlice<usize>,
     /// The segments that are sorted one by one, longest first.
     long: Vec<(usize, usize)>,
@@ -178,19 +209,20 @@ struct Segments<'a> {
     reach: usize,
 }
 
-impl<'a> Segments<'a> {
-    fn new<T: Element>(offsets: &'a DeviceSlice<usize>, data: &DeviceSlice<T>) -> Result<Self> {
-        Offsets::new(offsets, data.queue(), data.len())?;
-        // A survey would wait. Without one, all elements are numbered, which is safe with any offsets.
-        if data.queue().is_batching() && i32::try_from(data.len()).is_ok() {
-            return Ok(Self { offsets, long: vec![], reach: data.len().max(TINY + 1) });
-        }
-        Self::survey(offsets, data.len())
-    }
-
-    fn survey(offsets: &'a DeviceSlice<usize>, len: usize) -> Result<Self> {
-        check_offsets(offsets, len)?;
+impl<'a> Plan<'a> {
+    fn new(offsets: &'a DeviceSlice<usize>, checked: Offsets<'_>, queue: &Queue) -> Result<Self> {
+        let (longest, is_known) = (checked.longest(), checked.lengths.is_some());
         let least_long = if offsets.len() <= FEW + 1 { 2 } else { LONG };
+        if is_known && longest < least_long {
+            return Ok(Self { offsets, long: vec![], reach: longest });
+        }
+        // Finding the long ones would wait. So all elements are numbered, which is safe with any offsets.
+        if queue.is_batching() && i32::try_from(longest).is_ok() {
+            return Ok(Self { offsets, long: vec![], reach: longest.max(TINY + 1) });
+        }
+        if !is_known {
+            surveyed(offsets, queue, longest)?;
+        }
         let segments = offsets.iter().with_previous();
         let lengths = segments.map(func!(|(start, end): (usize, usize)| {
             if end - start < least_long { (end - start, false) } else { (0, true) }

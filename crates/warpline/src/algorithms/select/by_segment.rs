@@ -1,10 +1,9 @@
 //! Picks the greatest elements of each segment.
 
-use crate::algorithms::overwrite::collect::trimmed;
 use crate::algorithms::pick::pick;
-use crate::algorithms::segments::with_offsets;
-use crate::primitives::{self, Offsets};
-use crate::runtime::Buffer;
+use crate::algorithms::segments::surveyed;
+use crate::primitives;
+use crate::runtime::Lengths;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Ordered, Result, func};
 
 impl<T: Ordered> DeviceSlice<T> {
@@ -13,9 +12,9 @@ impl<T: Ordered> DeviceSlice<T> {
     /// equal elements the first are chosen, and come first.
     ///
     /// Floats are ordered as `total_cmp` does, and the offsets are those of
-    /// [`segmented_sort`](Self::segmented_sort). It waits. With numbers and a `k` of up to 128, it
-    /// reads the data once and needs less than its size in extra memory. Otherwise it
-    /// sorts a copy, with 8 bytes more for each element.
+    /// [`segmented_sort`](Self::segmented_sort). It waits, unless they are [`Segments`](crate::Segments)
+    /// that each have `k` elements. With numbers and a `k` of up to 2,048 on NVIDIA, or 256 on most other devices, it needs 1% of the data
+    /// in extra memory. Otherwise it sorts a copy, with 8 bytes more for each element.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -34,46 +33,38 @@ impl<T: Ordered> DeviceSlice<T> {
         offsets: &DeviceSlice<usize>,
     ) -> Result<(DeviceVec<T>, DeviceVec<usize>, DeviceVec<usize>)> {
         let _call = self.queue().mark_call();
-        with_offsets(offsets, self.queue(), self.len(), |checked| {
-            // The range puts the result on this slice's queue.
-            let ends = self.queue().range(0..offsets.len()).zip(offsets.iter().with_previous());
+        let checked = surveyed(offsets, self.queue(), self.len())?;
+        let Lengths { count, shortest, .. } = checked.lengths.expect("a survey finds them");
+        // The range puts the result on this slice's queue.
+        let all = self.queue().range(0..offsets.len());
+        let (starts, total) = if shortest >= k {
+            (all.map(func!(|segment: usize| segment * k)).collect()?, count * k)
+        } else {
             let kept = func!(|(_, (start, end)): (usize, (usize, usize))| k.min(end - start));
-            let starts = ends.map(kept).inclusive_scan(func!(|a: usize, b: usize| a + b))?;
-            let indices = match self.best_of_each(k, checked, &starts)? {
-                Some(indices) => indices,
-                None => self.best_by_sorting(offsets, &starts)?,
-            };
-            // SAFETY: each index is one of this slice's, or zero if that is not empty.
-            Ok((unsafe { pick(self, &indices) }?, indices, starts))
-        })
-    }
-
-    fn best_of_each(
-        &self,
-        k: usize,
-        offsets: Offsets<'_>,
-        starts: &DeviceSlice<usize>,
-    ) -> Result<Option<DeviceVec<usize>>> {
-        let room = self.len().min(k.saturating_mul(offsets.segments()));
-        let best = Buffer::new(self.queue(), room, size_of::<usize>())?;
-        let regions = [starts.region(), best.region(room)];
-        // SAFETY: the starts are those sums, whose last is at most `room` if the offsets are good.
-        if !unsafe { primitives::top_of_segments(self, offsets, k, regions) }? {
-            return Ok(None);
+            let lengths = all.zip(offsets.iter().with_previous()).map(kept);
+            let starts = lengths.inclusive_scan(func!(|a: usize, b: usize| a + b))?;
+            let total = starts.get(count)?;
+            (starts, total)
+        };
+        // SAFETY: the starts are those sums.
+        let best = unsafe { primitives::top_of_segments(self, checked, k, (&starts, total)) }?;
+        if let Some((values, indices)) = best {
+            return Ok((values, indices, starts));
         }
-        let len = starts.get(offsets.segments())?.min(room);
-        // SAFETY: good offsets fill the buffer up to the last start, and bad ones all of it.
-        trimmed(unsafe { DeviceVec::from_buffer(best, len) }).map(Some)
+        let indices = self.best_by_sorting(offsets, &starts, total)?;
+        // SAFETY: each index is one of this slice's, or zero if that is not empty.
+        Ok((unsafe { pick(self, &indices) }?, indices, starts))
     }
 
     fn best_by_sorting(
         &self,
         offsets: &DeviceSlice<usize>,
         starts: &DeviceSlice<usize>,
+        total: usize,
     ) -> Result<DeviceVec<usize>> {
         let mut order = self.queue().range(0..self.len()).collect()?;
         self.try_clone()?.sort_segments_with(&mut order, offsets, true)?;
-        let places = self.queue().range(0..starts.get(starts.len() - 1)?);
+        let places = self.queue().range(0..total);
         let nexts = starts.upper_bounds(places)?;
         let source = func!(
             |(place, next): (usize, usize)| order[offsets[next - 1] + place - starts[next - 1]]

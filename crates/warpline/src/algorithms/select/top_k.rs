@@ -7,7 +7,9 @@ use super::rank::nth;
 use crate::algorithms::natural;
 use crate::algorithms::overwrite::collect::trimmed;
 use crate::algorithms::pick::pick;
-use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func};
+use crate::{
+    DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, func, primitives,
+};
 
 /// The fewest positions that are searched at once for the indices of a top k.
 const LEAST_SECTION: usize = 1 << 24;
@@ -25,7 +27,8 @@ impl<T: Ordered> DeviceSlice<T> {
     /// Floats are ordered as `total_cmp` does. It takes linear time and a sort of the result, or of
     /// under 1% of the elements. Up to 16,384 are sorted whole, in a copy, without waiting. With more it
     /// waits, and needs up to 1.1 times the data in extra memory, or 9 bytes an element up to 144 MiB.
-    /// Tuples and arrays that have many ties need up to 4.3 times the data.
+    /// Tuples and arrays that have many ties need up to 4.3 times the data. On a GPU, numbers and a small `k`
+    /// cost only what [`segmented_top_k`](Self::segmented_top_k) does for one segment, and no wait.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -53,6 +56,9 @@ impl<T: Ordered> DeviceSlice<T> {
         let k = k.min(self.len());
         if k == 0 {
             return Ok((self.queue().zeros(0)?, self.queue().zeros(0)?));
+        }
+        if let Some(best) = primitives::top_k(self, k, better.is_lt())? {
+            return Ok(best);
         }
         let mut indices = self.shortlist(k, better)?;
         // SAFETY: each index is one of this slice's, or zero, and the slice is not empty.

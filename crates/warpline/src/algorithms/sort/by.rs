@@ -2,11 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::key_order;
-use super::packed::{ByKey, try_packed};
+use super::Scope;
 use crate::algorithms::pick::pick;
 use crate::lang::Unchecked;
-use crate::primitives::{self, MAX_CARRIED_BYTES, MAX_MERGED_BYTES, Rows};
+use crate::primitives::{self, MAX_MERGED_BYTES, Rows};
 use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
@@ -30,10 +29,9 @@ impl<T: Element> DeviceSlice<T> {
 
     /// Sorts the elements in ascending order of `key`, with floats as `total_cmp` has them. Stable.
     ///
-    /// A key that is a number gets the radix sort. That needs extra memory for 1.1 times the data and
-    /// twice the keys, and 16 bytes an element more for elements of over 16 bytes. So does a key whose
-    /// scalars have up to 8 bytes together, if there is that much memory. Other keys cost what
-    /// [`sort_by`](Self::sort_by) does. It changes nothing if it cannot get its memory, and does not wait.
+    /// It needs at most 1.1 times the data in extra memory, changes nothing if it cannot get that, and does not
+    /// wait. Keys that [`sort`](Self::sort) gives a radix sort get one here too, if there is room for twice the
+    /// keys as well, or 25 bytes an element for keys of over 8. Elements of over 16 bytes add 16 to that.
     ///
     /// ```
     /// # use warpline::prelude::*;
@@ -43,13 +41,10 @@ impl<T: Element> DeviceSlice<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn sort_by_key<K: Ordered>(&mut self, key: impl Func<(T,), Output = K>) -> Result<()> {
-        if const { K::AS_SCALAR.is_some() } {
-            return self.iter().map(key).collect()?.carry(self);
+        if self.sort_by_digits(&key, Scope::whole(false))? {
+            return Ok(());
         }
-        match try_packed(ByKey(self, &key))? {
-            Some(()) => Ok(()),
-            None => self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b)))),
-        }
+        self.sort_by(func!(|a: T, b: T| key(a).total_cmp(&key(b))))
     }
 
     /// As [`sort_by`](Self::sort_by), and moves each of `values` with its key. Stable.
@@ -129,27 +124,5 @@ impl<T: Element> DeviceSlice<T> {
         // SAFETY: the indices are new.
         let run = unsafe { primitives::merge_sort::<usize, (), _>(keys, &cmp, least_run) }?;
         Ok((indices, run))
-    }
-}
-
-impl<K: Ordered> DeviceVec<K> {
-    /// Puts `elements` in the order of these keys, which are numbers and as many.
-    pub(super) fn carry<T: Element>(self, elements: &mut DeviceSlice<T>) -> Result<()> {
-        let order = key_order::<K>(false);
-        if const { size_of::<T>() <= MAX_CARRIED_BYTES } {
-            let rows = Rows::new(self.region(), elements.region());
-            // SAFETY: the order is that of the keys, which are owned, and the elements are borrowed
-            // exclusively.
-            return unsafe { primitives::sort_pairs::<K, T>(rows, order) };
-        }
-        let indices = elements.queue().range(0..elements.len()).collect()?;
-        // SAFETY: the order is that of the keys, and both vectors are owned.
-        unsafe {
-            primitives::sort_pairs::<K, usize>(Rows::new(self.region(), indices.region()), order)
-        }?;
-        drop(self);
-        // SAFETY: the indices are a permutation of the elements' own.
-        let sorted = unsafe { pick(elements, &indices) }?;
-        elements.copy_from(&sorted)
     }
 }

@@ -1,15 +1,19 @@
-//! Sorts in the elements' own order: short keys by their bits, and the others by comparison.
+//! Sorts in the elements' own order: by their bits, or else by comparison.
 
 mod bounded;
 mod by;
+mod digits;
 mod host_slice;
 mod packed;
+mod wide;
 
 use std::cmp::Ordering;
 
+pub(super) use self::digits::Scope;
 use self::packed::{Indices, Keys, Pairs, try_packed};
+use crate::algorithms::if_room;
 use crate::algorithms::pick::pick;
-use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, Rows};
+use crate::primitives::{self, KeyOrder, MAX_CARRIED_BYTES, Rows, order_of_halves};
 use crate::runtime::Region;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Error, Func, Ordered, Result, func};
 
@@ -27,8 +31,8 @@ impl<K: Ordered> DeviceSlice<K> {
     /// or last by its sign, and a computed one may have either: [`nans_last`](crate::math::nans_last) is
     /// a key that puts all last.
     ///
-    /// Numbers get a radix sort. So do tuples, arrays and structs whose scalars have up to 8 bytes
-    /// together, if there is memory for two copies. Others get the slower [`sort_by`](Self::sort_by).
+    /// Numbers get a radix sort. So do tuples, arrays and structs of up to 64 bytes, if there is memory
+    /// for two copies, or for one and 25 bytes an element if they have over 8. Others get the slower [`sort_by`](Self::sort_by).
     /// Equal elements have equal bits, so the sort is stable. It needs at most 1.1 times the data in
     /// extra memory, changes nothing if it cannot get that, and does not wait.
     ///
@@ -106,10 +110,70 @@ impl<K: Ordered> DeviceSlice<K> {
             if let Some(indices) = sorted {
                 return Ok(indices);
             }
-        } else if let Some(indices) = try_packed(Indices(self))? {
+        } else if let Some(indices) = self.argsort_columns()? {
             return Ok(indices);
         }
         Ok(self.sorted_with_indices(None, false)?.1)
+    }
+
+    fn argsort_columns(&self) -> Result<Option<DeviceVec<usize>>> {
+        if let Some(order) = order_of_halves(self, false) {
+            // SAFETY: the order is that of `K`.
+            return unsafe { primitives::argsort(self.region(), order) };
+        }
+        match try_packed(Indices(self))? {
+            None => self.order_of_wide(false),
+            packed => Ok(packed),
+        }
+    }
+
+    /// The indices in order, if the keys have over 8 bytes and a radix sort suits them.
+    fn order_of_wide(&self, descending: bool) -> Result<Option<DeviceVec<usize>>> {
+        if const { size_of::<K>() <= 8 } {
+            return Ok(None);
+        }
+        Ok(if_room(self.order_by_digits(&func!(|key: K| key), Scope::whole(descending)))?.flatten())
+    }
+
+    /// Radix sorts keys of several scalars. If it returns false, a sort by comparison must follow.
+    fn sort_columns(&mut self, descending: bool) -> Result<bool> {
+        if let Some(order) = order_of_halves(self, descending) {
+            // SAFETY: the order is that of `K`, and the slice is borrowed exclusively.
+            return unsafe { primitives::sort_keys(Rows::keys(self.region()), order) }
+                .map(|()| true);
+        }
+        if try_packed(Keys(self, descending))?.is_some() {
+            return Ok(true);
+        }
+        if const { size_of::<K>() <= 8 } {
+            return Ok(false);
+        }
+        self.sort_by_digits(&func!(|key: K| key), Scope::whole(descending))
+    }
+
+    /// The same, with as many values.
+    fn sort_columns_with<V: Element>(
+        &mut self,
+        values: &mut DeviceSlice<V>,
+        descending: bool,
+    ) -> Result<bool> {
+        if const { size_of::<K>() == 8 && size_of::<V>() <= MAX_CARRIED_BYTES }
+            && let Some(order) = order_of_halves(self, descending)
+        {
+            let rows = Rows::new(self.region(), values.region());
+            // SAFETY: the order is that of `K`, and both slices are borrowed exclusively.
+            return unsafe { primitives::sort_pairs::<u64, V>(rows, order) }.map(|()| true);
+        }
+        if try_packed(Pairs(self, values, descending))?.is_some() {
+            return Ok(true);
+        }
+        let Some(order) = self.order_of_wide(descending)? else { return Ok(false) };
+        // SAFETY: the indices are a permutation of those of both slices.
+        let sorted =
+            unsafe { pick(self, &order).and_then(|keys| Ok((keys, pick(values, &order)?))) };
+        let Some(sorted) = if_room(sorted)? else { return Ok(false) };
+        values.copy_from(&sorted.1)?;
+        self.copy_from(&sorted.0).map(|()| true)
     }
 
     /// With a `bound`, which is one `u64` on this slice's queue, it sorts only so many elements from
@@ -120,7 +184,7 @@ impl<K: Ordered> DeviceSlice<K> {
         descending: bool,
     ) -> Result<()> {
         if const { K::AS_SCALAR.is_none() } {
-            if bound.is_none() && try_packed(Keys(self, descending))?.is_some() {
+            if bound.is_none() && self.sort_columns(descending)? {
                 return Ok(());
             }
             return self.sort_runs(&directed(descending), bound, usize::MAX).map(drop);
@@ -138,7 +202,8 @@ impl<K: Ordered> DeviceSlice<K> {
         descending: bool,
     ) -> Result<()> {
         if const { K::AS_SCALAR.is_none() } {
-            if bound.is_none() && try_packed(Pairs(self, values, descending))?.is_some() {
+            Error::check_lengths("keys and values", self.len(), values.len())?;
+            if bound.is_none() && self.sort_columns_with(values, descending)? {
                 return Ok(());
             }
             return self.sort_rows(values, &directed(descending), bound);

@@ -1,9 +1,8 @@
 //! Gives the radix sorts the keys of several scalars that fit a word, by packing a copy of them.
 
+use crate::algorithms::if_room;
 use crate::primitives::Columns;
-use crate::{
-    DeviceIterator, DeviceSlice, DeviceVec, Element, ErrorKind, Func, Integer, Ordered, Result,
-};
+use crate::{DeviceIterator, DeviceSlice, DeviceVec, Element, Integer, Ordered, Result};
 
 /// A sort that takes its keys as words, and changes nothing if it cannot get its memory.
 pub(super) trait OnWords<K: Ordered> {
@@ -21,10 +20,7 @@ pub(super) fn try_packed<K: Ordered, S: OnWords<K>>(mut sort: S) -> Result<Optio
     } else {
         None
     };
-    match outcome {
-        Some(Err(error)) if error.kind() == ErrorKind::OutOfMemory => Ok(None),
-        outcome => outcome.transpose(),
-    }
+    Ok(if_room(outcome.transpose())?.flatten())
 }
 
 /// Has `sort` order the words of `keys`, and then makes keys of them again.
@@ -72,16 +68,5 @@ impl<K: Ordered> OnWords<K> for Indices<'_, K> {
 
     fn run<W: Integer>(&mut self, columns: Columns<K, W>) -> Result<DeviceVec<usize>> {
         self.0.iter().map(&columns).collect()?.argsort()
-    }
-}
-
-pub(super) struct ByKey<'a, T, F>(pub &'a mut DeviceSlice<T>, pub &'a F);
-
-impl<T: Element, K: Ordered, F: Func<(T,), Output = K>> OnWords<K> for ByKey<'_, T, F> {
-    type Output = ();
-
-    fn run<W: Integer>(&mut self, columns: Columns<K, W>) -> Result<()> {
-        let Self(elements, key) = self;
-        elements.iter().map(*key).map(&columns).collect()?.carry(elements)
     }
 }

@@ -3,12 +3,11 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
+use super::shared::host::each_chunk;
 use super::shared::new_unit;
 use super::tuning::{COUNT_THREADS, MAP_LANES};
-use crate::runtime::{Bindings, Buffer, Entry, Fault, Program, Region, Session};
-use crate::{DeviceSlice, DeviceVec, Error, ErrorKind, Queue, Result};
+use crate::runtime::{Bindings, Entry, Fault, Lengths, Program, Region, Session};
+use crate::{BoundedVec, DeviceSlice, DeviceVec, Error, ErrorKind, Queue, Result};
 
 pub(super) const SEARCH: &str = include_str!("search.h");
 
@@ -25,6 +24,10 @@ pub(super) enum Marks<'a> {
 pub(crate) struct Offsets<'a> {
     pub(super) region: Region<'a>,
     pub(super) len: usize,
+    /// Set if the offsets are known to be good.
+    pub(crate) lengths: Option<Lengths>,
+    /// A `u64`. If there is one, only so many of the offsets count, which may be none.
+    pub(super) bound: Option<Region<'a>>,
 }
 
 impl<'a> Offsets<'a> {
@@ -36,7 +39,47 @@ impl<'a> Offsets<'a> {
                 format!("offsets must rise from 0 to the length, {len}, but there are none");
             return Err(Error::new(ErrorKind::InvalidInput, message));
         }
-        Ok(Self { region: offsets.region(), len })
+        let region = offsets.region();
+        let is_all = |known: &Lengths| known.count + 1 == region.len;
+        let lengths = region.buffer.segments.get().copied().filter(is_all);
+        if let Some(Lengths { total, .. }) = lengths.filter(|known| known.total != len) {
+            let message = format!("the segments hold {total} elements, but there are {len}");
+            return Err(Error::new(ErrorKind::InvalidInput, message));
+        }
+        Ok(Self { region, len, lengths, bound: None })
+    }
+
+    /// # Safety
+    ///
+    /// The offsets are good, and have these lengths.
+    pub(crate) unsafe fn knowing(self, lengths: Lengths) -> Self {
+        Self { lengths: Some(lengths), ..self }
+    }
+
+    /// Offsets that only a radix sort can take. If there are none, it does nothing.
+    ///
+    /// # Safety
+    ///
+    /// Any that there are rise from 0 to `len`, by at most `longest` at a time.
+    pub(crate) unsafe fn bounded(
+        offsets: &'a BoundedVec<usize>,
+        len: usize,
+        longest: usize,
+    ) -> Self {
+        let [region, bound] = offsets.regions();
+        let region = Region { len: offsets.len_on_host().unwrap_or(region.len), ..region };
+        let lengths = Some(Lengths { count: len, total: len, shortest: 0, longest });
+        Self { region, len, lengths, bound: Some(bound) }
+    }
+
+    /// No segment is longer.
+    pub(crate) fn longest(self) -> usize {
+        self.lengths.map_or(self.len, |lengths| lengths.longest)
+    }
+
+    /// Binds `REGION(offsets), REGION(bound)`.
+    pub(super) fn bind(self, args: &mut Bindings<'a>) {
+        args.region(self.region).region(self.bound.unwrap_or(Region { len: 0, ..self.region }));
     }
 
     pub(crate) fn segments(self) -> usize {
@@ -72,9 +115,14 @@ impl<'a> Offsets<'a> {
         // SAFETY: the caller's promise, and the region is that of a borrowed slice.
         let offsets: &[usize] =
             unsafe { std::slice::from_raw_parts(self.region.host_ptr(), self.region.len) };
-        let falls = || offsets.par_windows(2).with_min_len(1 << 14).position_first(|w| w[1] < w[0]);
+        if self.lengths.is_some() {
+            return Ok(offsets);
+        }
+        let falls = each_chunk(self.segments(), &|_, mut steps| {
+            steps.find(|&i| offsets[i + 1] < offsets[i])
+        })?;
         let wrong = match offsets[0] {
-            0 => falls().map(|before| before + 1),
+            0 => falls.into_iter().flatten().next().map(|before| before + 1),
             _ => Some(0),
         };
         let Some(index) =
@@ -90,7 +138,7 @@ impl<'a> Offsets<'a> {
     pub(super) fn program(session: &Session<'_>) -> Result<Arc<Program>> {
         session.program(TypeId::of::<Offsets<'static>>(), &|profile| {
             let (mut unit, lanes) = (new_unit(profile), MAP_LANES.lanes(profile));
-            (unit.can_fault, unit.may_overlap) = (true, true);
+            unit.may_overlap = true;
             unit.define("LANES", lanes);
             unit.append(include_str!("offsets.cl"));
             let entry = Entry { name: "check_offsets", lanes, tile: lanes, local_bytes: 0 };
@@ -98,28 +146,16 @@ impl<'a> Offsets<'a> {
         })
     }
 
-    /// Queues the check. Returns its verdict: a `u32` that is zero if the offsets are good.
+    /// Queues the check, unless it has nothing to find or to mark. Later kernels of the session find its
+    /// verdict in `signals->has_bad_offsets`.
     pub(super) fn launch_check(
         self,
         session: &mut Session<'_>,
         program: &Program,
         marks: Marks<'_>,
-    ) -> Result<Buffer> {
-        let verdict = session.scratch(1, 4)?;
-        // SAFETY: the buffer is new, and holds only an integer.
-        unsafe { verdict.region(1).fill_bytes(0, 4) }?;
-        self.launch_check_into(session, program, marks, &verdict).map(|()| verdict)
-    }
-
-    /// The same, for a verdict that is the first word of a buffer, and zero so far.
-    pub(super) fn launch_check_into(
-        self,
-        session: &mut Session<'_>,
-        program: &Program,
-        marks: Marks<'_>,
-        verdict: &Buffer,
     ) -> Result<()> {
         let (kind, marks) = match marks {
+            Marks::None if self.lengths.is_some() => return Ok(()),
             Marks::None => (0, self.region),
             Marks::Bits(marks) => (1, marks),
             Marks::Bytes(marks) => (2, marks),
@@ -128,8 +164,13 @@ impl<'a> Offsets<'a> {
         let most_groups = 8 * profile.units * COUNT_THREADS.groups(profile, lanes);
         let groups = self.region.len.div_ceil(lanes).min(most_groups);
         let mut args = Bindings::new();
-        args.region(self.region).region(marks).buffer(verdict).size(self.len).word(kind);
+        self.bind(&mut args);
+        args.region(marks).size(self.len).word(kind);
         // SAFETY: the kernel reads only the offsets, and marks only positions below `len`.
-        unsafe { session.launch(program, 0, groups, &args, &Bindings::default()) }
+        unsafe { session.launch(program, 0, groups, &args, &Bindings::default()) }?;
+        if self.lengths.is_none() {
+            session.expect_fault();
+        }
+        Ok(())
     }
 }

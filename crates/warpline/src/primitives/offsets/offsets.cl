@@ -1,18 +1,19 @@
 // Checks that offsets rise from 0 to n, and marks the positions at which segments start.
 //
-// A fault may be reported only after later kernels have run, so those must first read the verdict.
+// A fault may be reported only after later kernels have run, so those must first read has_bad_offsets.
 
 #define NO_MARKS 0
 #define MARK_BITS 1
 #define MARK_BYTES 2
 
-KERNEL(LANES, 1) check_offsets(REGION(offsets), REGION(marks), GLOBAL u32* is_bad, u64 n, u64 kind, KERNEL_PARAMS) {
+KERNEL(LANES, 1) check_offsets(REGION(offsets), REGION(bound), REGION(marks), u64 n, u64 kind, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
+  offsets_len = BOUNDED(offsets_len);
   for (u64 i = (u64)GROUP * LANES + LANE; i < offsets_len; i += (u64)GROUPS * LANES) {
     u64 offset = offsets[i], previous = offsets[i - (i > 0)];
     if (offset < previous || offset > n || (i == 0 && offset != 0) || (i == offsets_len - 1 && offset != n)) {
-      or_atomic(is_bad, 1u);
+      or_atomic(&signals->has_bad_offsets, 1u);
       record_fault(signals, FAULT_OFFSETS, i, offset);
     } else if (offset < n && (i == 0 || offset > previous)) {
       if (kind == MARK_BITS) or_atomic(REGION_START(u32, marks) + offset / 32, 1u << offset % 32);

@@ -103,10 +103,10 @@ fn launch(
     let ranges = input.len.div_ceil(range_len);
     let (partials, owners) =
         (session.scratch(2 * ranges, item_bytes)?, session.scratch(ranges, 8)?);
-    let verdict = offsets.launch_check(&mut session, &check, Marks::None)?;
+    offsets.launch_check(&mut session, &check, Marks::None)?;
 
     let mut args = Bindings::new();
-    args.region(totals).region(offsets.region).buffer(&verdict).buffer(&partials).buffer(&owners);
+    args.region(totals).region(offsets.region).buffer(&partials).buffer(&owners);
     args.size(input.len).size(range_len).size(ranges);
     let joiners = ranges.div_ceil(lanes).max(totals.len.div_ceil(lanes).min(8 * most_groups));
     // SAFETY: the kernels trust the offsets only after their verdict. Then each range has two partial
@@ -115,5 +115,6 @@ fn launch(
         session.launch(&program, REDUCE, ranges.div_ceil(warps), &args, &input.captured)?;
         session.launch(&program, JOIN, joiners, &args, &input.captured)?;
     }
-    session.finish()
+    // SAFETY: the join posts the offsets' verdict, and nothing else can fault.
+    if program.can_fault() { session.finish() } else { unsafe { session.finish_by_verdict() } }
 }

@@ -10,7 +10,7 @@
 #define RUN_SLOTS PADDED(WARP_TILE)
 
 #define SEGMENT_PARAMS                                                                          \
-  REGION(totals), REGION(offsets), GLOBAL const u32* is_bad, GLOBAL Item* heads, GLOBAL u64* owners, \
+  REGION(totals), REGION(offsets), GLOBAL Item* heads, GLOBAL u64* owners,                     \
   u64 n, u64 range_len, u64 ranges,
 
 typedef struct { Item slots[WARPS * RUN_SLOTS]; } Runs;
@@ -63,7 +63,7 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
   LOCAL Item* run = runs->slots + WARP_INDEX * RUN_SLOTS;
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   const u64 range = (u64)GROUP * WARPS + WARP_INDEX, first = range * range_len, end = LESSER(first + range_len, n);
-  if (range >= ranges || *is_bad) return;
+  if (range >= ranges || signals->has_bad_offsets) return;
   u64 s = segment_at(offsets, 0, totals_len, first);
   if (WARP_LANE == 0) owners[range] = owner_of_range(offsets, s, first, end);
 
@@ -72,13 +72,13 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
   for (u64 at = first; at < end; at += WARP_TILE) {
     const u64 run_end = LESSER(at + WARP_TILE, end);
     const Share share = share_of_run(at / WARP_TILE, n);
+    u64 own = LESSER(s + WARP_LANE, totals_len), start = offsets[own], stop = offsets[LESSER(own + 1, totals_len)];
     if (can_read_whole(c, at + WARP_TILE, n)) stage_run(c, run, share, true); else stage_run(c, run, share, false);
     barrier_warp();
 
     // Each lane takes a segment, until one reaches the run's end.
     Mask reaching = 0;
     for (u32 idle = 0; reaching == 0;) {
-      u64 own = LESSER(s + WARP_LANE, totals_len), start = offsets[own], stop = offsets[LESSER(own + 1, totals_len)];
       u32 from = (u32)(LESSER(GREATER(start, at), run_end) - at), to = (u32)(LESSER(stop, run_end) - at);
       Item total = open;
       reduce_pieces(c, run, from, to, &total);
@@ -94,6 +94,7 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
       // A search passes over a long row of empty segments.
       idle = ballot(to > from) ? 0 : idle + 1;
       if (idle > 8 && !reaching) s = segment_at(offsets, s, totals_len, offsets[s]);
+      if (!reaching) own = LESSER(s + WARP_LANE, totals_len), start = offsets[own], stop = offsets[LESSER(own + 1, totals_len)];
     }
     barrier_warp();
   }
@@ -115,7 +116,8 @@ KERNEL(LANES, 1) join_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   GLOBAL Item* totals = REGION_START(Item, totals);
   const u64 range = (u64)GROUP * LANES + LANE;
-  const bool has_bad_offsets = *is_bad;
+  const bool has_bad_offsets = signals->has_bad_offsets;
+  if (range == 0) *(GLOBAL u32*)mailbox = has_bad_offsets;
   for (u64 s = range; s < totals_len; s += (u64)GROUPS * LANES) {
     if (has_bad_offsets || offsets[s] == offsets[s + 1]) totals[s] = INIT;
   }

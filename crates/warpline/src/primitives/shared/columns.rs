@@ -1,4 +1,4 @@
-//! Packs a key of several short scalars into one word that sorts as the key does.
+//! Turns a key of several scalars into unsigned words that sort as the key does.
 
 use std::fmt::Write;
 use std::marker::PhantomData;
@@ -8,15 +8,35 @@ use super::KeyOrder;
 use crate::element::{Layout, Scalar};
 use crate::lang::{Callable, Unit};
 use crate::layout::Kind;
-use crate::runtime::Bindings;
-use crate::{Func, Integer, Ordered};
+use crate::runtime::{Bindings, Region};
+use crate::{DeviceSlice, Element, Func, Ordered};
 
-/// One scalar of a key. Its rank lies `shift` bits up in the word.
+/// One scalar of a key, or half of one with 128 bits. Its rank lies `shift` bits up in the word `word`.
 #[derive(Clone, Copy)]
 struct Column {
     offset: usize,
     order: KeyOrder,
+    word: usize,
     shift: usize,
+}
+
+/// The scalars of `K` from the most significant. One shares the word of the one before if they fit, and
+/// both have at most `shared_bytes`.
+fn columns_of<K: Ordered>(descending: bool, shared_bytes: usize) -> Option<Vec<Column>> {
+    let mut columns = Vec::new();
+    add_columns(&K::layout(), 0, descending, &mut columns)?;
+    for at in 1..columns.len() {
+        let (word, bytes) = (columns[at - 1].word, columns[at].order.bytes);
+        let mut earlier =
+            Vec::from_iter(columns[..at].iter_mut().filter(|column| column.word == word));
+        let shares = earlier.iter().map(|column| column.order.bytes).sum::<usize>() + bytes <= 8
+            && earlier[0].order.bytes.max(bytes) <= shared_bytes;
+        if shares {
+            earlier.iter_mut().for_each(|column| column.shift += 8 * bytes);
+        }
+        columns[at].word = word + usize::from(!shares);
+    }
+    Some(columns)
 }
 
 /// Adds the scalars from the most significant. `None` if one cannot be read as an aligned word, or if
@@ -27,19 +47,27 @@ fn add_columns(
     descending: bool,
     columns: &mut Vec<Column>,
 ) -> Option<()> {
-    let mut add = |scalar: Scalar, size: usize| {
-        let order = (size <= 8 && offset.is_multiple_of(size))
-            .then(|| KeyOrder::new(scalar, descending))?;
-        columns.iter_mut().for_each(|column| column.shift += 8 * size);
-        columns.push(Column { offset, order, shift: 0 });
-        Some(())
+    let mut add = |scalar: Scalar, offset: usize| {
+        let order = KeyOrder::new(scalar, descending);
+        offset
+            .is_multiple_of(order.bytes)
+            .then(|| columns.push(Column { offset, order, word: 0, shift: 0 }))
     };
     match layout {
-        Layout::Scalar(scalar) => add(*scalar, layout.size()),
+        Layout::Scalar(scalar) if layout.size() == 16 => {
+            let high = if matches!(scalar, Scalar::Signed(_)) {
+                Scalar::Signed(8)
+            } else {
+                Scalar::Unsigned(8)
+            };
+            let low = if cfg!(target_endian = "big") { 8 } else { 0 };
+            add(high, offset + 8 - low).and(add(Scalar::Unsigned(8), offset + low))
+        }
+        Layout::Scalar(scalar) => add(*scalar, offset),
         Layout::Enum { tag, variants, .. }
             if variants.iter().all(|(_, fields)| fields.is_empty()) =>
         {
-            add(*tag, Layout::Scalar(*tag).size())
+            add_columns(&Layout::Scalar(*tag), offset, descending, columns)
         }
         Layout::Array(lane, len) => (0..*len)
             .try_for_each(|k| add_columns(lane, offset + k * lane.size(), descending, columns)),
@@ -50,19 +78,43 @@ fn add_columns(
     }
 }
 
-/// A closure from a key to its word, or with `BACK` from the word to the key. `W` is `u32` or `u64`.
+/// The order in which the kernels sort `keys` as they are, if those are two aligned numbers of 4 bytes.
+pub(crate) fn order_of_halves<K: Ordered>(
+    keys: &DeviceSlice<K>,
+    descending: bool,
+) -> Option<KeyOrder> {
+    // Only a block of the pool is known to be aligned.
+    let Region { buffer, offset, .. } = keys.region();
+    let is_aligned = buffer.capacity() > 0 && offset.is_multiple_of(8);
+    if size_of::<K>() != 8 || !is_aligned || keys.on_host().is_some() || cfg!(target_endian = "big")
+    {
+        return None;
+    }
+    let [first, second] = columns_of::<K>(descending, 8)?[..] else { return None };
+    (first.offset == 0 && first.order.bytes == 4 && second.order.bytes == 4)
+        .then(|| KeyOrder::of_halves(first.order, second.order))
+}
+
+/// A closure from a key to its words, or with `BACK` from those to the key. `W` is a `u32`, a `u64` or an
+/// array of `u64`.
 pub(crate) struct Columns<K, W, const BACK: bool = false> {
     columns: Vec<Column>,
     types: PhantomData<fn(K, W)>,
 }
 
-impl<K: Ordered, W: Integer> Columns<K, W> {
-    /// `None` if the key's scalars do not fit the word.
+impl<K: Ordered, W: Element> Columns<K, W> {
+    /// `None` if the key's scalars do not fit. In an array, only those of 1 or 2 bytes share a word.
     pub(crate) fn new() -> Option<Self> {
-        let mut columns = Vec::new();
-        add_columns(&K::layout(), 0, false, &mut columns)?;
-        let bytes: usize = columns.iter().map(|column| column.order.bytes).sum();
-        (bytes <= size_of::<W>()).then_some(Self { columns, types: PhantomData })
+        let columns = columns_of::<K>(false, if size_of::<W>() > 8 { 2 } else { 8 })?;
+        let fits = |column: &Column| {
+            8 * column.word + column.shift / 8 + column.order.bytes <= size_of::<W>()
+        };
+        columns.iter().all(fits).then_some(Self { columns, types: PhantomData })
+    }
+
+    /// The bytes in the key's scalars.
+    pub(crate) fn bytes(&self) -> usize {
+        self.columns.iter().map(|column| column.order.bytes).sum()
     }
 
     /// # Safety
@@ -73,18 +125,21 @@ impl<K: Ordered, W: Integer> Columns<K, W> {
     }
 }
 
-impl<K: Ordered, W: Integer, const BACK: bool> Columns<K, W, BACK> {
+impl<K: Ordered, W: Element, const BACK: bool> Columns<K, W, BACK> {
     fn write(&self, unit: &mut Unit) -> String {
         let (key, word, name) = (unit.type_of::<K>(), unit.type_of::<W>(), unit.fresh("columns"));
         let mut text = match BACK {
-            false => format!("INLINE {word} {name}(Ctx* c, {key} key) {{\n  u64 word = 0, bits;\n"),
+            false => format!(
+                "INLINE {word} {name}(Ctx* c, {key} key) {{\n  u64 bits;\n  {word} word = {{0}};\n"
+            ),
             true => format!("INLINE {key} {name}(Ctx* c, {word} word) {{\n  u64 bits;\n"),
         };
         let views = [1, 2, 4, 8]
             .map(|size| format!("u{} by{size}[{}]; ", 8 * size, size_of::<K>().div_ceil(size)));
         let _ = writeln!(text, "  union {{ {}{key} key; }} view = {{{{0}}}};", views.concat());
         text += if BACK { "" } else { "  view.key = key;\n" };
-        for &Column { offset, order, shift } in &self.columns {
+        for &Column { offset, order, word, shift } in &self.columns {
+            let word = if size_of::<W>() > 8 { format!("word.e[{word}]") } else { "word".into() };
             let (size, flip) = (order.bytes, order.flip);
             let scalar = format!("view.by{size}[{}]", offset / size);
             let flipped = format!(
@@ -95,11 +150,11 @@ impl<K: Ordered, W: Integer, const BACK: bool> Columns<K, W, BACK> {
             let _ = match BACK {
                 false => writeln!(
                     text,
-                    "  bits = {scalar}, word |= ({flipped} ^ (u64){flip:#x}) << {shift};"
+                    "  bits = {scalar}, {word} |= ({flipped} ^ (u64){flip:#x}) << {shift};"
                 ),
                 true => writeln!(
                     text,
-                    "  bits = word >> {shift} ^ (u64){flip:#x}, {scalar} = {flipped};"
+                    "  bits = (u64){word} >> {shift} ^ (u64){flip:#x}, {scalar} = {flipped};"
                 ),
             };
         }
@@ -142,19 +197,22 @@ unsafe fn write(to: *mut u8, bytes: usize, bits: u64) {
     }
 }
 
-impl<K: Ordered, W: Integer> Callable<(K,)> for Columns<K, W> {
+impl<K: Ordered, W: Element> Callable<(K,)> for Columns<K, W> {
     type Return = W;
 
     #[inline(always)]
     unsafe fn call(&self, (key,): (K,)) -> W {
-        let (start, mut word) = ((&raw const key).cast::<u8>(), MaybeUninit::<W>::uninit());
-        // SAFETY: each column is a scalar of the key, and any bits are an integer.
+        let (start, mut words) = ((&raw const key).cast::<u8>(), MaybeUninit::<W>::zeroed());
+        // SAFETY: each column is a scalar of the key and has a word, and any bits are such words.
         unsafe {
-            let ranks = self.columns.iter().map(|&Column { offset, order, shift }| {
-                order.encode(read(start.add(offset), order.bytes), 8 * order.bytes as u32) << shift
-            });
-            write(word.as_mut_ptr().cast(), size_of::<W>(), ranks.sum());
-            word.assume_init()
+            for &Column { offset, order, word, shift } in &self.columns {
+                let rank =
+                    order.encode(read(start.add(offset), order.bytes), 8 * order.bytes as u32);
+                let (to, bytes) =
+                    (words.as_mut_ptr().cast::<u8>().add(8 * word), size_of::<W>().min(8));
+                write(to, bytes, read(to, bytes) | rank << shift);
+            }
+            words.assume_init()
         }
     }
 
@@ -165,11 +223,11 @@ impl<K: Ordered, W: Integer> Callable<(K,)> for Columns<K, W> {
     }
 }
 
-impl<K: Ordered, W: Integer> Func<(K,)> for Columns<K, W> {
+impl<K: Ordered, W: Element> Func<(K,)> for Columns<K, W> {
     type Output = W;
 }
 
-impl<K: Ordered, W: Integer> Callable<(W,)> for Columns<K, W, true> {
+impl<K: Ordered, W: Element> Callable<(W,)> for Columns<K, W, true> {
     type Return = K;
 
     #[inline(always)]
@@ -177,9 +235,10 @@ impl<K: Ordered, W: Integer> Callable<(W,)> for Columns<K, W, true> {
         let mut key = MaybeUninit::<K>::uninit();
         // SAFETY: the columns are all scalars of the key, and get the bits that they had in a key.
         unsafe {
-            let word = read((&raw const word).cast(), size_of::<W>());
-            for &Column { offset, order, shift } in &self.columns {
-                let bits = word >> shift ^ order.flip;
+            for &Column { offset, order, word: at, shift } in &self.columns {
+                let bits = read((&raw const word).cast::<u8>().add(8 * at), size_of::<W>().min(8))
+                    >> shift
+                    ^ order.flip;
                 let negative = (bits >> (8 * order.bytes - 1) & 1).wrapping_neg();
                 write(
                     key.as_mut_ptr().cast::<u8>().add(offset),
@@ -198,6 +257,6 @@ impl<K: Ordered, W: Integer> Callable<(W,)> for Columns<K, W, true> {
     }
 }
 
-impl<K: Ordered, W: Integer> Func<(W,)> for Columns<K, W, true> {
+impl<K: Ordered, W: Element> Func<(W,)> for Columns<K, W, true> {
     type Output = K;
 }

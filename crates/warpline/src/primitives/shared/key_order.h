@@ -12,13 +12,24 @@ INLINE Order make_order(u64 flip, u64 flip_negative) {
   return order;
 }
 
+#if HAS_HALVES
+#define HIGH_FIRST(bits) ((bits) << 32 | (bits) >> 32)
+
+INLINE Rank flip_if_negative(Order order, Rank bits) {
+  Rank signs = (Rank)(u32)((i32)(bits >> 32) >> 31) << 32 | (u32)((i32)bits >> 31);
+  return bits ^ (signs & order.flip_negative);
+}
+#else
+#define HIGH_FIRST(bits) (bits)
+
 INLINE Rank flip_if_negative(Order order, Rank bits) {
   SignedRank sign = (SignedRank)(bits << (8 * sizeof(Rank) - KEY_BITS)) >> (8 * sizeof(Rank) - 1);
   return bits ^ ((Rank)sign & order.flip_negative);
 }
+#endif
 
-INLINE Rank rank_of(Order order, Key key) { return flip_if_negative(order, key) ^ order.flip; }
-INLINE Key key_of(Order order, Rank rank) { return (Key)flip_if_negative(order, rank ^ order.flip); }
+INLINE Rank rank_of(Order order, Key key) { return flip_if_negative(order, HIGH_FIRST(key)) ^ order.flip; }
+INLINE Key key_of(Order order, Rank rank) { return (Key)HIGH_FIRST(flip_if_negative(order, rank ^ order.flip)); }
 
 // Gathers bits from many lanes in two words, since 64-bit atomics are optional in OpenCL.
 #define OR_INTO(words, rank)                                          \

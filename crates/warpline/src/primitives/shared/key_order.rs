@@ -14,6 +14,9 @@ pub(crate) struct KeyOrder {
     pub(super) flip: u64,
     /// Also flipped in keys whose top bit is set. The top bit is not among them.
     pub(super) flip_negative: u64,
+    /// Whether a key is two numbers of 4 bytes, and the first decides. Both flips are then for its rank, whose
+    /// high half is that number, and each half has a top bit.
+    has_halves: bool,
 }
 
 impl KeyOrder {
@@ -30,11 +33,28 @@ impl KeyOrder {
             bytes,
             flip: if descending { flip ^ (sign | (sign - 1)) } else { flip },
             flip_negative,
+            has_halves: false,
         }
     }
 
+    /// The order of two 4-byte numbers in a row, which only the kernels know.
+    pub(super) fn of_halves(first: Self, second: Self) -> Self {
+        Self {
+            bytes: 8,
+            flip: first.flip << 32 | second.flip,
+            flip_negative: first.flip_negative << 32 | second.flip_negative,
+            has_halves: true,
+        }
+    }
+
+    /// Whether its top bits are an exponent.
     pub(in crate::primitives) fn is_float(self) -> bool {
-        self.flip_negative != 0
+        self.flip_negative >> (8 * self.bytes - 2) != 0
+    }
+
+    /// How many of the top 32 bits follow the exponent, if the keys of this variant are floats.
+    pub(in crate::primitives) fn fraction_bits(self) -> usize {
+        if self.bytes == 8 && !self.has_halves { 20 } else { 23 }
     }
 
     /// Tells this width of key, with `T`, from all others.
@@ -43,6 +63,7 @@ impl KeyOrder {
             1 => TypeId::of::<(u8, T)>(),
             2 => TypeId::of::<(u16, T)>(),
             4 => TypeId::of::<(u32, T)>(),
+            _ if self.has_halves => TypeId::of::<([u32; 2], T)>(),
             _ => TypeId::of::<(u64, T)>(),
         }
     }
@@ -57,6 +78,7 @@ impl KeyOrder {
     pub(in crate::primitives) fn declare(self, unit: &mut Unit) {
         let bits = 8 * self.bytes;
         unit.define("KEY_BITS", bits);
+        unit.define("HAS_HALVES", u8::from(self.has_halves));
         unit.append(&format!(
             "typedef u{bits} Key;\ntypedef u{0} Rank;\ntypedef i{0} SignedRank;",
             bits.max(32)

@@ -12,7 +12,7 @@ mod stack;
 mod tiled;
 
 pub(super) use chain::Chain;
-pub(crate) use columns::Columns;
+pub(crate) use columns::{Columns, order_of_halves};
 pub(crate) use key_order::KeyOrder;
 pub(super) use network::declare_windows;
 pub(super) use rank::Pairs;

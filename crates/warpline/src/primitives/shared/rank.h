@@ -11,7 +11,9 @@
 #define TEAMS (LANES / TEAM)
 #define TILE (LANES * ITEMS)
 #define DIGITS_EACH CEILING(RADIX, LANES)
+#ifndef DIGIT_OF
 #define DIGIT_OF(rank) ((u32)((rank) >> shift) % RADIX)
+#endif
 #if DIGITS_EACH > 8
 #define FOR_DIGITS ROLLED for
 #else

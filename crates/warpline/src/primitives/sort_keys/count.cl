@@ -1,12 +1,15 @@
 // Counts the top digit that may vary in each segment, and finds which bits do vary. Given a fence,
 // the last group to count a part of a segment plans that segment. Otherwise plan_segments does.
+//
+// count_ahead can take the first round's place. It also counts finer digits, from counts[MAX_BINS] on. If none
+// has over CAPACITY keys, those are the second round's counts, which then need not read the keys.
 
 #define COUNT_WARPS (COUNT_LANES / WARP)
 #define SAMPLES 256u
 
 typedef struct {
   u32 bins[MAX_BINS], map[MAPS ? MAX_BINS : 1];
-  u32 varies[2], is_last, needs_bits, filled, fullest;
+  u32 varies[2], is_last, needs_bits, filled, fullest, has_long;
   Index starts[2][MAX_BINS + 1];
   Pieces pieces;
   struct { u32 segment, first_tile, tiles; } children[MAX_BINS];
@@ -16,11 +19,11 @@ typedef struct {
 typedef struct {
   u64 start, len, may_vary;
   u32 in_spare, first_tile, first_bin, shift, bits;
-  bool is_mapped;
+  bool is_mapped, is_counted;
 } Run;
 
 INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment, u64 guess) {
-  Run run = {0, sort->n, guess, 0, 0, 0, 0, 0, false};
+  Run run = {0, sort->n, guess, 0, 0, 0, 0, 0, false, false};
   if (sort->round > 0) {
     run.start = segment->start, run.len = segment->len, run.may_vary = segment->may_vary;
     run.in_spare = segment->in_spare, run.first_tile = segment->first_tile, run.first_bin = segment->first_bin;
@@ -29,8 +32,13 @@ INLINE Run describe(const Sort* sort, GLOBAL const Segment* segment, u64 guess) 
   u32 top = BIT_LENGTH(run.may_vary);
   run.bits = LESSER(top, widest_digit(run.len));
   run.shift = top - run.bits;
+  run.is_counted = AHEAD_BITS && sort->round == 1 && sort->tally->counted_bits;
+  if (run.is_counted) run.bits = sort->tally->counted_bits, run.shift = sort->tally->root.shift - run.bits;
   return run;
 }
+
+// The bits below the first round's digit that count_ahead counts.
+INLINE u32 finer_bits(const Run* run) { return LESSER(run->shift, AHEAD_BITS - run->bits); }
 
 // The bits that seem to vary, from a sample that is the same in all groups. The plan corrects it.
 INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order order) {
@@ -46,13 +54,13 @@ INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order 
   return varies == 0 ? LAST_RANK : (varies | LOW_BITS(DIGIT_BITS + 1)) & LAST_RANK;
 }
 
-// Adds a segment to the next round, and notes it in children[child].
+// Adds a segment to the next round, and notes it in children[child]. `counted_at` is where its counts are, or 0.
 INLINE void add_segment(const Sort* sort, LOCAL CountLocal* shared, u32 child, u64 start, u64 len,
-                        u64 may_vary, u32 in_spare, bool is_mapped) {
+                        u64 may_vary, u32 in_spare, bool is_mapped, u32 counted_at) {
   u32 round = sort->round + 1, tiles = tiles_of(len);
   u32 index = add_atomic(&sort->tally->rounds[round].segments, 1u);
   u32 first_tile = add_atomic(&sort->tally->rounds[round].tiles, tiles);
-  u32 first_bin = add_atomic(&sort->tally->rounds[round].bins, 1u << widest_digit(len));
+  u32 first_bin = counted_at ? counted_at : add_atomic(&sort->tally->rounds[round].bins, 1u << widest_digit(len));
   Segment segment = {start, len, may_vary, in_spare, first_tile, first_bin, 0, {0, 0}, 0, STAY, 0, 0, is_mapped};
   sort->segments[round % 2 * sort->max_segments + index] = segment;
   shared->children[child].segment = index;
@@ -116,11 +124,32 @@ INLINE Bucket bucket_of(const Sort* sort, const Run* run, u32 shift, u32 d) {
   return bucket;
 }
 
-INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* segment, const Run* run, Rank sample) {
+// The bits that the next round's digit has if that takes the finer counts. Otherwise 0, and they are cleared.
+INLINE u32 take_finer_counts(const Sort* sort, LOCAL CountLocal* shared, const Run* run, bool scatters, u32 bits) {
+  GLOBAL Index* finer = sort->counts + MAX_BINS;
+  const u32 count = 1u << (run->bits + finer_bits(run));
+  bool is_long = false;
+  _Pragma("unroll 8") for (u32 d = LANE; d < count; d += COUNT_LANES) is_long |= add_index_atomic(finer + d, (Index)0) > CAPACITY;
+  if (is_long) or_atomic(&shared->has_long, 1u);
+  barrier_all();
+  const u32 counted_bits = scatters && !shared->has_long ? run->bits + finer_bits(run) - bits : 0;
+  ROLLED for (u32 d = LANE; d < (counted_bits ? 0 : count); d += COUNT_LANES) finer[d] = 0;
+  if (LANE == 0) sort->tally->counted_bits = counted_bits;
+  return counted_bits;
+}
+
+// The digit's width if none leaves only jobs: one more bit than usual if that should save a round.
+INLINE u32 bits_of_long_split(const Run* run) {
+  const u64 reach = (u64)(CAPACITY - CAPACITY / 32) * MAX_BINS << DIGIT_BITS;
+  return run->len > reach && run->len <= 2 * reach ? run->bits : LESSER(run->bits, DIGIT_BITS);
+}
+
+INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* segment, const Run* run, Rank sample,
+                 const bool is_ahead) {
   if (LANE == 0) {
     for (u32 w = 0; w < 2; w++) shared->varies[w] = or_atomic(&segment->varies[w], 0u);
     shared->needs_bits = LESSER(run->bits, MIN_BITS);
-    shared->filled = shared->fullest = 0;
+    shared->filled = shared->fullest = shared->has_long = 0;
   }
   LOCAL Index* counted = take_counts(sort, shared, run);
   LOCAL Index* starts = shared->starts[counted == shared->starts[0]];
@@ -146,7 +175,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
     if (needs > 0) max_atomic(&shared->needs_bits, needs);
   }
   barrier_local();
-  u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : LESSER(run->bits, DIGIT_BITS);
+  u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : bits_of_long_split(run);
   if (is_exact || run->is_mapped) bits = run->bits;
   u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
   ROLLED for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
@@ -160,6 +189,8 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   }
   barrier_local();
 
+  const u32 counted_bits = is_ahead ? take_finer_counts(sort, shared, run, action == SCATTER, bits) : 0;
+
   // List the jobs and the next round's segments.
   cut_into_pieces(&shared->pieces, starts, action == SCATTER ? buckets : 0, CAPACITY, COUNT_LANES);
   u32 pieces = shared->pieces.count;
@@ -169,7 +200,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
     shared->children[piece].tiles = 0;
     if (len > CAPACITY) {
       add_segment(sort, shared, piece, run->start + start, len, varies & bucket_of(sort, run, shift, head).free,
-                  !run->in_spare, false);
+                  !run->in_spare, false, counted_bits ? MAX_BINS + (head << counted_bits) : 0);
     } else if (len > 0) {
       Bucket first = bucket_of(sort, run, shift, count_up_to(starts, buckets, start) - 1);
       Bucket last = bucket_of(sort, run, shift, count_up_to(starts, buckets, start + len - 1) - 1);
@@ -179,7 +210,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
     }
   }
   if (recounts && LANE == 0) {
-    add_segment(sort, shared, 0, run->start, run->len, maps ? run->may_vary : varies, run->in_spare, maps);
+    add_segment(sort, shared, 0, run->start, run->len, maps ? run->may_vary : varies, run->in_spare, maps, 0);
   }
   barrier_local();
   GLOBAL u32* owners = sort->owners + (sort->round + 1) % 2 * sort->max_tiles;
@@ -190,11 +221,31 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   }
 }
 
-KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
-  LOCAL_VARIABLE CountLocal count_local;
-  LOCAL CountLocal* shared = &count_local;
-  const Sort sort = SORT;
-  const Order order = ORDER;
+// Skewed bits would otherwise put most counters in a few banks.
+#define FINER(d) finer[(d) ^ ((d) >> 5 ^ (d) >> 10) % 32]
+
+// Counts the keys by their finer digits, adds those to the segment's, and sums them into the group's bins.
+// Returns the bits in which ranks differ from `sample`.
+INLINE Rank count_finely(const Sort* sort, LOCAL CountLocal* shared, LOCAL u32* finer, const Run* run,
+                         GLOBAL const Key* keys, u64 len, Order order, Rank sample) {
+  const u32 more = finer_bits(run), shift = run->shift - more, mask = (1u << (run->bits + more)) - 1;
+  Rank varies = 0;
+  ROLLED for (u32 d = LANE; d <= mask; d += COUNT_LANES) FINER(d) = 0;
+  barrier_local();
+  FOR_EACH_RANK(keys, len, COUNT_LANES, varies |= rank ^ sample; u32 d = (u32)(rank >> shift) & mask; add_atomic(&FINER(d), 1u));
+  barrier_local();
+  _Pragma("unroll 4") for (u32 d = LANE; d <= mask; d += COUNT_LANES) {
+    if (FINER(d) > 0) add_index_atomic(sort->counts + MAX_BINS + d, (Index)FINER(d));
+  }
+  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
+    u32 sum = 0;
+    _Pragma("unroll 4") for (u32 k = 0; k < 1u << more; k++) sum += FINER(d << more | k);
+    shared->bins[d] = sum;
+  }
+  return varies;
+}
+
+INLINE void count_round(const Sort sort, LOCAL CountLocal* shared, LOCAL u32* finer, Order order, const bool is_ahead) {
   u64 tiles = tiles_in_round(&sort);
   u32 end = (u32)(tiles * (GROUP + 1) / GROUPS);
   load_map(&sort, shared->map, COUNT_LANES);
@@ -208,15 +259,19 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
     u64 skipped = (u64)(tile - run.first_tile) * SPLIT_TILE, len = LESSER(run.len - skipped, (u64)own_tiles * SPLIT_TILE);
     GLOBAL const Key* first = (run.in_spare ? sort.spare : sort.keys) + run.start;
     GLOBAL const Key* own = first + skipped;
-    Rank sample = rank_of(order, *first), varies = 0;
+    Rank sample = rank_of(order, *first), varies = run.is_counted ? (Rank)run.may_vary : 0;
     tile += own_tiles;
 
     for (u32 d = LANE; d <= digit_mask; d += COUNT_LANES) shared->bins[d] = 0;
     if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
     barrier_local();
-    FOR_EACH_RANK(own, len, COUNT_LANES,
-                  varies |= rank ^ sample;
-                  add_atomic(&shared->bins[digit_of(rank, run.shift, digit_mask, run.is_mapped, shared->map)], 1u));
+    if (is_ahead) {
+      varies = count_finely(&sort, shared, finer, &run, own, len, order, sample);
+    } else if (!run.is_counted) {
+      FOR_EACH_RANK(own, len, COUNT_LANES,
+                    varies |= rank ^ sample;
+                    add_atomic(&shared->bins[digit_of(rank, run.shift, digit_mask, run.is_mapped, shared->map)], 1u));
+    }
     OR_INTO(shared->varies, varies);
     barrier_local();
 
@@ -233,15 +288,35 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
       fence_device();
     }
     barrier_all();
-    if (shared->is_last) plan(&sort, shared, segment, &run, sample);
+    if (shared->is_last) plan(&sort, shared, segment, &run, sample, is_ahead);
 #endif
     barrier_local();
   }
 }
 
+KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE CountLocal count_local;
+  KERNEL_CONTEXT
+  const Sort sort = SORT;
+  count_round(sort, &count_local, count_local.bins, ORDER, false);
+}
+
+#if AHEAD_BITS
+typedef struct { u32 counts[1 << AHEAD_BITS]; } Finer;
+
+KERNEL(COUNT_LANES, 1) count_ahead(SORT_PARAMS KERNEL_PARAMS) {
+  LOCAL_VARIABLE CountLocal count_local;
+  LARGE_LOCAL(Finer, finer);
+  KERNEL_CONTEXT
+  const Sort sort = SORT;
+  count_round(sort, &count_local, finer->counts, ORDER, true);
+}
+#endif
+
 #if !HAS_DEVICE_FENCE
 KERNEL(COUNT_LANES, 1) plan_segments(SORT_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE CountLocal count_local;
+  KERNEL_CONTEXT
   const Sort sort = SORT;
   const Order order = ORDER;
   u64 guess = guess_varying_bits(&sort, &count_local, order);
@@ -249,7 +324,7 @@ KERNEL(COUNT_LANES, 1) plan_segments(SORT_PARAMS KERNEL_PARAMS) {
   for (u32 index = GROUP; index < count; index += GROUPS) {
     GLOBAL Segment* segment = sort.round == 0 ? &sort.tally->root : sort.segments + sort.round % 2 * sort.max_segments + index;
     const Run run = describe(&sort, segment, guess);
-    plan(&sort, &count_local, segment, &run, rank_of(order, (run.in_spare ? sort.spare : sort.keys)[run.start]));
+    plan(&sort, &count_local, segment, &run, rank_of(order, (run.in_spare ? sort.spare : sort.keys)[run.start]), false);
     barrier_local();
   }
 }

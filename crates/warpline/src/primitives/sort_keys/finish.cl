@@ -55,6 +55,7 @@ INLINE void store_job(LOCAL const Job* job, LOCAL FinishLocal* shared, const Sor
 
 KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(FinishLocal, shared);
+  KERNEL_CONTEXT
   const Sort sort = SORT;
   const Order order = ORDER;
   // Short input has had no rounds, and is one job.

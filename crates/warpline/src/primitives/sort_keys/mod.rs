@@ -8,13 +8,15 @@ use super::shared::{
 use super::sort_pairs::Passes;
 use super::tuning::*;
 use crate::Result;
-use crate::runtime::{Bindings, Blueprint, Entry, Profile, Session};
+use crate::runtime::{Bindings, Blueprint, Entry, Profile, Program, Region, Session};
 
 const COUNT: usize = 0;
 const SPLIT: usize = 1;
 const FINISH: usize = 2;
 /// Only where the device has no fence between groups.
 const PLAN: usize = 3;
+/// Only where it has one, and much local memory.
+const COUNT_AHEAD: usize = 3;
 
 /// The sizes of the structs in `segments.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
 const TALLY_BYTES: usize = 4608;
@@ -22,17 +24,13 @@ const SEGMENT_BYTES: usize = 72;
 const JOB_BYTES: usize = 32;
 const MAX_ROUNDS: usize = 33;
 
-/// Identifies the program for keys of `BYTES`, with indices of `INDEX_BYTES`, that `MAPS` or not.
-struct Variant<const BYTES: usize, const INDEX_BYTES: usize, const MAPS: bool>;
+/// Identifies the program with indices of `INDEX_BYTES`, that `MAPS` or not.
+struct Variant<const INDEX_BYTES: usize, const MAPS: bool>;
 
 fn variant<const INDEX_BYTES: usize>(order: KeyOrder) -> TypeId {
-    match (order.bytes, order.is_float()) {
-        (1, _) => TypeId::of::<Variant<1, INDEX_BYTES, false>>(),
-        (2, _) => TypeId::of::<Variant<2, INDEX_BYTES, false>>(),
-        (4, false) => TypeId::of::<Variant<4, INDEX_BYTES, false>>(),
-        (4, true) => TypeId::of::<Variant<4, INDEX_BYTES, true>>(),
-        (_, false) => TypeId::of::<Variant<8, INDEX_BYTES, false>>(),
-        (_, true) => TypeId::of::<Variant<8, INDEX_BYTES, true>>(),
+    match order.is_float() && order.bytes >= 4 {
+        true => order.variant::<Variant<INDEX_BYTES, true>>(),
+        false => order.variant::<Variant<INDEX_BYTES, false>>(),
     }
 }
 
@@ -65,6 +63,11 @@ fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, u
     }
 }
 
+/// Whether the program ends with a kernel that chooses between the rounds and the plain passes.
+fn is_sampled(profile: &Profile, order: KeyOrder) -> bool {
+    order.bytes == 4 && !order.is_float() && KEYS_SAMPLED_UP_TO.get(profile) > 0
+}
+
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
     let window = if order.bytes > 4 { FINISH_WINDOW_WIDE } else { FINISH_WINDOW };
     let (warp, window) = (profile.warp(), window.get(profile));
@@ -87,6 +90,11 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     let (short_bits, digit_bits) = digit_bits(profile, order.bytes, finish_lanes * window);
 
     let maps = order.is_float() && order.bytes >= 4;
+    // The counters must leave room for the kernel's other local memory.
+    let ahead_bits = 2 * digit_bits - 1;
+    let has_room = (4 << ahead_bits) + (32 << 10) <= profile.large_local_bytes;
+    let counts_ahead = profile.traits.has_device_fence && has_room && order.bytes >= 4 && !maps;
+    let ahead_bits = if counts_ahead { ahead_bits } else { 0 };
     // The longest bucket that one more round can cut into jobs.
     let reach = (finish_lanes * window) << (digit_bits + 1);
 
@@ -110,6 +118,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     let team = SPLIT_TEAM.get(profile).min(1 << split_lanes.trailing_zeros()).max(warp);
 
     let mut unit = new_unit(profile);
+    unit.may_overlap = true;
     order.declare(&mut unit);
     unit.append(&format!("typedef u{} Index;", 8 * index_bytes));
     for (name, value) in [
@@ -127,6 +136,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("SPLIT_ITEMS", split_items),
         ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
         ("MAPS", maps.into()),
+        ("AHEAD_BITS", ahead_bits),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
         ("BY_BUCKET", usize::from(team > 1 && split_lanes * split_items <= by_bucket)),
@@ -146,6 +156,9 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         include_str!("finish.cl"),
     ] {
         unit.append(file);
+    }
+    if is_sampled(profile, order) {
+        unit.append(include_str!("sample.cl"));
     }
     let (split_bytes, finish_bytes) =
         (split_bytes(split_items), finish_bytes(finish_lanes, bins_each));
@@ -170,6 +183,12 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     ];
     if !profile.traits.has_device_fence {
         entries.push(Entry { name: "plan_segments", ..entries[COUNT] });
+    } else if counts_ahead {
+        let (tile, local_bytes) = (1 << ahead_bits, 4 << ahead_bits);
+        entries.push(Entry { name: "count_ahead", tile, local_bytes, ..entries[COUNT] });
+    }
+    if is_sampled(profile, order) {
+        entries.push(Entry { name: "share_keys", ..entries[COUNT] });
     }
     unit.into_blueprint(profile, entries)
 }
@@ -210,22 +229,55 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
     let by_rounds = |profile: &Profile| draw(profile, order, index_bytes);
     // At modest lengths every round costs its launches, and skewed keys would take several.
     let passes_below = if order.bytes == 4 { KEYS_BY_PASSES.get(profile) } else { 0 };
-    let program = if passes_below == 0 {
-        session.program(key, &by_rounds)?
-    } else {
-        let passes = Passes::short(Pairs::new::<()>(order));
-        let [program, by_passes] = session
-            .programs([(key, &by_rounds), (passes.key::<()>(), &|profile| passes.draw(profile))])?;
-        if (program.entries()[FINISH].tile + 1..passes_below).contains(&keys.len) {
-            let spare = Spare::new(keys, order.bytes, 0)?;
-            return passes.launch(&mut session, &by_passes, rows, &spare);
-        }
-        program
-    };
-    let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
-    let most = Bounds::new(profile, keys.len, order.bytes, tile, capacity);
+    if passes_below == 0 {
+        let program = session.program(key, &by_rounds)?;
+        return launch_rounds(&mut session, &program, rows, order, index_bytes, None);
+    }
+    let passes = Passes::short(Pairs::new::<()>(order));
+    let [program, by_passes] = session
+        .programs([(key, &by_rounds), (passes.key::<()>(), &|profile| passes.draw(profile))])?;
+    let least = program.entries()[FINISH].tile + 1;
+    if (least..passes_below).contains(&keys.len) {
+        let spare = Spare::new(keys, order.bytes, 0)?;
+        return passes.launch(&mut session, &by_passes, rows, &spare);
+    }
+    let may_suit = is_sampled(profile, order)
+        && rows.bound.is_none()
+        && (least..KEYS_SAMPLED_UP_TO.get(profile)).contains(&keys.len);
+    launch_rounds(
+        &mut session,
+        &program,
+        rows,
+        order,
+        index_bytes,
+        may_suit.then_some((passes, &by_passes)),
+    )
+}
 
-    let spare = session.scratch(if most.rounds > 0 { keys.len } else { 0 }, order.bytes)?;
+/// With `passes` and room for them, a sample chooses. The launches of the way that is not taken find no keys.
+fn launch_rounds(
+    session: &mut Session<'_>,
+    program: &Program,
+    rows: Rows<'_>,
+    order: KeyOrder,
+    index_bytes: usize,
+    passes: Option<(Passes, &Program)>,
+) -> Result<()> {
+    let (keys, profile) = (rows.keys, session.profile());
+    let [tile, capacity] = [SPLIT, FINISH].map(|entry| program.entries()[entry].tile);
+    let mut most = Bounds::new(profile, keys.len, order.bytes, tile, capacity);
+    // The entry's tile is its number of counters. Evenly spread keys must leave a job in each.
+    let counters = program.entries().get(COUNT_AHEAD).map_or(0, |entry| entry.tile);
+    let counts_ahead = (KEYS_AHEAD_FROM.get(profile)..counters * capacity).contains(&keys.len);
+    if counts_ahead {
+        most.bins = most.bins.max(2 * counters);
+    }
+
+    let spare = Spare::new(
+        Region { len: if most.rounds > 0 { keys.len } else { 0 }, ..keys },
+        order.bytes,
+        0,
+    )?;
     let tally_bytes = TALLY_BYTES + most.bins * index_bytes;
     let tally = session.scratch(tally_bytes, 1)?;
     let cursors = session.scratch(most.bins, index_bytes)?;
@@ -233,16 +285,32 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
     let owners = session.scratch(2 * most.tiles, 4)?;
     let jobs = session.scratch(most.jobs, JOB_BYTES)?;
 
+    let passes =
+        passes.filter(|(_, by_passes)| Passes::reserve(session, by_passes, keys.len).is_ok());
+    let shares = passes.map(|_| session.scratch(2, 8)).transpose()?;
+    let mut rows = rows;
+    if let Some(((passes, by_passes), shares)) = passes.zip(shares.as_ref()) {
+        let mut args = Bindings::new();
+        order.bind(args.region(keys).buffer(shares));
+        // SAFETY: the keys are more than a job, and the kernel writes two lengths, neither above theirs.
+        unsafe {
+            session.launch(program, program.entries().len() - 1, 1, &args, &Bindings::default())
+        }?;
+        let share = |at: usize| Some(Region { buffer: shares, offset: 8 * at, len: 1 });
+        passes.launch(session, by_passes, rows.bounded(share(1)), &spare)?;
+        rows = rows.bounded(share(0));
+    }
+
     let mut run = |entry: usize, threads: &Knob, work: usize, round: usize| {
         let mut args = Bindings::new();
         rows.bind_bound(args.region(keys));
-        args.buffer(&spare).buffer(&tally).buffer(&cursors).buffer(&segments).buffer(&owners);
+        args.buffer(&spare.keys).buffer(&tally).buffer(&cursors).buffer(&segments).buffer(&owners);
         order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles));
         let groups =
             work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));
         // SAFETY: the lists have room for any input. Every place that is written comes from counts of
         // the same keys, which nothing changes in between.
-        unsafe { session.launch(&program, entry, groups, args.size(round), &Bindings::default()) }
+        unsafe { session.launch(program, entry, groups, args.size(round), &Bindings::default()) }
     };
     if most.rounds > 0 {
         // SAFETY: the buffer is new, and holds only integers.
@@ -250,7 +318,10 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
     }
     for round in 0..most.rounds {
         let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
-        run(COUNT, &COUNT_THREADS, tiles, round)?;
+        match round == 0 && counts_ahead {
+            true => run(COUNT_AHEAD, &COUNT_LANES, tiles, round)?,
+            false => run(COUNT, &COUNT_THREADS, tiles, round)?,
+        }
         if !profile.traits.has_device_fence {
             run(PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
         }

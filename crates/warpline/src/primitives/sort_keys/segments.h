@@ -13,6 +13,7 @@
 //   SHORT_BITS            the digit of a short segment: at most DIGIT_BITS
 //   TEAM                  the lanes of a split that take neighbouring keys
 //   MAPS                  whether floats may get a map: if a bin exceeds MAP_FROM, among at most MAP_UP_TO
+//   AHEAD_BITS            those that count_ahead counts, or 0 if there is no such kernel
 //   BATCH, BY_BUCKET, CROWD, OVERLAP   see tuning.rs
 //   INDEX_BITS, MAX_ROUNDS, TALLY_BYTES   see mod.rs
 
@@ -53,7 +54,8 @@ typedef struct {
 // Starts as zeros, as do the counts that follow it in memory. Plans set those back to zero.
 typedef struct {
   Segment root;
-  u32 jobs, unused;
+  u32 jobs;
+  u32 counted_bits; // if not 0, the second round's digit, which the first has counted too
   struct { u32 segments, tiles, bins; } rounds[MAX_ROUNDS + 1];
   // For each bin its first bucket, and for each bucket its first fine digit. Both are shifted up by 5
   // bits, which say how many low bits of the fine digit a bucket covers.

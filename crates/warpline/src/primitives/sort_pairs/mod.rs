@@ -54,11 +54,12 @@ pub(crate) unsafe fn argsort(
     unsafe { DeviceVec::build(keys.queue(), keys.len, sort) }.map(Some)
 }
 
-fn program_keys<V: 'static>(rounds: Rounds) -> [TypeId; 3] {
+fn program_keys<V: 'static>(rounds: Rounds) -> [TypeId; 4] {
     [
         Passes::short(rounds.pairs).key::<V>(),
         Passes::long(rounds.pairs).key::<V>(),
         rounds.key::<V>(),
+        rounds.scaled().key::<V>(),
     ]
 }
 
@@ -66,7 +67,7 @@ fn program_keys<V: 'static>(rounds: Rounds) -> [TypeId; 3] {
 fn launch(
     mut session: Session<'_>,
     rounds: Rounds,
-    keys: [TypeId; 3],
+    keys: [TypeId; 4],
     rows: Rows<'_>,
 ) -> Result<()> {
     let (profile, len, pairs) = (session.profile(), rows.keys.len, rounds.pairs);
@@ -77,10 +78,13 @@ fn launch(
     let by_short: Drawing<'_> = (keys[0], &|profile| short.draw(profile));
     let by_long: Drawing<'_> = (keys[1], &|profile| long.draw(profile));
     let by_rounds: Drawing<'_> = (keys[2], &|profile| rounds.draw(profile));
-    let [by_short, by_long, by_rounds] = session.programs([
+    let has_scaled = has_rounds && pairs.order.is_float() && pairs.order.bytes >= 4;
+    let by_scaled: Drawing<'_> = (keys[3], &|profile| rounds.scaled().draw(profile));
+    let [by_short, by_long, by_rounds, by_scaled] = session.programs([
         by_short,
         if has_long { by_long } else { by_short },
         if has_rounds { by_rounds } else { by_short },
+        if has_scaled { by_scaled } else { by_short },
     ])?;
 
     let fills_the_device =
@@ -98,8 +102,8 @@ fn launch(
         let spare = Spare::new(rows.keys, pairs.order.bytes, pairs.value.size())?;
         return passes.launch(&mut session, &by_passes, rows, &spare);
     }
-    let sort = Sort::new(rounds, &session, &by_rounds, rows, false)?;
-    sort.whole(&mut session, may_suit, &|session, rows, spare| {
+    let sort = Sort::new(rounds, &session, &by_rounds, rows, None)?;
+    sort.whole(&mut session, may_suit, has_scaled.then_some(&by_scaled), &|session, rows, spare| {
         passes.launch(session, &by_passes, rows, spare)
     })
 }
@@ -135,6 +139,7 @@ impl Passes {
 
     pub(super) fn draw(self, profile: &Profile) -> Result<Blueprint> {
         let (mut unit, is_long) = (new_unit(profile), self.is_long);
+        unit.may_overlap = true;
         let knobs =
             if is_long { [PAIRS_LONG_LANES, PAIRS_LONG_BYTES] } else { [PAIRS_LANES, PAIRS_BYTES] };
         let mover = self.pairs.declare_tile(&mut unit, profile, "move_pairs", knobs, 8)?;
@@ -161,6 +166,12 @@ impl Passes {
         entries.extend(summer);
         entries.extend((self.count(profile) % 2 == 1).then(|| small("copy_back", count_lanes)));
         unit.into_blueprint(profile, entries)
+    }
+
+    /// Gets the board that [`launch`](Self::launch) needs.
+    pub(super) fn reserve(session: &mut Session<'_>, program: &Program, len: usize) -> Result<()> {
+        let tiles = len.div_ceil(program.entries()[MOVE].tile);
+        session.reserve_board((tiles * 8) << PAIRS_DIGIT_BITS.get(session.profile()))
     }
 
     pub(super) fn launch(
@@ -192,7 +203,7 @@ impl Passes {
         };
         let counts = session.scratch(count_words, 8)?;
         if looks_back {
-            session.reserve_board(tiles * radix * 8)?;
+            Self::reserve(session, program, keys.len)?;
             // SAFETY: the buffer is new, and holds only integers.
             unsafe { counts.region(count_words).fill_bytes(0, 8) }?;
         }

@@ -126,6 +126,7 @@ INLINE void sum_lower_digits(LOCAL RankLocal* shared, u64* totals) {
 
 KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u32 bins[PASSES * RADIX], all_varies[2];
+  KERNEL_CONTEXT
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   if (n == 0) return;
@@ -160,6 +161,7 @@ INLINE u32 needed_passes(u64 varies) {
 
 KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u32 bins[COPIES][RADIX];
+  KERNEL_CONTEXT
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   const Tally tally = TALLY(n);
@@ -190,6 +192,7 @@ KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 // A group takes a digit, and a lane some neighbouring runs.
 KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u64 sums[LANES];
+  KERNEL_CONTEXT
   const Tally tally = TALLY(keys_len);
   const u32 each = CEILING((u32)runs, LANES), end = LESSER((LANE + 1) * each, (u32)runs);
   u64 sum = 0;
@@ -211,6 +214,7 @@ KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 
 KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(PairsLocal, shared);
+  KERNEL_CONTEXT
   u64 before[DIGITS_EACH], n = BOUNDED(keys_len);
   // A group that loops takes tickets until it gets one past the last tile.
   u32 tiles = (u32)CEILING(n, TILE), tickets = tiles + (LOOPS ? GROUPS : 0);
@@ -258,6 +262,7 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
 #if PASSES % 2
 // An odd number of passes ends in the spare pairs. The driver cannot copy those within a bound.
 KERNEL(COUNT_LANES, 1) copy_back(PAIRS_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
   for (u64 n = BOUNDED(keys_len), i = (u64)GROUP * COUNT_LANES + LANE; i < n; i += (u64)GROUPS * COUNT_LANES) {
     REGION_START(Key, keys)[i] = spare_keys[i];
     if (HAS_VALUES) REGION_START(Value, values)[i] = spare_values[i];

@@ -9,6 +9,9 @@
 // Inputs, besides those of rank.h and local_sort.h: COUNT_LANES, PLAN_LANES, a RESIDENT for each large
 // kernel, BATCH, MAX_ROUNDS, TALLY_BYTES, and NUMBERS. With that the keys are only
 // read, and the result is their indices in order.
+//
+// A program that is SCALED has only a round's kernels, for the digit of scaled.h. That round comes before the
+// first, and has the number MAX_ROUNDS, which is odd. Its segment has the exponent in place of `may_vary`.
 
 // Where rows are. With NUMBERS they start at HOME, where their values are not stored, and never return.
 #define HOME 0u
@@ -27,7 +30,7 @@ typedef struct { u32 start, len, side, unused; } Job;
 
 // Starts as zeros, as do the edges that follow it in memory: a bit for each row that starts a segment.
 typedef struct {
-  u32 has_bad_offsets, jobs;
+  u32 jobs, unused;
   u64 for_passes; // the number of rows that start_whole leaves to the plain passes
   struct { u32 segments, tiles, taken; } rounds[MAX_ROUNDS + 1];
 } Tally;
@@ -71,7 +74,7 @@ INLINE Pairs rows_at(const Sort* sort, u32 side, u32 start) {
 INLINE u32 tiles_of(u32 len) { return (len - 1) / TILE + 1; }
 
 // The lowest bit of the top digit that may vary.
-INLINE u32 shift_of(u64 may_vary) { return GREATER(BIT_LENGTH(may_vary), (u32)DIGIT_BITS) - DIGIT_BITS; }
+INLINE u32 shift_of(u64 may_vary) { return SCALED ? (u32)may_vary : GREATER(BIT_LENGTH(may_vary), (u32)DIGIT_BITS) - DIGIT_BITS; }
 
 INLINE GLOBAL Segment* segment_of(const Sort* sort, u32 index) {
   return sort->segments + sort->round % 2 * sort->max_segments + index;

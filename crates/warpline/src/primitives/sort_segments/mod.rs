@@ -1,18 +1,23 @@
 //! Sorts segments of numbers stably, alone or with small values. `lists.h` explains the method.
 
 mod program;
+mod short;
 
 use std::any::TypeId;
 
 use self::program::*;
+use self::short::Short;
 use super::offsets::{Marks, Offsets};
 use super::shared::{KeyOrder, Pairs, Rows, Spare, host_radix};
 use super::tuning::*;
-use crate::Result;
-use crate::runtime::{Bindings, Buffer, Entry, Program, Region, Session};
+use crate::runtime::{Bindings, Buffer, Profile, Program, Region, Session};
+use crate::{Queue, Result};
 
 /// Rows are numbered in 32 bits, with room for a job past the last.
 pub(crate) const MAX_SEGMENTED_ROWS: usize = u32::MAX as usize - (1 << 16);
+
+/// As `WIDE_KEYS_FROM`.
+const WIDE_KEYS_ON_HOST: usize = 20_000;
 
 /// A warp gathers the segments of this many jobs' rows. The last of those jobs is half empty.
 const STRETCH_JOBS: usize = 8;
@@ -33,10 +38,20 @@ pub(crate) unsafe fn sort_segments<K, V: Copy + Send + Sync + 'static>(
     let mut inputs = Bindings::new();
     inputs.region(rows.values).region(offsets.region);
     queue.with_inputs(&inputs, || match queue.session() {
-        Some(session) => rounds.launch_segments(session, rounds.key::<V>(), rows, offsets),
+        Some(session) => match Short::new::<V>(order, offsets, session.profile()) {
+            Some(short) => short.launch(session, rows, offsets),
+            None => rounds.launch_segments(session, rounds.key::<V>(), rows, offsets),
+        },
         // SAFETY: the caller's promise, all memory is on the host, and the offsets have been checked.
         None => unsafe { host_radix::sort_segments::<K, V>(rows, offsets.on_host(queue)?, order) },
     })
+}
+
+/// Whether so many keys of `bytes` are sorted faster a word at a time than by comparison.
+pub(crate) fn suits_wide_keys(queue: &Queue, len: usize, bytes: usize) -> bool {
+    let least =
+        queue.session().map_or(WIDE_KEYS_ON_HOST, |session| WIDE_KEYS_FROM.get(session.profile()));
+    (least * (bytes.div_ceil(8).max(2) - 1)..=MAX_SEGMENTED_ROWS).contains(&len)
 }
 
 /// A sort without its types.
@@ -45,24 +60,33 @@ pub(super) struct Rounds {
     pub(super) pairs: Pairs,
     /// Whether the values are the rows' numbers, and the only result.
     pub(super) numbers: bool,
+    /// Whether the program is that of the scaled round.
+    is_scaled: bool,
 }
 
 impl Rounds {
     pub(super) fn new(pairs: Pairs) -> Self {
-        Self { pairs, numbers: false }
+        Self { pairs, numbers: false, is_scaled: false }
     }
 
     /// A sort that only reads its keys, and whose values are their `usize` indices in order.
     pub(super) fn numbering(order: KeyOrder) -> Self {
-        Self { pairs: Pairs::new::<u32>(order), numbers: true }
+        Self { pairs: Pairs::new::<u32>(order), numbers: true, is_scaled: false }
     }
 
     /// Identifies the program for values of `V`.
     pub(super) fn key<V: 'static>(self) -> TypeId {
-        match self.numbers {
-            true => self.pairs.order.variant::<Self>(),
-            false => self.pairs.order.variant::<(Self, V)>(),
+        match (self.numbers, self.is_scaled) {
+            (true, false) => self.pairs.order.variant::<Self>(),
+            (true, true) => self.pairs.order.variant::<[Self; 1]>(),
+            (false, false) => self.pairs.order.variant::<(Self, V)>(),
+            (false, true) => self.pairs.order.variant::<([Self; 1], V)>(),
         }
+    }
+
+    /// The round that may come first, if the keys are floats.
+    pub(super) fn scaled(self) -> Self {
+        Self { is_scaled: true, ..self }
     }
 
     /// The most rows that one launch of the program sorts.
@@ -79,19 +103,16 @@ impl Rounds {
     ) -> Result<()> {
         let program = session.program(key, &|profile| self.draw(profile))?;
         let check = Offsets::program(&session)?;
-        let mut sort = Sort::new(self, &session, &program, rows, true)?;
+        let mut sort = Sort::new(self, &session, &program, rows, Some(offsets.longest()))?;
         let edges = Region { buffer: &sort.tally, offset: TALLY_BYTES, len: 0 };
-        offsets.launch_check_into(&mut session, &check, Marks::Bits(edges), &sort.tally)?;
+        offsets.launch_check(&mut session, &check, Marks::Bits(edges))?;
 
         let stretch = STRETCH_JOBS * Self::capacity(&program);
         let warps = program.entries()[START_SEGMENTS].lanes / session.profile().warp();
         let groups = rows.keys.len.div_ceil(stretch * warps);
-        sort.launch(
-            &mut session,
-            START_SEGMENTS,
-            groups,
-            Bindings::new().region(offsets.region).size(stretch),
-        )?;
+        let mut args = Bindings::new();
+        offsets.bind(&mut args);
+        sort.launch(&mut session, START_SEGMENTS, groups, args.size(stretch))?;
         sort.finish(&mut session)?;
         session.finish()
     }
@@ -116,16 +137,18 @@ pub(super) struct Sort<'a> {
 }
 
 impl<'a> Sort<'a> {
+    /// `longest` bounds the segments, if there are offsets.
     pub(super) fn new(
-        kind @ Rounds { pairs, numbers }: Rounds,
+        kind @ Rounds { pairs, numbers, .. }: Rounds,
         session: &Session<'_>,
         program: &'a Program,
         rows: Rows<'a>,
-        has_offsets: bool,
+        longest: Option<usize>,
     ) -> Result<Self> {
         let (profile, len, capacity) =
             (session.profile(), rows.keys.len, Rounds::capacity(program));
-        let (digit_bits, is_long) = (PAIRS_DIGIT_BITS.get(profile), len > capacity);
+        let (digit_bits, is_long) =
+            (PAIRS_DIGIT_BITS.get(profile), longest.unwrap_or(len) > capacity);
         // Each round settles a digit, but for one that only finds which bits vary.
         let digits = (8 * pairs.order.bytes).div_ceil(digit_bits);
         let rounds = if is_long { digits + usize::from(digits > 1) } else { 0 };
@@ -134,7 +157,7 @@ impl<'a> Sort<'a> {
         let segments = len / capacity;
         let tiles = len / program.entries()[SPLIT].tile + segments;
         let jobs = (2 * rounds + 6) * (segments + 1);
-        let has_lists = is_long || has_offsets;
+        let has_lists = is_long || longest.is_some();
         let resident = ROUND_COUNT_THREADS.groups(profile, program.entries()[COUNT].lanes);
         let counters = if has_lists { (profile.units * resident).min(tiles).max(1) } else { 0 };
 
@@ -191,12 +214,18 @@ impl<'a> Sort<'a> {
         mut self,
         session: &mut Session<'_>,
         may_suit: bool,
+        scaled: Option<&'a Program>,
         passes: &dyn Fn(&mut Session<'_>, Rows<'_>, &Spare) -> Result<()>,
     ) -> Result<()> {
         if self.rounds == 0 {
             return self.finish(session);
         }
-        self.launch(session, START_WHOLE, may_suit.into(), &Bindings::default())?;
+        self.launch(
+            session,
+            START_WHOLE,
+            may_suit.into(),
+            Bindings::new().word(scaled.is_some().into()),
+        )?;
         let for_passes = Region { buffer: &self.tally, offset: FOR_PASSES, len: 1 };
         let rows = self.rows.bounded(may_suit.then_some(for_passes));
         if self.kind.numbers {
@@ -211,25 +240,52 @@ impl<'a> Sort<'a> {
         } else {
             passes(session, rows, &self.spare)?;
         }
-        if may_suit { self.finish(session) } else { Ok(()) }
+        if !may_suit {
+            return Ok(());
+        }
+        if let Some(scaled) = scaled {
+            let plain = std::mem::replace(&mut self.program, scaled);
+            self.round = MAX_ROUNDS;
+            self.launch_round(session)?;
+            (self.program, self.round) = (plain, 0);
+        }
+        self.finish(session)
+    }
+
+    /// The groups of a kernel that fill the device.
+    fn groups(&self, profile: &Profile, entry: usize, threads: Knob) -> usize {
+        profile.units * resident(profile, &self.program.entries()[entry], threads)
+    }
+
+    fn launch_round(&self, session: &mut Session<'_>) -> Result<()> {
+        let (profile, nothing) = (session.profile(), &Bindings::default());
+        self.launch(session, COUNT, self.counters, nothing)?;
+        self.launch(
+            session,
+            PLAN,
+            self.segments.min(self.groups(profile, PLAN, ROUND_COUNT_THREADS)),
+            nothing,
+        )?;
+        self.launch(
+            session,
+            SPLIT,
+            self.tiles.min(self.groups(profile, SPLIT, ROUND_THREADS)),
+            nothing,
+        )
     }
 
     /// Queues the rounds and the jobs.
     fn finish(&mut self, session: &mut Session<'_>) -> Result<()> {
-        let (profile, nothing) = (session.profile(), &Bindings::default());
-        let groups = |entry: usize, threads: Knob| {
-            let entry: &Entry = &self.program.entries()[entry];
-            profile.units * resident(profile, entry, threads)
-        };
-        let planners = self.segments.min(groups(PLAN, ROUND_COUNT_THREADS));
-        let splitters = self.tiles.min(groups(SPLIT, ROUND_THREADS));
-        let finishers = self.jobs.min(groups(FINISH, JOB_THREADS));
         while self.round < self.rounds {
-            self.launch(session, COUNT, self.counters, nothing)?;
-            self.launch(session, PLAN, planners, nothing)?;
-            self.launch(session, SPLIT, splitters, nothing)?;
+            self.launch_round(session)?;
             self.round += 1;
         }
-        self.launch(session, FINISH, if self.counters > 0 { finishers } else { 1 }, nothing)
+        let finishers = self.jobs.min(self.groups(session.profile(), FINISH, JOB_THREADS));
+        self.launch(
+            session,
+            FINISH,
+            if self.counters > 0 { finishers } else { 1 },
+            &Bindings::default(),
+        )
     }
 }

@@ -23,7 +23,7 @@ pub(super) const SEGMENT_BYTES: usize = 40;
 pub(super) const JOB_BYTES: usize = 16;
 /// Where `Tally::for_passes` lies.
 pub(super) const FOR_PASSES: usize = 8;
-const MAX_ROUNDS: usize = 65;
+pub(super) const MAX_ROUNDS: usize = 65;
 
 /// A group fetches the descriptions of this many jobs at once.
 const BATCH: usize = 32;
@@ -61,6 +61,13 @@ impl Rounds {
     pub(in crate::primitives) fn draw(self, profile: &Profile) -> Result<Blueprint> {
         let mut unit = new_unit(profile);
         unit.may_overlap = true;
+        if self.is_scaled {
+            unit.append(&format!(
+                "INLINE u32 scaled_digit(u{} rank, u32 exponent);",
+                8 * self.pairs.order.bytes
+            ));
+            unit.define("DIGIT_OF(rank)", "scaled_digit(rank, shift)");
+        }
         let (knobs, tasks) = ([ROUND_LANES, ROUND_BYTES], 2 * TASK_BYTES);
         let split = self.pairs.declare_tile(&mut unit, profile, "split_tiles", knobs, tasks)?;
         let finish = self.finisher(profile)?;
@@ -68,6 +75,8 @@ impl Rounds {
             (COUNT_LANES.lanes(profile), ROUND_PLAN_LANES.lanes(profile));
         for (name, value) in [
             ("NUMBERS", self.numbers.into()),
+            ("SCALED", self.is_scaled.into()),
+            ("FRACTION_BITS", self.pairs.order.fraction_bits()),
             ("ORIGIN_BITS", finish.tile.next_power_of_two().ilog2() as usize),
             ("FINISH_RESIDENT", resident(profile, &finish, JOB_THREADS)),
             ("SPLIT_RESIDENT", resident(profile, &split, ROUND_THREADS)),
@@ -96,32 +105,34 @@ impl Rounds {
             offsets::SEARCH,
             include_str!("../shared/buckets.h"),
             include_str!("../shared/local_sort.h"),
+            include_str!("scaled.h"),
             include_str!("lists.h"),
-            include_str!("sample.cl"),
-            include_str!("start.cl"),
             include_str!("round.cl"),
-            include_str!("finish.cl"),
         ] {
+            unit.append(file);
+        }
+        let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
+        let mut entries =
+            vec![small("count_tiles", count_lanes), small("plan_splits", plan_lanes), split];
+        if self.is_scaled {
+            return unit.into_blueprint(profile, entries);
+        }
+        for file in [include_str!("sample.cl"), include_str!("start.cl"), include_str!("finish.cl")]
+        {
             unit.append(file);
         }
         let (room, key_bytes) = (finish.local_bytes, self.pairs.order.bytes);
         let digit_bits = PAIRS_DIGIT_BITS.get(profile);
-        let table = finish.tile.max((8 * key_bytes).div_ceil(digit_bits) << digit_bits);
-        let sample_room = finish.tile * key_bytes + 4 * table + 320;
+        let digits = (8 * key_bytes).div_ceil(digit_bits);
+        let table = finish.tile.max(digits << digit_bits);
+        let sample_room = finish.tile * key_bytes + 4 * table + 8 * digits + 64;
         unit.append(&format!(
             "typedef char sizes_agree[sizeof(Tally) <= TALLY_BYTES && sizeof(Segment) == {SEGMENT_BYTES} && \
              sizeof(Job) == {JOB_BYTES} && sizeof(Task) == {TASK_BYTES} && sizeof(FinishLocal) <= {room} && \
              sizeof(SampleLocal) <= {sample_room} ? 1 : -1];"
         ));
-        let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
         let start = Entry { name: "start_whole", local_bytes: sample_room, ..finish };
-        let mut entries = vec![
-            small("count_tiles", count_lanes),
-            small("plan_splits", plan_lanes),
-            split,
-            finish,
-            start,
-        ];
+        entries.extend([finish, start]);
         match self.numbers {
             true => entries
                 .extend(["number_rows", "store_numbers"].map(|name| small(name, count_lanes))),

@@ -36,14 +36,17 @@ typedef struct {
   Pieces pieces;
 } PlanLocal;
 
+#define HEADS (ON_CPU ? 1 : 48) // that are loaded at once
+
 // Replaces each head's count of digit d by that of the stretches before it. Returns the segment's count.
 INLINE u32 sum_stretches(const Sort* sort, u32 first_tile, u32 end, u32 d) {
   u32 each = tiles_each(sort), sum = 0;
-  for (u32 from = first_tile / each * each; from < end; from += 16 * each) {
-    u32 counts[16];
+  for (u32 from = first_tile / each * each; from < end; from += HEADS * each) {
+    u32 counts[HEADS];
 #define HEAD_COUNT(k) sort->counts[(u64)GREATER(from + k * each, first_tile) * RADIX + d]
-    UNROLL for (u32 k = 0; k < 16; k++) counts[k] = from + k * each < end ? HEAD_COUNT(k) : 0;
-    UNROLL for (u32 k = 0; k < 16; k++) {
+    UNROLL for (u32 k = 0; k < HEADS; k++) counts[k] = from + k * each < end ? HEAD_COUNT(k) : 0;
+    from = afresh(from), each = afresh(each);
+    UNROLL for (u32 k = 0; k < HEADS; k++) {
       if (from + k * each < end) HEAD_COUNT(k) = sum;
       sum += counts[k];
     }
@@ -85,21 +88,21 @@ KERNEL(PLAN_LANES, 2) plan_splits(SORT_PARAMS KERNEL_PARAMS) {
     Segment segment = *segment_of(&sort, index);
     const u64 varies = (u64)segment.varies[1] << 32 | segment.varies[0];
     const u32 shift = shift_of(segment.may_vary), side = next_side(segment.side);
-    segment.moves = is_worth_a_split(&sort, shift, varies);
+    segment.moves = SCALED || is_worth_a_split(&sort, shift, varies);
     lay_out_buckets(&sort, shared, &segment, index);
     cut_into_pieces(&shared->pieces, shared->starts, segment.moves ? RADIX : 0, CAPACITY, PLAN_LANES);
 
-    const u64 may_vary = varies & LOW_BITS(shift);
     for (u32 piece = LANE; piece < shared->pieces.count; piece += PLAN_LANES) {
       u32 head = shared->pieces.heads[piece], start = shared->starts[head];
       u32 len = shared->starts[shared->pieces.next[head]] - start;
-      if (len > CAPACITY && may_vary != 0) add_segment(&sort, sort.round + 1, start, len, side, may_vary);
+      const u64 may_vary = varies & LOW_BITS(SCALED ? bits_within(head) : shift);
+      if (len > CAPACITY && may_vary != 0) add_segment(&sort, SCALED ? 0 : sort.round + 1, start, len, side, may_vary);
       else add_jobs(&sort, start, len, side, may_vary == 0);
     }
     barrier_all();
     if (LANE == 0) {
       segment_of(&sort, index)->moves = segment.moves;
-      if (varies == 0) add_jobs(&sort, segment.start, segment.len, segment.side, true);
+      if (varies == 0 && !SCALED) add_jobs(&sort, segment.start, segment.len, segment.side, true);
       else if (!segment.moves) add_segment(&sort, sort.round + 1, segment.start, segment.len, segment.side, varies);
     }
   }

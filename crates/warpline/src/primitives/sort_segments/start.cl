@@ -30,11 +30,12 @@ KERNEL(COUNT_LANES, 1) store_numbers(SORT_PARAMS REGION(bound), KERNEL_PARAMS) {
 #else
 
 // A warp takes the segments that start in one stretch of rows, and fills one job after another.
-KERNEL(PLAN_LANES, 1) start_segments(SORT_PARAMS REGION(offsets), u64 stretch, KERNEL_PARAMS) {
+KERNEL(PLAN_LANES, 1) start_segments(SORT_PARAMS REGION(offsets), REGION(bound), u64 stretch, KERNEL_PARAMS) {
   SORT_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   u64 from = ((u64)GROUP * (PLAN_LANES / WARP) + WARP_INDEX) * stretch, to = LESSER(from + stretch, keys_len);
-  if (from >= to || sort.tally->has_bad_offsets) return;
+  if (from >= to || signals->has_bad_offsets) return;
+  offsets_len = BOUNDED(offsets_len);
   u64 s = first_offset_from(offsets, 0, offsets_len, from), end = first_offset_from(offsets, s, offsets_len, to);
   while (s < end) {
     u64 start = offsets[s], fitting = first_offset_from(offsets, s + 1, end + 1, start + CAPACITY + 1) - 1;

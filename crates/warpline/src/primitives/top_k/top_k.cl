@@ -1,162 +1,205 @@
-// Finds the positions of the k greatest keys of each segment, greatest first, and of equal ones the earlier.
+// Finds the k greatest keys of each segment, greatest first, and of equal ones the earlier.
 //
-// A warp walks its range (see search.h), and keeps the best keys so far in its registers, in order. Few
-// keys beat the last of those, and are inserted. join_ranges does the same with the lists of the segments
-// that span ranges.
+// A group takes a segment. The k-th greatest among the maxima of CAPACITY interleaved parts is a floor that
+// few keys reach. Those are gathered in local memory, and sorted. The best keys lie in the k best blocks, so in a
+// long segment the same is first done with the blocks' maxima, which find_maxima has stored.
 //
-// Inputs, besides those of key_order.h: LANES, RESIDENT, MOST, which bounds k, and LOADS, the keys that a
-// lane loads at once.
+// Inputs, besides those of key_order.h: LANES, RESIDENT, MAXIMA_LANES, LEAST_BLOCK, BLOCKS_EACH, and PARTS
+// and LOADS for each lane. k is at most half of CAPACITY.
 
-#define WARPS (LANES / WARP)
-#define ROWS (MOST / WARP)
-
-#define TOP_PARAMS                                                                                      \
-  REGION(keys), REGION(offsets), REGION(starts), REGION(best), GLOBAL const u32* is_bad,                \
-  GLOBAL Entry* heads, GLOBAL u64* owners, u64 k, u64 range_len, u64 ranges, ORDER_PARAMS
-
-typedef struct { Rank rank; u32 position; } Entry;
+#define CAPACITY (PARTS * LANES)
+#define NOWHERE (~0u)
 
 DECLARE_SHUFFLE(Rank, read_rank, warp_read)
 
-// A lane's row r is the list's entry r * WARP + WARP_LANE.
+// Only whole blocks of 2^shift keys have a maximum. A warp takes BLOCKS_EACH.
+KERNEL(MAXIMA_LANES, 1) find_maxima(REGION(keys), GLOBAL Key* maxima, u64 shift, ORDER_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  const Order order = ORDER;
+  const u64 blocks = keys_len >> shift, first = ((u64)GROUP * (MAXIMA_LANES / WARP) + WARP_INDEX) * BLOCKS_EACH;
+  Rank greatest[BLOCKS_EACH] = {0};
+  for (u32 at = WARP_LANE; at < 1u << shift; at += LEAST_BLOCK) {
+    UNROLL for (u32 b = 0; b < BLOCKS_EACH; b++) {
+      GLOBAL const Key* keys = REGION_START(Key, keys) + (LESSER(first + b, blocks - 1) << shift) + at;
+      _Pragma("unroll 4") for (u32 i = 0; i < LEAST_BLOCK; i += WARP) {
+        Rank rank = rank_of(order, keys[i]);
+        greatest[b] = GREATER(greatest[b], rank);
+      }
+    }
+  }
+  UNROLL for (u32 b = 0; b < BLOCKS_EACH; b++) {
+    UNROLL for (u32 step = 1; step < WARP; step *= 2) {
+      Rank other = read_rank(greatest[b], WARP_LANE ^ step);
+      greatest[b] = GREATER(greatest[b], other);
+    }
+    if (WARP_LANE == 0 && first + b < blocks) maxima[first + b] = key_of(order, greatest[b]);
+  }
+}
+
+// `lead` is the complement of a position, so that the better of two entries is greater in both fields.
+typedef struct ALIGNED(8) { Rank rank; u32 lead; } Entry;
+
+INLINE bool reaches(Entry a, Entry b) { return a.rank > b.rank || (a.rank == b.rank && a.lead >= b.lead); }
+
 typedef struct {
-  Entry rows[ROWS];
-  Rank least; // its last rank if the list is full, and until then the least that may enter
-  u32 len, k;
-} List;
+  Entry entries[CAPACITY];
+  u32 blocks[CAPACITY + 2];
+  u32 count, tallies[3];
+} TopLocal;
 
-#if WARP == 1
-#define FOR_ROWS(r, list) for (u32 r = (list)->k; r-- > 0;)
-#else
-#define FOR_ROWS(r, list) UNROLL for (int r = ROWS - 1; r >= 0; r--) if (r * WARP < (list)->k)
-#endif
+// The keys at from..to: all, or if it `is_listed` those among the `len` in the group's blocks.
+typedef struct {
+  GLOBAL const Key* keys;
+  Order order;
+  u32 from, to, len, shift;
+  bool is_listed;
+} Source;
 
-INLINE Entry read_entry(Entry entry, u32 lane) {
-  Entry read = {read_rank(entry.rank, lane), warp_read(entry.position, lane)};
-  return read;
-}
-
-// Each lesser entry gives way to the one before it, or to the new one.
-INLINE void insert(List* list, Entry entry) {
-  FOR_ROWS(r, list) {
-    const u32 place = r * WARP + WARP_LANE;
-    Entry before = list->rows[r];
-    if (WARP_LANE == WARP - 1 && r > 0) before = list->rows[r - (r > 0)];
-    before = read_entry(before, (WARP_LANE + WARP - 1) % WARP);
-    if (place == 0 || before.rank >= entry.rank) before = entry;
-    if (place >= list->len || list->rows[r].rank < entry.rank) list->rows[r] = before;
-    if (r == (list->k - 1) / WARP && list->len + 1 >= list->k) list->least = read_rank(list->rows[r].rank, (list->k - 1) % WARP);
+// Loads the source's keys first + j * LANES. One that does not exist is NOWHERE.
+INLINE void load(const Source* source, const bool whole, LOCAL const TopLocal* shared, u32 first, Rank* ranks, u32* positions) {
+  UNROLL for (u32 j = 0; j < LOADS; j++) {
+    u32 i = first + j * LANES, position = source->from + i;
+    if (!whole && source->is_listed) {
+      position = i < source->len ? shared->blocks[i >> source->shift] << source->shift | (i & ((1u << source->shift) - 1)) : NOWHERE;
+    }
+    positions[j] = whole || (position >= source->from && position < source->to) ? position : NOWHERE;
+    ranks[j] = whole ? (source->keys + (source->from + first))[j * LANES] : positions[j] != NOWHERE ? source->keys[position] : 0;
   }
-  list->len = LESSER(list->len + 1, list->k);
+  UNROLL for (u32 j = 0; j < LOADS; j++) ranks[j] = whole || positions[j] != NOWHERE ? rank_of(source->order, (Key)ranks[j]) : 0;
 }
 
-INLINE bool is_better(const List* list, Rank rank) { return list->len < list->k ? rank >= list->least : rank > list->least; }
+#define LOAD(source, first)                                                             \
+  Rank ranks[LOADS];                                                                    \
+  u32 positions[LOADS];                                                                 \
+  IN_TWO_VERSIONS(!(source)->is_listed && first - LANE + LOADS * LANES <= (source)->len, \
+                  load(source, whole, shared, first, ranks, positions))
 
-// The rank of the key i, or else of that entry.
-#define RANK_OF(i) (are_keys ? rank_of(order, keys[i]) : entries[i].rank)
-
-// Finds a rank that k of the first keys reach: the k-th greatest of the maxima of MOST parts. That spares
-// most of the insertions that fill a list.
-INLINE void find_floor(List* list, Order order, const bool are_keys, GLOBAL const Key* keys,
-                       GLOBAL const Entry* entries, u64 from, u64 to) {
-#if WARP > 1
-  const u32 blocks = (u32)LESSER((to - from) / MOST, (u64)32);
-  if (blocks == 0) return;
-  keys += are_keys ? from + WARP_LANE : 0, entries += are_keys ? 0 : from + WARP_LANE;
-  Rank maxima[ROWS] = {0};
-  _Pragma("unroll 4") for (u32 block = 0; block < blocks; block++) {
-    UNROLL for (u32 r = 0; r < ROWS; r++) {
-      Rank rank = RANK_OF(block * MOST + r * WARP);
-      maxima[r] = GREATER(maxima[r], rank);
+// Makes the lanes' entries the best of their parts. Positions matter only among many ties.
+INLINE void find_parts(const Source* source, const bool with_positions, LOCAL const TopLocal* shared, Entry* own) {
+  UNROLL for (u32 p = 0; p < PARTS; p++) own[p].rank = own[p].lead = 0;
+  ROLLED for (u32 first = LANE; first < source->len; first += LOADS * LANES) {
+    LOAD(source, first);
+    UNROLL for (u32 j = 0; j < LOADS; j++) {
+      const Entry entry = {ranks[j], with_positions ? ~positions[j] : 0};
+      if (with_positions ? reaches(entry, own[j % PARTS]) : entry.rank > own[j % PARTS].rank) own[j % PARTS] = entry;
     }
   }
-  for (Rank bit = LAST_RANK / 2 + 1; bit != 0; bit /= 2) {
-    u32 reaching = 0;
-    UNROLL for (u32 r = 0; r < ROWS; r++) reaching += lanes_in(ballot(maxima[r] >= (list->least | bit)));
-    if (reaching >= list->k) list->least |= bit;
-    if (reaching == list->k) break;
-  }
-#endif
 }
 
-// Offers the list the keys from..to, or else those entries. The few that may be better are read again.
-INLINE void offer(List* list, Order order, const bool are_keys, GLOBAL const Key* keys, GLOBAL const Entry* entries,
-                  u64 from, u64 to) {
-  for (; from < to; from += LOADS * WARP) {
-    const u32 last = (u32)LESSER(to - from, (u64)LOADS * WARP) - 1;
-    GLOBAL const Key* own_keys = keys + (are_keys ? from : 0);
-    GLOBAL const Entry* own_entries = entries + (are_keys ? 0 : from);
-#define RANK_AT(i) (are_keys ? rank_of(order, own_keys[LESSER(i, last)]) : own_entries[LESSER(i, last)].rank)
-    Rank own[LOADS];
-    u32 rows = 0;
-    UNROLL for (u32 j = 0; j < LOADS; j++) own[j] = RANK_AT(j * WARP + WARP_LANE);
-    UNROLL for (u32 j = 0; j < LOADS; j++) rows |= (u32)(ballot(is_better(list, own[j])) != 0) << j;
-    for (rows &= (2u << last / WARP) - 1; rows; rows &= rows - 1) {
-      const u32 i = TRAILING_ZEROS(rows) * WARP + WARP_LANE;
-      const Entry entry = {RANK_AT(i), are_keys ? (u32)from + i : own_entries[LESSER(i, last)].position};
-      for (Mask better = ballot(i <= last && is_better(list, entry.rank)); better;) {
-        insert(list, read_entry(entry, first_lane(better)));
-        better &= (better - 1) & ballot(is_better(list, entry.rank));
+// Raises the floor until little more than k of the lanes' entries reach it, a bit at a time. The 32 lowest are
+// those of `lead`.
+INLINE void raise_floor(LOCAL TopLocal* shared, const Entry* own, u32 k, int lowest_bit, Entry* floor) {
+  if (LANE == 0) shared->tallies[0] = 0;
+  barrier_local();
+  Entry found = {0, 0};
+  u32 turn = 0;
+  for (int bit = KEY_BITS + 31; bit >= lowest_bit; bit--) {
+    Entry trial = found;
+    if (bit >= 32) trial.rank |= (Rank)1 << (bit - 32); else trial.lead |= 1u << bit;
+    u32 reaching = 0, next = turn == 2 ? 0 : turn + 1;
+    UNROLL for (u32 p = 0; p < PARTS; p++) reaching += reaches(own[p], trial);
+    add_atomic(&shared->tallies[turn], reaching);
+    if (LANE == 0) shared->tallies[next] = 0;
+    barrier_local();
+    reaching = shared->tallies[turn], turn = next;
+    if (reaching >= k) found = trial;
+    if (reaching >= k && reaching <= k + k / 32 + (k > 4)) bit = 0;
+  }
+  if (reaches(found, *floor)) *floor = found;
+  barrier_local();
+}
+
+// Gathers the keys that reach the floor. Returns their number, or more than CAPACITY if only some fit.
+INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
+  if (LANE == 0) shared->count = 0;
+  barrier_local();
+  ROLLED for (u32 first = LANE, place = 0; first < source->len && place < CAPACITY; first += LOADS * LANES) {
+    LOAD(source, first);
+    UNROLL for (u32 j = 0; j < LOADS; j++) {
+      const Entry entry = {ranks[j], ~positions[j]};
+      if (entry.rank < floor.rank || positions[j] == NOWHERE || !reaches(entry, floor)) continue;
+      place = add_atomic(&shared->count, 1u);
+      if (place < CAPACITY) shared->entries[place] = entry;
+    }
+  }
+  barrier_local();
+  return shared->count;
+}
+
+// Gathers at least the k best keys, and returns how many. If too many reach the floor, the parts and
+// those that were gathered raise it in turn.
+INLINE u32 gather_best(const Source* source, LOCAL TopLocal* shared, u32 k, Entry* floor) {
+  const u32 enough = LESSER(2 * k + 32, (u32)CAPACITY);
+  u32 count = 0;
+  for (u32 step = source->is_listed || source->len <= enough; step < 2 || count > enough; step++) {
+    Entry own[PARTS];
+    if (step % 2 == 0 && step > 0) {
+      UNROLL for (u32 p = 0; p < PARTS; p++) {
+        own[p].rank = own[p].lead = 0;
+        if (p * LANES + LANE < count) own[p] = shared->entries[p * LANES + LANE];
       }
+      raise_floor(shared, own, k, 0, floor);
     }
-  }
-}
-
-INLINE void start_list(List* list, u32 k) {
-  list->len = list->least = 0, list->k = k;
-  FOR_ROWS(r, list) list->rows[r].rank = list->rows[r].position = 0;
-}
-
-INLINE void store_positions(const List* list, GLOBAL Size* to) {
-  FOR_ROWS(r, list) {
-    if (r * WARP + WARP_LANE < list->len) to[r * WARP + WARP_LANE] = list->rows[r].position;
-  }
-}
-
-KERNEL(LANES, RESIDENT) top_of_ranges(TOP_PARAMS KERNEL_PARAMS) {
-  KERNEL_CONTEXT
-  GLOBAL const Size* offsets = REGION_START(Size, offsets);
-  const u64 range = (u64)GROUP * WARPS + WARP_INDEX, first = range * range_len, end = LESSER(first + range_len, keys_len);
-  if (range >= ranges || *is_bad) return;
-  u64 s = segment_at(offsets, 0, offsets_len - 1, first);
-  if (WARP_LANE == 0) owners[range] = owner_of_range(offsets, s, first, end);
-  for (u64 start = offsets[s]; start < end; start = offsets[++s]) {
-    if (offsets[s + 1] == start) s = segment_at(offsets, s, offsets_len - 1, start);
-    const u64 stop = offsets[s + 1];
-    List list;
-    start_list(&list, (u32)k);
-    find_floor(&list, ORDER, true, REGION_START(Key, keys), heads, GREATER(start, first), LESSER(stop, end));
-    offer(&list, ORDER, true, REGION_START(Key, keys), heads, GREATER(start, first), LESSER(stop, end));
-    if (start >= first && stop <= end) {
-      store_positions(&list, REGION_START(Size, best) + REGION_START(Size, starts)[s]);
+    if (step % 2 == 0) {
+      if (step == 0) find_parts(source, false, shared, own); else find_parts(source, true, shared, own);
+      raise_floor(shared, own, k, step == 0 ? 32 : 0, floor);
     } else {
-      GLOBAL Entry* to = heads + (start < first ? range : ranges + range) * k;
-      FOR_ROWS(r, &list) {
-        if (r * WARP + WARP_LANE < list.len) to[r * WARP + WARP_LANE] = list.rows[r];
+      count = gather(source, shared, *floor);
+    }
+  }
+  return count;
+}
+
+// A bitonic sort, best first. Every exchange goes the same way, so the entries past `count` need not exist.
+INLINE void sort_entries(LOCAL Entry* entries, u32 count) {
+  for (u32 run = 1; run < count; run *= 2) {
+    for (u32 gap = run; gap > 0; gap /= 2) {
+      ROLLED for (u32 pair = LANE; 2 * pair - (pair & (gap - 1)) < count; pair += LANES) {
+        const u32 a = 2 * pair - (pair & (gap - 1)), b = a ^ (gap == run ? 2 * run - 1 : gap);
+        if (b >= count) continue;
+        const Entry first = entries[a], second = entries[b];
+        if (reaches(second, first)) entries[a] = second, entries[b] = first;
       }
+      barrier_local();
     }
   }
 }
 
-// A range has at least k positions, so only a segment's first and last lists can be short.
-KERNEL(LANES, RESIDENT) join_ranges(TOP_PARAMS KERNEL_PARAMS) {
+// Takes the segments whose length is in `least..=most`. With no offsets, all keys are one. With a `stride`, a
+// group takes the segment whose first multiple of that is its own.
+KERNEL(LANES, RESIDENT) pick_best(REGION(keys), REGION(offsets), REGION(starts), GLOBAL Key* maxima, GLOBAL Key* values,
+                                  GLOBAL Size* indices, u64 k, u64 shift, u64 blocks_from, u64 least, u64 most, u64 stride,
+                                  ORDER_PARAMS KERNEL_PARAMS) {
+  LARGE_LOCAL(TopLocal, shared);
   KERNEL_CONTEXT
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
-  const u64 range = (u64)GROUP * WARPS + WARP_INDEX;
-  if (*is_bad) {
-    for (u64 i = (u64)GROUP * LANES + LANE; i < best_len; i += (u64)GROUPS * LANES) REGION_START(Size, best)[i] = 0;
-    return;
+  const u64 s = stride ? segment_at(offsets, 0, offsets_len - 1, GROUP * stride) : GROUP;
+  u32 start = offsets_len ? (u32)offsets[s] : 0, end = (u32)(offsets_len ? offsets[s + 1] : keys_len);
+  const u64 out = offsets_len ? REGION_START(Size, starts)[s] : 0;
+  if (end - start < least || end - start > most || (stride && GROUP * stride - start >= stride)) end = start;
+  if (MAY_LEAVE_EARLY && end == start) return;
+
+  const u32 mask = (1u << shift) - 1, first_block = (start + mask) >> shift, end_block = end >> shift;
+  const Source keys = {REGION_START(Key, keys), ORDER, start, end, end - start, (u32)shift, false};
+  const Source blocks = {maxima, ORDER, first_block, end_block, end_block - first_block, 0, false};
+  Source source = end - start >= blocks_from ? blocks : keys;
+  Entry floor = {0, 0};
+  u32 count = 0;
+  for (u32 stage = end - start >= blocks_from ? 0 : 1; stage < 2; stage++) {
+    count = gather_best(&source, shared, (u32)k, &floor);
+    if (stage == 0) {
+      // List the best blocks, and those at the ends, which the segment may share.
+      for (u32 i = LANE; i < count; i += LANES) shared->blocks[i + 1] = ~shared->entries[i].lead;
+      if (LANE == 0) shared->blocks[0] = first_block - 1, shared->blocks[count + 1] = end_block;
+      source = keys, source.len = (count + 2) << shift, source.is_listed = true;
+      floor.lead = floor.lead > NOWHERE - end_block ? floor.lead << shift : 0;
+    }
+    barrier_local();
   }
-  if (range >= ranges || owners[range] == NO_OWNER) return;
-  const u64 s = owners[range], first = offsets[s] / range_len, tail = (ranges + first) * k;
-  List list;
-  start_list(&list, (u32)k);
-  find_floor(&list, ORDER, false, REGION_START(Key, keys), heads, (first + 1) * k, range * k);
-  ROLLED for (u32 part = 0; part < 2; part++) {
-    u64 from = part == 0 ? tail : (first + 1) * k;
-    u64 to = part == 0 ? tail + LESSER(k, (first + 1) * range_len - offsets[s])
-                       : range * k + LESSER(k, offsets[s + 1] - range * range_len);
-    offer(&list, ORDER, false, REGION_START(Key, keys), heads, from, to);
+
+  sort_entries(shared->entries, count);
+  for (u32 i = LANE; i < LESSER(count, k); i += LANES) {
+    values[out + i] = key_of(ORDER, shared->entries[i].rank);
+    indices[out + i] = ~shared->entries[i].lead;
   }
-  store_positions(&list, REGION_START(Size, best) + REGION_START(Size, starts)[s]);
 }

@@ -7,8 +7,9 @@ use super::by_hand::{LANES, Operand, launch};
 use super::{keys, sorted};
 use crate::data::assert_holds;
 use crate::harness::Outcome;
+use crate::shapes::tuned;
 
-crate::cases![short_sorts, short_sorts_of_pairs, short_selection, short_segments];
+crate::cases![short_sorts, short_sorts_of_pairs, short_selection, short_segments, tiny_segments, tuned_sorts: Cuda];
 
 super::child::scenarios![memcheck_canary, racecheck_canary, initcheck_canary, synccheck_canary];
 
@@ -50,6 +51,29 @@ fn short_segments(queue: &Queue) -> Outcome {
     assert_holds(&values, &x);
     assert_holds(&greatest, &[x[8_999], 0, x[9_002], x[9_900]]);
     assert_holds(&best, &[x[8_999], x[9_002], x[9_900]]);
+    Ok(())
+}
+
+/// A lane sorts each.
+fn tiny_segments(queue: &Queue) -> Outcome {
+    let (mut x, rows) = (keys(7, 777), warpline::Segments::even(queue, 111, 7)?);
+    let (mut v, mut values) = (queue.upload(&x)?, queue.upload(&x)?);
+    v.segmented_sort_pairs(&mut values, &rows)?;
+    x.chunks_mut(7).for_each(<[u32]>::sort);
+    assert_holds(&v, &x);
+    assert_holds(&values, &x);
+    Ok(())
+}
+
+/// The kernels that otherwise run only for millions of keys.
+fn tuned_sorts(queue: &Queue) -> Outcome {
+    let (queue, x) =
+        (tuned(queue, "KEYS_BY_PASSES=1,KEYS_AHEAD_FROM=1,ROUNDS_FROM=1")?, keys(8, 100_003));
+    let (mut v, floats) =
+        (queue.upload(&x)?, queue.upload(&Vec::from_iter(x.iter().map(|&x| x as f32)))?);
+    assert!(floats.gather(floats.argsort()?.iter())?.is_sorted()?);
+    v.sort()?;
+    assert_holds(&v, &sorted(&x));
     Ok(())
 }
 

@@ -6,10 +6,11 @@ use super::*;
 use crate::data::*;
 use crate::harness::Outcome;
 
-crate::cases![many_queries, one_value, lies_stay_in_bounds];
+crate::cases![many_queries, large_elements, one_value, lies_stay_in_bounds];
 
 fn many_queries(queue: &Queue) -> Outcome {
-    let queries = [&[0, u32::MAX][..], &numbers(1, 3000)].concat();
+    // The greatest length gets an index.
+    let queries = [&[0, u32::MAX][..], &numbers(1, large(queue) / 12)].concat();
     let q = queue.upload(&queries)?;
     for len in [0, 1, 2, 7, 1024, large(queue)] {
         let x = ascending([&numbers(2, len)[..], &queries[..len.min(100)]].concat());
@@ -27,6 +28,12 @@ fn many_queries(queue: &Queue) -> Outcome {
         );
         assert_holds(&v.lower_bounds(q.slice(..0)?.iter())?, &[]);
     }
+    Ok(())
+}
+
+fn large_elements(queue: &Queue) -> Outcome {
+    let v = queue.upload(&[[1u64; 3], [3; 3], [3; 3], [8; 3]])?;
+    assert_holds(&v.lower_bounds(v.iter())?, &[0, 1, 1, 3]);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Segmented sorts.
 
-use warpline::ErrorKind;
 use warpline::prelude::*;
+use warpline::{ErrorKind, Segments};
 
 use super::*;
 use crate::data::*;
@@ -13,7 +13,10 @@ crate::cases![
     keys_and_pairs,
     bad_offsets_move_nothing,
     numbers_in_every_layout,
-    greatest_of_each
+    greatest_of_each,
+    short_segments,
+    checked_once,
+    by_key,
 ];
 
 /// Offsets for segments of these lengths.
@@ -136,14 +139,17 @@ fn numbers_in_every_layout(queue: &Queue) -> Outcome {
 }
 
 fn greatest_of_each(queue: &Queue) -> Outcome {
-    let ks: &[usize] = if is_small() { &[33] } else { &[0, 1, 10, 33, 128, 129, usize::MAX] };
-    for (turn, offsets) in layouts(large(queue) / 2).iter().enumerate() {
+    let ks: &[usize] = if is_small() { &[33] } else { &[0, 1, 10, 33, 129, 2048, usize::MAX] };
+    // Many short segments get small groups, and long ones are read by blocks.
+    let among_many =
+        offsets(&[up_to(15, large(queue) / 300, 40), vec![large(queue) / 4; 3], vec![9]].concat());
+    for (turn, offsets) in layouts(large(queue) / 2).iter().chain([&among_many]).enumerate() {
         // Rising keys each beat the best so far, and the others have many ties.
         let len = offsets[offsets.len() - 1];
         let x = if turn == 3 {
             Vec::from_iter(0..len as u32)
         } else {
-            random(14, len, |bits| bits as u32 % 999)
+            random(14, len, |bits| bits as u32 % if turn == 1 { 3 } else { 99_999 })
         };
         let (v, ends) = (queue.upload(&x)?, queue.upload(offsets)?);
         let mut order = Vec::from_iter(0..len);
@@ -161,5 +167,73 @@ fn greatest_of_each(queue: &Queue) -> Outcome {
             );
         }
     }
+    Ok(())
+}
+
+/// A lane sorts each segment if none is longer than 8, 16 or 32.
+fn short_segments(queue: &Queue) -> Outcome {
+    for lengths in [vec![16; 999], up_to(16, 999, 5), up_to(17, 999, 32), vec![1; 9]] {
+        let offsets = offsets(&lengths);
+        let x = random(18, offsets[lengths.len()] + 1, |bits| {
+            [i32::MAX, bits as i32 >> 28][bits as usize >> 62 & 1]
+        });
+        let mut order = Vec::from_iter(0..x.len() as u32);
+        let (mut keys, mut values, ends) =
+            (queue.upload(&x)?, queue.upload(&order)?, queue.upload(&offsets)?);
+        keys.slice_mut(1..)?.segmented_sort_pairs(&mut values.slice_mut(1..)?, &ends)?;
+        offsets
+            .windows(2)
+            .for_each(|ends| order[1..][ends[0]..ends[1]].sort_by_key(|&i| x[i as usize]));
+        let sorted = Vec::from_iter(order.iter().map(|&i| x[i as usize]));
+        assert_holds(&values, &order);
+        assert_holds(&keys, &sorted);
+        if lengths[0] == 16 {
+            keys.copy_from_host(&x)?;
+            keys.slice_mut(1..)?.segmented_sort(&ends)?;
+            assert_holds(&keys, &sorted);
+        }
+    }
+    Ok(())
+}
+
+fn checked_once(queue: &Queue) -> Outcome {
+    let (mut x, add) = (random(19, 3000, |bits| bits as u32 >> 12), func!(|a: u32, b: u32| a + b));
+    let (mut v, ends) = (queue.upload(&x)?, [7, 7, 100, 2500]);
+    let lists = Segments::from_offsets(&queue.upload(&ends)?)?;
+    assert_eq!((lists.range(), lists.to_vec()?), (7..2500, vec![0, 0, 93, 2493]));
+    assert_fails(v.segmented_sort(&lists), ErrorKind::InvalidInput);
+    v.slice_mut(lists.range())?.segmented_sort(&lists)?;
+    ends.windows(2).for_each(|ends| x[ends[0] as usize..ends[1] as usize].sort());
+    assert_holds(&v, &x);
+
+    let rows = Segments::even(queue, 30, 100)?;
+    let sums = Vec::from_iter(x.chunks(100).map(|row| row.iter().sum()));
+    assert_holds(&v.iter().segmented_reduce(&rows, 0, add)?, &sums);
+    let greatest = Vec::from_iter(x.chunks(100).filter_map(|row| row.iter().copied().max()));
+    assert_holds(&v.segmented_top_k(1, &rows)?.0, &greatest);
+    // A part of the offsets is checked anew.
+    assert_holds(&v.iter().take(200).segmented_reduce(&rows.slice(..3)?, 0, add)?, &sums[..2]);
+    assert_fails(v.segmented_sort(&rows.slice(1..)?), ErrorKind::InvalidInput);
+
+    for (count, len) in [(0, 5), (5, 0)] {
+        let (none, rows) = (&mut queue.zeros::<u32>(0)?, Segments::even(queue, count, len)?);
+        none.segmented_sort(&rows)?;
+        assert_holds(&none.segmented_top_k(2, &rows)?.2, &vec![0; count + 1]);
+        assert_holds(&none.iter().segmented_reduce(&rows, 1, add)?, &vec![1; count]);
+    }
+    for offsets in [&[][..], &[-1, 4], &[2, 6, 5]] {
+        assert_fails(Segments::from_offsets(&queue.upload(offsets)?), ErrorKind::InvalidInput);
+    }
+    assert_fails(Segments::even(queue, 1 << 40, 1 << 40), ErrorKind::InvalidInput);
+    Ok(())
+}
+
+fn by_key(queue: &Queue) -> Outcome {
+    let offsets = offsets(&[up_to(20, 99, 60), vec![large(queue) / 3]].concat());
+    let mut x = numbers(21, offsets[100]);
+    let (mut v, ends) = (queue.upload(&x)?, queue.upload(&offsets)?);
+    v.segmented_sort_by_key(&ends, func!(|x: u32| x >> 20))?;
+    offsets.windows(2).for_each(|ends| x[ends[0]..ends[1]].sort_by_key(rank));
+    assert_holds(&v, &x);
     Ok(())
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tracing::{Event, Metadata, Subscriber, field::Field, span};
 use warpline::PinnedVec;
+use warpline::Segments;
 use warpline::containers::{BitSet, FlatMap, FlatSet, HashMap, HashSet};
 use warpline::prelude::*;
 use warpline::random::*;
@@ -122,6 +123,11 @@ claims! { d:
     d.v.merge_in_place(5);
     d.v.lower_bounds(d.w.iter());
     d.v.bin_counts(9);
+    d.v.histogram(0..99, 9);
+    d.v.top_k(9);
+    Segments::even(&d.queue, 1, LEN).and_then(|rows| d.v.segmented_sort(&rows));
+    Segments::even(&d.queue, 1, LEN).and_then(|rows| d.v.segmented_top_k(9, &rows));
+    Segments::even(&d.queue, 1, LEN).and_then(|rows| d.v.iter().segmented_reduce(&rows, 0, add()));
     DeviceVec::<u32>::with_capacity(&d.queue, LEN);
     d.v.reserve(LEN);
     { d.v.truncate(9); d.v.shrink_to_fit() };

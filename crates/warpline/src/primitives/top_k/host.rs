@@ -1,0 +1,51 @@
+//! Finds the best keys of each segment in one pass over it.
+
+use rayon::prelude::*;
+
+use crate::Ordered;
+use crate::runtime::Shared;
+
+/// # Safety
+///
+/// The offsets are good for the keys, and `starts` are the running sums of their lengths up to `k`. Both
+/// results have room for the last of those, and nothing else uses them.
+pub(super) unsafe fn top<K: Ordered>(
+    keys: &[K],
+    [offsets, starts]: [&[usize]; 2],
+    k: usize,
+    (values, indices): (Shared<K>, Shared<usize>),
+) {
+    offsets.par_windows(2).zip(starts).for_each_init(Vec::new, |list, (ends, &start)| {
+        best_of(keys, ends[0]..ends[1], k, list);
+        for (place, &index) in (start..).zip(&*list) {
+            // SAFETY: each segment writes its own part of the results.
+            unsafe {
+                values.at(place).write(keys[index]);
+                indices.at(place).write(index);
+            }
+        }
+    });
+}
+
+/// Gathers the keys that beat the last of the best so far, and drops the worse half now and then.
+fn best_of<K: Ordered>(
+    keys: &[K],
+    segment: std::ops::Range<usize>,
+    k: usize,
+    list: &mut Vec<usize>,
+) {
+    let best_first = |&i: &usize, &j: &usize| keys[j].total_cmp(&keys[i]).then(i.cmp(&j));
+    let mut least = None;
+    list.clear();
+    for (position, key) in segment.clone().zip(&keys[segment]) {
+        if least.is_none_or(|least| key.total_cmp(least).is_gt()) {
+            list.push(position);
+            if k > 0 && list.len() / 2 == k {
+                least = Some(&keys[*list.select_nth_unstable_by(k - 1, best_first).1]);
+                list.truncate(k);
+            }
+        }
+    }
+    list.sort_unstable_by(best_first);
+    list.truncate(k);
+}
