@@ -78,12 +78,13 @@ knobs! {
 
     INDEX_BYTES         4       4          4    // 8 anyway from 2^32 keys
     KEYS_BY_PASSES      14000000 0          0   // fewer 4-byte keys take the stable passes
-    KEYS_SAMPLED_UP_TO  70000000 0          0   // until here, a sample chooses
+    KEYS_SAMPLED_UP_TO  40000000 0          0   // until here, a sample chooses
     KEYS_MAP_PERCENT    90      90         90   // floats get a map if a bin is this full
     KEYS_WIDE_BITS      8       6          8    // of a short segment of 8-byte keys, whose list of jobs is longer
     KEYS_LONG_BITS      0       2          0    // that a long segment takes beyond a short one, up to 8
     KEYS_BATCH          32      16         32   // tiles or jobs whose descriptions a group fetches at once
-    KEYS_AHEAD_FROM     30000000 30000000 30000000 // the first round also counts the second digit
+    KEYS_AHEAD_LANES    1024    256        64
+    KEYS_AHEAD_FROM     14000000 30000000 30000000 // the first round also counts the second digit
     KEYS_OVERLAP        8       8          1    // local atomics in flight
     COUNT_LANES         512     256        64
     COUNT_THREADS       1024    2048       128
@@ -130,7 +131,7 @@ knobs! {
     SHORT_LANES         128     128        4
     SHORT_BYTES         64      64         512
     SHORT_THREADS       1024    512        16
-    WIDE_KEYS_FROM      1500000 1500000    20000 // for each word after the first; fewer rows get a merge sort
+    WIDE_KEYS_FROM      5000000 5000000    20000 // keys of over 8 bytes; fewer get a merge sort
 
     SEGMENTS_LANES      256     128        4
     SEGMENTS_BYTES      128     64         1024
@@ -138,7 +139,7 @@ knobs! {
     SEGMENTS_SHORT      48      48         48   // one lane reduces a piece up to this long
 
     TOP_LANES           1024    256        128  // for a long segment
-    TOP_LOADS           16      8          4
+    TOP_LOADS           8       8          4
     TOP_THREADS         1024    1024       128
     TOP_BY_FEW          512     512        512  // a smaller group takes up to so many keys for each lane
     TOP_BLOCKS_FROM     8192    8192       8192 // a segment of this length may be read by its blocks' maxima

@@ -29,11 +29,16 @@ impl Queue {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn bounded<T: Element>(&self, capacity: usize) -> Result<BoundedVec<T>> {
-        Ok(BoundedVec { items: self.zeros(capacity)?, len: self.zeros(1)? })
+        BoundedVec::empty_in(self.zeros(capacity)?)
     }
 }
 
 impl<T: Element> BoundedVec<T> {
+    /// One with no elements, and the length of `room` as its capacity.
+    pub(crate) fn empty_in(room: DeviceVec<T>) -> Result<Self> {
+        Ok(Self { len: room.queue().zeros(1)?, items: room })
+    }
+
     /// One whose first `len` elements are those of `room`, which are as many or more.
     pub(crate) fn within(room: DeviceVec<T>, len: usize) -> Result<Self> {
         Ok(Self { len: room.queue().upload(&[len.min(room.len()) as u64])?, items: room })

@@ -145,6 +145,15 @@ fn pairs_from_the_top_digit(queue: &Queue) -> Outcome {
     let tuning = "ROUNDS_FROM=1,JOB_LANES=32,JOB_WINDOW=7,ROUND_LANES=32,ROUND_BYTES=96";
     let (queue, len) = (tuned(queue, tuning)?, large(queue) / 8);
     sorts::distributions_of_pairs(&queue, len, |bits| bits)?;
+    // A bound may leave the rounds most rows, or few.
+    for share in [90, 10] {
+        let mut x = random(5, len * share / 100, |bits| bits as u32);
+        let mut rows = queue.bounded(len)?;
+        queue.upload(&x)?.iter().collect_bounded(&mut rows)?;
+        rows.sort_by_key(func!(|x: u32| (x as u64 >> 9) << 30))?;
+        x.sort_by_key(|x| x >> 9);
+        assert_same(&rows.to_vec()?, &x);
+    }
     segments::check_numbers(&queue, len, |bits| bits)
 }
 

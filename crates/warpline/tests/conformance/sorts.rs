@@ -234,10 +234,11 @@ fn keys_of_two_halves(queue: &Queue) -> Outcome {
 
 /// The first word settles all rows, some of them, or next to none.
 fn keys_of_several_words(queue: &Queue) -> Outcome {
-    let (queue, len) = (&tuned(queue, "WIDE_KEYS_FROM=1")?, if is_small() { 300 } else { 40_011 });
+    let (queue, len) =
+        (&tuned(queue, "WIDE_KEYS_FROM=1,ROUNDS_FROM=1")?, if is_small() { 300 } else { 40_011 });
     let shapes: [fn(u64) -> i128; 4] = [
         |bits| (bits as i128) << 64 | mix(bits) as i128,
-        |bits| bits as i128 % 999,
+        |bits| (bits as i128 % 5 - 2) << 64 | ((bits as i128 >> 8) % 999 + 99),
         |bits| (mix(bits % 9000) as i128) << 64 | (bits >> 62) as i128,
         |bits| (mix(bits % 3) as i128) << 64 | mix(bits % 5000) as i128,
     ];
@@ -248,7 +249,7 @@ fn keys_of_several_words(queue: &Queue) -> Outcome {
     // Of three words, in segments too. The last column shows whether ties kept their order.
     type Row = (Nullable<f64>, [u8; 3], Reverse<u64>, u32);
     let row = |bits: u64| -> Row {
-        let price = (bits % 5 > 0).then(|| (bits % 7) as f64 - 3.5);
+        let price = (bits % 5 > 1).then_some((bits % 7) as f64 - 3.5);
         (
             price.into(),
             [b'a', (bits >> 8) as u8 % 2, 255 * (bits >> 63) as u8],

@@ -12,9 +12,10 @@ impl<T: Ordered> DeviceSlice<T> {
     /// equal elements the first are chosen, and come first.
     ///
     /// Floats are ordered as `total_cmp` does, and the offsets are those of
-    /// [`segmented_sort`](Self::segmented_sort). It waits, unless they are [`Segments`](crate::Segments)
-    /// that each have `k` elements. With numbers and a `k` of up to 2,048 on NVIDIA, or 256 on most other devices, it needs 1% of the data
-    /// in extra memory. Otherwise it sorts a copy, with 8 bytes more for each element.
+    /// [`segmented_sort`](Self::segmented_sort). With numbers and a small `k`, which is up to 2,048 on
+    /// NVIDIA, it needs 1% of the data in extra memory. It then waits only for the offsets, and so not for
+    /// [`Segments`](crate::Segments) that each have `k` elements. Otherwise it sorts a copy, with 8 bytes
+    /// more for each element, and waits.
     ///
     /// ```
     /// # use warpline::prelude::*;

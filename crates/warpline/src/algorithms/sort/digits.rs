@@ -83,6 +83,24 @@ impl<T: Element> DeviceSlice<T> {
     }
 }
 
+impl<K: Ordered> DeviceSlice<K> {
+    /// As [`sort_by_digits`](Self::sort_by_digits), for elements of over 8 bytes in their own order.
+    pub(super) fn sort_wide(&mut self, descending: bool) -> Result<bool> {
+        if const { size_of::<K>() > MAX_CARRIED_BYTES } {
+            return self.sort_by_digits(&func!(|key: K| key), Scope::whole(descending));
+        }
+        let suits = suits_wide_keys(self.queue(), self.len());
+        let Some(columns) = Columns::<K, [u64; 4]>::new().filter(|_| suits) else {
+            return Ok(false);
+        };
+        // SAFETY: the two closures are each other's inverse.
+        let sorted = unsafe {
+            wide::sort_keys(self, (&columns, &columns.back()), columns.bytes(), descending)
+        };
+        Ok(if_room(sorted)?.is_some())
+    }
+}
+
 /// Takes the narrowest words that hold the key.
 fn by_key<T: Element, K: Ordered>(
     rows: &mut DeviceSlice<T>,
@@ -124,8 +142,7 @@ fn by_words<T: Element, K: Ordered, const N: usize>(
     ) -> impl Func<(T,), Output = W> {
         func!(move |row: T| second(first(row)))
     }
-    let suits =
-        |columns: &Columns<_, _>| suits_wide_keys(rows.queue(), rows.len(), columns.bytes());
-    let Some(columns) = Columns::<K, [u64; N]>::new().filter(suits) else { return Ok(false) };
+    let suits = suits_wide_keys(rows.queue(), rows.len());
+    let Some(columns) = Columns::<K, [u64; N]>::new().filter(|_| suits) else { return Ok(false) };
     wide::sort(rows, &then(key, &columns), columns.bytes(), scope).map(|()| true)
 }

@@ -148,7 +148,7 @@ impl<K: Ordered> DeviceSlice<K> {
         if const { size_of::<K>() <= 8 } {
             return Ok(false);
         }
-        self.sort_by_digits(&func!(|key: K| key), Scope::whole(descending))
+        self.sort_wide(descending)
     }
 
     /// The same, with as many values.

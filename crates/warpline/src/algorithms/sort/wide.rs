@@ -33,6 +33,26 @@ fn word_of<const N: usize>(columns: [u64; N], plan: Plan<N>, settled: u32) -> u6
     word
 }
 
+/// Whether the string is one word.
+#[device_fn]
+fn fits<const N: usize>(plan: Plan<N>) -> bool {
+    plan.1[N - 1] <= 64
+}
+
+/// The columns that a word was made of, if the string [`fits`] it.
+#[device_fn]
+fn columns_of<const N: usize>(word: u64, plan: Plan<N>) -> [u64; N] {
+    let (mut start, (mut columns, mut widths)) = (0, plan);
+    for c in 0..N {
+        widths[c] -= start;
+        if widths[c] > 0 {
+            columns[c] += word << start >> (64 - widths[c]);
+        }
+        start += widths[c];
+    }
+    columns
+}
+
 fn plan<const N: usize>(
     keys: impl DeviceIterator<Item = [u64; N]>,
 ) -> Result<DeviceScalar<Plan<N>>> {
@@ -100,6 +120,64 @@ impl Ties {
     }
 }
 
+/// The first word of each row, and the memory for their ties.
+struct Words<const N: usize> {
+    plan: DeviceScalar<Plan<N>>,
+    words: DeviceVec<u64>,
+    ties: Ties,
+}
+
+impl<const N: usize> Words<N> {
+    fn new<T: Element>(
+        rows: &DeviceSlice<T>,
+        columns: &impl Func<(T,), Output = [u64; N]>,
+        scope: Scope<'_>,
+    ) -> Result<Self> {
+        let (queue, len, plan) = (rows.queue(), rows.len(), plan(rows.iter().map(columns))?);
+        let words =
+            rows.iter().map(func!(|row: T| word_of(columns(row), plan.get(), 0))).collect()?;
+        let starts =
+            scope.within.map_or_else(|| queue.zeros(len), |offsets| offsets.starts(queue))?;
+        // SAFETY: any bits are a `usize`, and only the offsets that have been written are read.
+        let room = unsafe { DeviceVec::build(queue, len + 1, |_| Ok(())) }?;
+        let ties = Ties { starts, count: queue.scalar(0)?, offsets: BoundedVec::empty_in(room)? };
+        Ok(Self { plan, words, ties })
+    }
+
+    /// Sorts rows that are in the order of these words by the later ones, of a key of `bytes`.
+    fn break_ties<T: Element>(
+        self,
+        rows: &mut DeviceSlice<T>,
+        columns: &impl Func<(T,), Output = [u64; N]>,
+        bytes: usize,
+        scope: Scope<'_>,
+    ) -> Result<()> {
+        let (Self { plan, mut words, mut ties }, len) = (self, rows.len());
+        for settled in (64..8 * bytes as u32).step_by(64) {
+            ties.part(&words, &plan, settled)?;
+            // SAFETY: all three have an element for each position, and a position writes only its own.
+            let (is_start, all, next) = unsafe {
+                (
+                    Unchecked::<bool>::new(ties.starts.region()),
+                    Unchecked::<T>::new(rows.region()),
+                    Writer::<u64>::new(words.region()),
+                )
+            };
+            let count = &ties.count;
+            rows.queue().range(0..len).for_each(func!(|i: usize| {
+                if count.get() > 0 && (!is_start[i] || (i + 1 < len && !is_start[i + 1])) {
+                    next.write(i, word_of(columns(all[i]), plan.get(), settled));
+                }
+            }))?;
+            let longest = scope.within.map_or(len, Offsets::longest);
+            // SAFETY: the first position starts a run, the last offset is the length, and each segment starts a run.
+            let within = Some(unsafe { Offsets::bounded(&ties.offsets, len, longest) });
+            Scope { within, ..scope }.carry(&mut words, rows)?;
+        }
+        Ok(())
+    }
+}
+
 /// Sorts small rows by the `columns` of their keys, which have `bytes` in all. If it cannot get its memory,
 /// the rows are as they were, or stably sorted by the start of their keys.
 pub(super) fn sort<T: Element, const N: usize>(
@@ -108,34 +186,40 @@ pub(super) fn sort<T: Element, const N: usize>(
     bytes: usize,
     scope: Scope<'_>,
 ) -> Result<()> {
-    let (queue, len) = (rows.queue().clone(), rows.len());
-    let plan = plan(rows.iter().map(columns))?;
-    let word = func!(|row: T, settled: u32| word_of(columns(row), plan.get(), settled));
-    let mut words = rows.iter().map(func!(|row: T| word(row, 0))).collect()?;
-    let starts = scope.within.map_or_else(|| queue.zeros(len), |offsets| offsets.starts(&queue))?;
-    let mut ties = Ties { starts, count: queue.scalar(0)?, offsets: queue.bounded(len + 1)? };
-    scope.carry(&mut words, rows)?;
+    let mut first = Words::new(rows, columns, scope)?;
+    scope.carry(&mut first.words, rows)?;
+    first.break_ties(rows, columns, bytes, scope)
+}
 
-    for settled in (64..8 * bytes as u32).step_by(64) {
-        ties.part(&words, &plan, settled)?;
-        // SAFETY: all three have an element for each position, and a position writes only its own.
-        let (is_start, all, next) = unsafe {
-            (
-                Unchecked::<bool>::new(ties.starts.region()),
-                Unchecked::<T>::new(rows.region()),
-                Writer::<u64>::new(words.region()),
-            )
-        };
-        let count = &ties.count;
-        queue.range(0..len).for_each(func!(|i: usize| {
-            if count.get() > 0 && (!is_start[i] || (i + 1 < len && !is_start[i + 1])) {
-                next.write(i, word(all[i], settled));
-            }
-        }))?;
-        let longest = scope.within.map_or(len, Offsets::longest);
-        // SAFETY: the first position starts a run, the last offset is the length, and each segment starts a run.
-        let within = Some(unsafe { Offsets::bounded(&ties.offsets, len, longest) });
-        Scope { within, ..scope }.carry(&mut words, rows)?;
-    }
-    Ok(())
+/// As [`sort`], for rows that are their keys. If one word holds those, only the words are sorted.
+///
+/// # Safety
+///
+/// `back` makes a valid key of whatever `columns` has made.
+pub(super) unsafe fn sort_keys<K: Element, const N: usize>(
+    keys: &mut DeviceSlice<K>,
+    (columns, back): (&impl Func<(K,), Output = [u64; N]>, &impl Func<([u64; N],), Output = K>),
+    bytes: usize,
+    descending: bool,
+) -> Result<()> {
+    let (scope, len) = (Scope::whole(descending), keys.len() as u64);
+    let mut first = Words::new(keys, columns, scope)?;
+    let Words { plan, words, .. } = &mut first;
+    // One of the two sorts gets all rows, and the other none.
+    let (plan, both) = (&*plan, keys.queue().range(0..2));
+    let shares = both
+        .map(func!(|way: usize| if fits(plan.get()) == (way == 0) { len } else { 0 }))
+        .collect()?;
+    let (alone, carrying) = shares.split_at(1)?;
+    words.sort_in_order(Some(alone.region()), descending)?;
+    words.sort_pairs_in_order(keys, Some(carrying.region()), descending)?;
+    // SAFETY: there is a word for each key, and a position writes only its own.
+    let (sorted, out) =
+        unsafe { (Unchecked::<u64>::new(words.region()), Writer::<K>::new(keys.region())) };
+    keys.queue().range(0..keys.len()).for_each(func!(|i: usize| {
+        if fits(plan.get()) {
+            out.write(i, back(columns_of(sorted[i], plan.get())));
+        }
+    }))?;
+    first.break_ties(keys, columns, bytes, scope)
 }

@@ -64,6 +64,10 @@ KERNEL(LANES, RESIDENT) reduce_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
   GLOBAL const Size* offsets = REGION_START(Size, offsets);
   const u64 range = (u64)GROUP * WARPS + WARP_INDEX, first = range * range_len, end = LESSER(first + range_len, n);
   if (range >= ranges || signals->has_bad_offsets) return;
+  // The first run is on its way during the search.
+  UNROLL for (u32 r = 0; r < ROWS; r++) {
+    if (WARP > 1 && first + WARP_TILE <= n) prefetch_pack(c, share_of_run(first / WARP_TILE, n).first + r * ROW);
+  }
   u64 s = segment_at(offsets, 0, totals_len, first);
   if (WARP_LANE == 0) owners[range] = owner_of_range(offsets, s, first, end);
 

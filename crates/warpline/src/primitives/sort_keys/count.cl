@@ -4,7 +4,6 @@
 // count_ahead can take the first round's place. It also counts finer digits, from counts[MAX_BINS] on. If none
 // has over CAPACITY keys, those are the second round's counts, which then need not read the keys.
 
-#define COUNT_WARPS (COUNT_LANES / WARP)
 #define SAMPLES 256u
 
 typedef struct {
@@ -44,7 +43,7 @@ INLINE u32 finer_bits(const Run* run) { return LESSER(run->shift, AHEAD_BITS - r
 INLINE u64 guess_varying_bits(const Sort* sort, LOCAL CountLocal* shared, Order order) {
   if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
   barrier_local();
-  for (u32 s = LANE; s < (sort->round == 0 && sort->n > 0 ? SAMPLES : 0); s += COUNT_LANES) {
+  for (u32 s = LANE; s < (sort->round == 0 && sort->n > 0 ? SAMPLES : 0); s += sort->lanes) {
     u64 at = sort->n - 1 - sort->n / SAMPLES * s - s % 31 * (sort->n / SAMPLES / 31);
     OR_INTO(shared->varies, rank_of(order, sort->keys[at]) ^ rank_of(order, sort->keys[0]));
   }
@@ -71,13 +70,13 @@ INLINE void add_segment(const Sort* sort, LOCAL CountLocal* shared, u32 child, u
 // Takes the segment's counts, and returns where each of its bins starts, with one entry for the end.
 INLINE LOCAL Index* take_counts(const Sort* sort, LOCAL CountLocal* shared, const Run* run) {
   u32 bins = 1u << run->bits, from = 0;
-  ROLLED for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d <= bins; d += sort->lanes) {
     shared->starts[0][d] = d == 0 ? 0 : swap_index_atomic(&sort->counts[run->first_bin + d - 1], (Index)0);
   }
   barrier_local();
   ROLLED for (u32 step = 1; step < bins; step *= 4, from ^= 1) {
     LOCAL const Index* sums = shared->starts[from];
-    ROLLED for (u32 d = LANE; d <= bins; d += COUNT_LANES) {
+    ROLLED for (u32 d = LANE; d <= bins; d += sort->lanes) {
       Index sum = sums[d];
       for (u32 k = 1; k < 4; k++) sum += d >= k * step ? sums[d - k * step] : 0;
       shared->starts[from ^ 1][d] = sum;
@@ -91,7 +90,7 @@ INLINE LOCAL Index* take_counts(const Sort* sort, LOCAL CountLocal* shared, cons
 INLINE bool wants_map(const Sort* sort, LOCAL CountLocal* shared, const Run* run, LOCAL const Index* counted) {
   if (!MAPS) return false;
   bool can = sort->round == 0 && run->shift >= FINE_BITS && 1u << run->bits == MAX_BINS && run->len <= MAP_UP_TO;
-  ROLLED for (u32 d = LANE; d < (can ? MAX_BINS : 0); d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d < (can ? MAX_BINS : 0); d += sort->lanes) {
     if (counted[d + 1] == counted[d]) continue;
     add_atomic(&shared->filled, 1u);
     max_atomic(&shared->fullest, (u32)(counted[d + 1] - counted[d]));
@@ -124,16 +123,15 @@ INLINE Bucket bucket_of(const Sort* sort, const Run* run, u32 shift, u32 d) {
   return bucket;
 }
 
-// The bits that the next round's digit has if that takes the finer counts. Otherwise 0, and they are cleared.
+// The bits that the next round's digit has if that takes the finer counts. Otherwise 0.
 INLINE u32 take_finer_counts(const Sort* sort, LOCAL CountLocal* shared, const Run* run, bool scatters, u32 bits) {
   GLOBAL Index* finer = sort->counts + MAX_BINS;
   const u32 count = 1u << (run->bits + finer_bits(run));
   bool is_long = false;
-  _Pragma("unroll 8") for (u32 d = LANE; d < count; d += COUNT_LANES) is_long |= add_index_atomic(finer + d, (Index)0) > CAPACITY;
+  _Pragma("unroll 8") for (u32 d = LANE; d < count; d += sort->lanes) is_long |= add_index_atomic(finer + d, (Index)0) > CAPACITY;
   if (is_long) or_atomic(&shared->has_long, 1u);
   barrier_all();
   const u32 counted_bits = scatters && !shared->has_long ? run->bits + finer_bits(run) - bits : 0;
-  ROLLED for (u32 d = LANE; d < (counted_bits ? 0 : count); d += COUNT_LANES) finer[d] = 0;
   if (LANE == 0) sort->tally->counted_bits = counted_bits;
   return counted_bits;
 }
@@ -166,7 +164,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   u32 action = recounts || (varies == 0 && !run->in_spare) ? STAY : is_exact ? REWRITE : SCATTER;
 
   // Fewer buckets make longer writes. Take the fewest that leave only jobs, if any number does.
-  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += sort->lanes) {
     u32 needs = 0;
     ROLLED for (u32 bits = MIN_BITS; bits <= run->bits; bits++) {
       u32 width = 1u << (run->bits - bits);
@@ -178,7 +176,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   u32 bits = shared->needs_bits <= run->bits ? shared->needs_bits : bits_of_long_split(run);
   if (is_exact || run->is_mapped) bits = run->bits;
   u32 shift = run->shift + run->bits - bits, buckets = 1u << bits;
-  ROLLED for (u32 d = LANE; d <= buckets; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d <= buckets; d += sort->lanes) {
     starts[d] = counted[d << (run->bits - bits)];
     if (d < buckets) sort->cursors[run->first_bin + d] = starts[d];
   }
@@ -192,9 +190,9 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   const u32 counted_bits = is_ahead ? take_finer_counts(sort, shared, run, action == SCATTER, bits) : 0;
 
   // List the jobs and the next round's segments.
-  cut_into_pieces(&shared->pieces, starts, action == SCATTER ? buckets : 0, CAPACITY, COUNT_LANES);
+  cut_into_pieces(&shared->pieces, starts, action == SCATTER ? buckets : 0, CAPACITY, sort->lanes);
   u32 pieces = shared->pieces.count;
-  ROLLED for (u32 piece = LANE; piece < pieces; piece += COUNT_LANES) {
+  ROLLED for (u32 piece = LANE; piece < pieces; piece += sort->lanes) {
     u32 head = shared->pieces.heads[piece];
     u64 start = starts[head], len = starts[shared->pieces.next[head]] - start;
     shared->children[piece].tiles = 0;
@@ -214,7 +212,7 @@ INLINE void plan(const Sort* sort, LOCAL CountLocal* shared, GLOBAL Segment* seg
   }
   barrier_local();
   GLOBAL u32* owners = sort->owners + (sort->round + 1) % 2 * sort->max_tiles;
-  ROLLED for (u32 child = WARP_INDEX; child < pieces + recounts; child += COUNT_WARPS) {
+  ROLLED for (u32 child = WARP_INDEX; child < pieces + recounts; child += sort->lanes / WARP) {
     ROLLED for (u32 t = WARP_LANE; t < shared->children[child].tiles; t += WARP) {
       owners[shared->children[child].first_tile + t] = shared->children[child].segment;
     }
@@ -230,14 +228,14 @@ INLINE Rank count_finely(const Sort* sort, LOCAL CountLocal* shared, LOCAL u32* 
                          GLOBAL const Key* keys, u64 len, Order order, Rank sample) {
   const u32 more = finer_bits(run), shift = run->shift - more, mask = (1u << (run->bits + more)) - 1;
   Rank varies = 0;
-  ROLLED for (u32 d = LANE; d <= mask; d += COUNT_LANES) FINER(d) = 0;
+  ROLLED for (u32 d = LANE; d <= mask; d += sort->lanes) FINER(d) = 0;
   barrier_local();
-  FOR_EACH_RANK(keys, len, COUNT_LANES, varies |= rank ^ sample; u32 d = (u32)(rank >> shift) & mask; add_atomic(&FINER(d), 1u));
+  FOR_EACH_RANK(keys, len, sort->lanes, varies |= rank ^ sample; u32 d = (u32)(rank >> shift) & mask; add_atomic(&FINER(d), 1u));
   barrier_local();
-  _Pragma("unroll 4") for (u32 d = LANE; d <= mask; d += COUNT_LANES) {
+  _Pragma("unroll 4") for (u32 d = LANE; d <= mask; d += sort->lanes) {
     if (FINER(d) > 0) add_index_atomic(sort->counts + MAX_BINS + d, (Index)FINER(d));
   }
-  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += COUNT_LANES) {
+  ROLLED for (u32 d = LANE; d < 1u << run->bits; d += sort->lanes) {
     u32 sum = 0;
     _Pragma("unroll 4") for (u32 k = 0; k < 1u << more; k++) sum += FINER(d << more | k);
     shared->bins[d] = sum;
@@ -248,7 +246,7 @@ INLINE Rank count_finely(const Sort* sort, LOCAL CountLocal* shared, LOCAL u32* 
 INLINE void count_round(const Sort sort, LOCAL CountLocal* shared, LOCAL u32* finer, Order order, const bool is_ahead) {
   u64 tiles = tiles_in_round(&sort);
   u32 end = (u32)(tiles * (GROUP + 1) / GROUPS);
-  load_map(&sort, shared->map, COUNT_LANES);
+  load_map(&sort, shared->map, sort.lanes);
   u64 guess = guess_varying_bits(&sort, shared, order);
 
   for (u32 tile = (u32)(tiles * GROUP / GROUPS); tile < end;) {
@@ -262,13 +260,13 @@ INLINE void count_round(const Sort sort, LOCAL CountLocal* shared, LOCAL u32* fi
     Rank sample = rank_of(order, *first), varies = run.is_counted ? (Rank)run.may_vary : 0;
     tile += own_tiles;
 
-    for (u32 d = LANE; d <= digit_mask; d += COUNT_LANES) shared->bins[d] = 0;
+    for (u32 d = LANE; d <= digit_mask; d += sort.lanes) shared->bins[d] = 0;
     if (LANE == 0) shared->varies[0] = shared->varies[1] = 0;
     barrier_local();
     if (is_ahead) {
       varies = count_finely(&sort, shared, finer, &run, own, len, order, sample);
     } else if (!run.is_counted) {
-      FOR_EACH_RANK(own, len, COUNT_LANES,
+      FOR_EACH_RANK(own, len, sort.lanes,
                     varies |= rank ^ sample;
                     add_atomic(&shared->bins[digit_of(rank, run.shift, digit_mask, run.is_mapped, shared->map)], 1u));
     }
@@ -276,7 +274,7 @@ INLINE void count_round(const Sort sort, LOCAL CountLocal* shared, LOCAL u32* fi
     barrier_local();
 
     // Add to the segment's totals, and see whether they are now complete.
-    for (u32 d = LANE; d <= digit_mask; d += COUNT_LANES) {
+    for (u32 d = LANE; d <= digit_mask; d += sort.lanes) {
       if (shared->bins[d] > 0) add_index_atomic(&sort.counts[run.first_bin + d], (Index)shared->bins[d]);
     }
     if (LANE == 0) OR_INTO(segment->varies, (u64)shared->varies[1] << 32 | shared->varies[0]);
@@ -297,19 +295,27 @@ INLINE void count_round(const Sort sort, LOCAL CountLocal* shared, LOCAL u32* fi
 KERNEL(COUNT_LANES, COUNT_RESIDENT) count_digits(SORT_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE CountLocal count_local;
   KERNEL_CONTEXT
-  const Sort sort = SORT;
+  const Sort sort = SORT(COUNT_LANES);
   count_round(sort, &count_local, count_local.bins, ORDER, false);
 }
 
 #if AHEAD_BITS
 typedef struct { u32 counts[1 << AHEAD_BITS]; } Finer;
 
-KERNEL(COUNT_LANES, 1) count_ahead(SORT_PARAMS KERNEL_PARAMS) {
+KERNEL(AHEAD_LANES, 1) count_ahead(SORT_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE CountLocal count_local;
   LARGE_LOCAL(Finer, finer);
   KERNEL_CONTEXT
-  const Sort sort = SORT;
+  const Sort sort = SORT(AHEAD_LANES);
   count_round(sort, &count_local, finer->counts, ORDER, true);
+}
+
+// Follows that. The later rounds' counts start as zeros, unless they are known.
+KERNEL(COUNT_LANES, 1) clear_counts(SORT_PARAMS KERNEL_PARAMS) {
+  KERNEL_CONTEXT
+  const Sort sort = SORT(COUNT_LANES);
+  const u64 unset = sort.n > 0 && !sort.tally->counted_bits ? max_bins : 0;
+  for (u64 d = (u64)GROUP * COUNT_LANES + LANE; d < unset; d += (u64)GROUPS * COUNT_LANES) sort.counts[d] = 0;
 }
 #endif
 
@@ -317,7 +323,7 @@ KERNEL(COUNT_LANES, 1) count_ahead(SORT_PARAMS KERNEL_PARAMS) {
 KERNEL(COUNT_LANES, 1) plan_segments(SORT_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE CountLocal count_local;
   KERNEL_CONTEXT
-  const Sort sort = SORT;
+  const Sort sort = SORT(COUNT_LANES);
   const Order order = ORDER;
   u64 guess = guess_varying_bits(&sort, &count_local, order);
   u32 count = sort.round == 0 ? sort.n > 0 : sort.tally->rounds[sort.round].segments;

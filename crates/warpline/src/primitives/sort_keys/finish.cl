@@ -56,7 +56,7 @@ INLINE void store_job(LOCAL const Job* job, LOCAL FinishLocal* shared, const Sor
 KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(FinishLocal, shared);
   KERNEL_CONTEXT
-  const Sort sort = SORT;
+  const Sort sort = SORT(FINISH_LANES);
   const Order order = ORDER;
   // Short input has had no rounds, and is one job.
   const Job only = {0, 0, LAST_RANK, (u32)sort.n, false};

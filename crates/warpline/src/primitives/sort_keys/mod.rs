@@ -17,12 +17,15 @@ const FINISH: usize = 2;
 const PLAN: usize = 3;
 /// Only where it has one, and much local memory.
 const COUNT_AHEAD: usize = 3;
+const CLEAR: usize = 4;
 
 /// The sizes of the structs in `segments.h`. `TALLY_BYTES` has room for `MAX_ROUNDS`.
 const TALLY_BYTES: usize = 4608;
 const SEGMENT_BYTES: usize = 72;
 const JOB_BYTES: usize = 32;
 const MAX_ROUNDS: usize = 33;
+/// No digit has more values.
+const MAX_BINS: usize = 512;
 
 /// Identifies the program with indices of `INDEX_BYTES`, that `MAPS` or not.
 struct Variant<const INDEX_BYTES: usize, const MAPS: bool>;
@@ -136,6 +139,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("SPLIT_ITEMS", split_items),
         ("SPLIT_RESIDENT", SPLIT_THREADS.groups(profile, split_lanes)),
         ("MAPS", maps.into()),
+        ("AHEAD_LANES", KEYS_AHEAD_LANES.lanes(profile)),
         ("AHEAD_BITS", ahead_bits),
         ("MAP_FROM", reach * KEYS_MAP_PERCENT.get(profile) / 100),
         ("MAP_UP_TO", reach << (digit_bits - 1)),
@@ -185,7 +189,13 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         entries.push(Entry { name: "plan_segments", ..entries[COUNT] });
     } else if counts_ahead {
         let (tile, local_bytes) = (1 << ahead_bits, 4 << ahead_bits);
-        entries.push(Entry { name: "count_ahead", tile, local_bytes, ..entries[COUNT] });
+        entries.push(Entry {
+            name: "count_ahead",
+            lanes: KEYS_AHEAD_LANES.lanes(profile),
+            tile,
+            local_bytes,
+        });
+        entries.push(Entry { name: "clear_counts", ..entries[COUNT] });
     }
     if is_sampled(profile, order) {
         entries.push(Entry { name: "share_keys", ..entries[COUNT] });
@@ -285,47 +295,57 @@ fn launch_rounds(
     let owners = session.scratch(2 * most.tiles, 4)?;
     let jobs = session.scratch(most.jobs, JOB_BYTES)?;
 
+    if most.rounds > 0 {
+        let first_bins = if counts_ahead { most.bins.min(MAX_BINS + counters) } else { most.bins };
+        // SAFETY: the buffer is new, and holds only integers.
+        unsafe { tally.region(TALLY_BYTES + first_bins * index_bytes).fill_bytes(0, 1) }?;
+    }
+
     let passes =
         passes.filter(|(_, by_passes)| Passes::reserve(session, by_passes, keys.len).is_ok());
     let shares = passes.map(|_| session.scratch(2, 8)).transpose()?;
-    let mut rows = rows;
-    if let Some(((passes, by_passes), shares)) = passes.zip(shares.as_ref()) {
-        let mut args = Bindings::new();
+    if let Some(shares) = &shares {
+        let (mut args, last) = (Bindings::new(), program.entries().len() - 1);
         order.bind(args.region(keys).buffer(shares));
         // SAFETY: the keys are more than a job, and the kernel writes two lengths, neither above theirs.
-        unsafe {
-            session.launch(program, program.entries().len() - 1, 1, &args, &Bindings::default())
-        }?;
-        let share = |at: usize| Some(Region { buffer: shares, offset: 8 * at, len: 1 });
-        passes.launch(session, by_passes, rows.bounded(share(1)), &spare)?;
-        rows = rows.bounded(share(0));
+        unsafe { session.launch(program, last, 1, &args, &Bindings::default()) }?;
     }
+    let share = |at: usize| match &shares {
+        Some(buffer) => rows.bounded(Some(Region { buffer, offset: 8 * at, len: 1 })),
+        None => rows,
+    };
 
-    let mut run = |entry: usize, threads: &Knob, work: usize, round: usize| {
+    let run = |session: &mut Session<'_>,
+               entry: usize,
+               threads: &Knob,
+               work: usize,
+               round: usize| {
         let mut args = Bindings::new();
-        rows.bind_bound(args.region(keys));
+        share(0).bind_bound(args.region(keys));
         args.buffer(&spare.keys).buffer(&tally).buffer(&cursors).buffer(&segments).buffer(&owners);
-        order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles));
+        order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles).size(most.bins));
         let groups =
             work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));
         // SAFETY: the lists have room for any input. Every place that is written comes from counts of
         // the same keys, which nothing changes in between.
         unsafe { session.launch(program, entry, groups, args.size(round), &Bindings::default()) }
     };
-    if most.rounds > 0 {
-        // SAFETY: the buffer is new, and holds only integers.
-        unsafe { tally.region(tally_bytes).fill_bytes(0, 1) }?;
-    }
     for round in 0..most.rounds {
         let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
-        match round == 0 && counts_ahead {
-            true => run(COUNT_AHEAD, &COUNT_LANES, tiles, round)?,
-            false => run(COUNT, &COUNT_THREADS, tiles, round)?,
+        if round == 0 && counts_ahead {
+            run(session, COUNT_AHEAD, &KEYS_AHEAD_LANES, tiles, round)?;
+            run(session, CLEAR, &COUNT_THREADS, tiles, round)?;
+        } else {
+            run(session, COUNT, &COUNT_THREADS, tiles, round)?;
         }
         if !profile.traits.has_device_fence {
-            run(PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
+            run(session, PLAN, &COUNT_THREADS, if round == 0 { 1 } else { most.segments }, round)?;
         }
-        run(SPLIT, &SPLIT_THREADS, tiles, round)?;
+        // Here the device has work while the host launches the rest, whichever way is taken.
+        if let Some((passes, by_passes)) = passes.filter(|_| round == 0) {
+            passes.launch(session, by_passes, share(1), &spare)?;
+        }
+        run(session, SPLIT, &SPLIT_THREADS, tiles, round)?;
     }
-    run(FINISH, &FINISH_THREADS, most.jobs, most.rounds)
+    run(session, FINISH, &FINISH_THREADS, most.jobs, most.rounds)
 }

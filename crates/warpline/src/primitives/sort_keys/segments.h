@@ -7,7 +7,7 @@
 // are the next round's segments. The host launches enough rounds for any input, and never waits.
 //
 // Inputs, besides those of key_order.h, buckets.h and windows.h:
-//   COUNT_LANES, SPLIT_LANES, and a RESIDENT for each of the three kernels
+//   COUNT_LANES, AHEAD_LANES, SPLIT_LANES, and a RESIDENT for each of the three main kernels
 //   SPLIT_ITEMS           the keys that a lane holds in a split
 //   DIGIT_BITS, MIN_BITS  a split takes from MIN_BITS to DIGIT_BITS, or one more if that leaves only jobs
 //   SHORT_BITS            the digit of a short segment: at most DIGIT_BITS
@@ -74,15 +74,16 @@ typedef struct {
   GLOBAL Job* jobs;
   u64 n;
   u32 max_segments, max_tiles, round;
+  u32 lanes; // of this kernel
 } Sort;
 
 #define SORT_PARAMS                                                                            \
   REGION(keys), REGION(bound), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Index* cursors,     \
   GLOBAL Segment* segments, GLOBAL u32* owners, GLOBAL Job* jobs, u64 max_segments,            \
-  u64 max_tiles, ORDER_PARAMS u64 round,
-#define SORT                                                                                   \
+  u64 max_tiles, u64 max_bins, ORDER_PARAMS u64 round,
+#define SORT(lanes)                                                                            \
   {REGION_START(Key, keys), spare, (GLOBAL Tally*)tally, (GLOBAL Index*)(tally + TALLY_BYTES), \
-   cursors, segments, owners, jobs, BOUNDED(keys_len), (u32)max_segments, (u32)max_tiles, (u32)round}
+   cursors, segments, owners, jobs, BOUNDED(keys_len), (u32)max_segments, (u32)max_tiles, (u32)round, lanes}
 
 INLINE u32 tiles_of(u64 len) { return (u32)CEILING(len, SPLIT_TILE); }
 

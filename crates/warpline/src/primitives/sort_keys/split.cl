@@ -173,7 +173,7 @@ INLINE LOCAL const Task* next_scatter(LOCAL const Task* task, LOCAL const Task* 
 KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(SplitLocal, shared);
   KERNEL_CONTEXT
-  const Sort sort = SORT;
+  const Sort sort = SORT(SPLIT_LANES);
   const Order order = ORDER;
   for (u32 tile = GROUP, tiles = tiles_in_round(&sort); tile < tiles; tile += BATCH * GROUPS) {
     u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);

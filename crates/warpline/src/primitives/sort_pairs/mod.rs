@@ -74,7 +74,7 @@ fn launch(
     let (short, long) = (Passes::short(pairs), Passes::long(pairs));
     let long_bytes = PAIRS_LONG_BYTES.get(profile) * PAIRS_LONG_LANES.lanes(profile);
     let has_long = (1..profile.large_local_bytes).contains(&long_bytes);
-    let has_rounds = ROUNDS_FROM.get(profile) > 0 && rows.bound.is_none();
+    let has_rounds = ROUNDS_FROM.get(profile) > 0;
     let by_short: Drawing<'_> = (keys[0], &|profile| short.draw(profile));
     let by_long: Drawing<'_> = (keys[1], &|profile| long.draw(profile));
     let by_rounds: Drawing<'_> = (keys[2], &|profile| rounds.draw(profile));
@@ -96,8 +96,9 @@ fn launch(
         4 | 8 => ROUNDS_FROM.get(profile),
         _ => usize::MAX,
     };
-    let may_suit = has_rounds && (rounds_from..=MAX_SEGMENTED_ROWS).contains(&len);
-    let is_one_job = has_rounds && len <= Rounds::capacity(&by_rounds);
+    let least = rounds_from.max(if has_rounds { Rounds::capacity(&by_rounds) + 1 } else { 0 });
+    let may_suit = has_rounds && (least..=MAX_SEGMENTED_ROWS).contains(&len);
+    let is_one_job = has_rounds && rows.bound.is_none() && len <= Rounds::capacity(&by_rounds);
     if !(may_suit || is_one_job || rounds.numbers) {
         let spare = Spare::new(rows.keys, pairs.order.bytes, pairs.value.size())?;
         return passes.launch(&mut session, &by_passes, rows, &spare);

@@ -47,11 +47,11 @@ pub(crate) unsafe fn sort_segments<K, V: Copy + Send + Sync + 'static>(
     })
 }
 
-/// Whether so many keys of `bytes` are sorted faster a word at a time than by comparison.
-pub(crate) fn suits_wide_keys(queue: &Queue, len: usize, bytes: usize) -> bool {
+/// Whether so many keys of over 8 bytes are sorted faster a word at a time than by comparison.
+pub(crate) fn suits_wide_keys(queue: &Queue, len: usize) -> bool {
     let least =
         queue.session().map_or(WIDE_KEYS_ON_HOST, |session| WIDE_KEYS_FROM.get(session.profile()));
-    (least * (bytes.div_ceil(8).max(2) - 1)..=MAX_SEGMENTED_ROWS).contains(&len)
+    (least..=MAX_SEGMENTED_ROWS).contains(&len)
 }
 
 /// A sort without its types.
@@ -220,12 +220,9 @@ impl<'a> Sort<'a> {
         if self.rounds == 0 {
             return self.finish(session);
         }
-        self.launch(
-            session,
-            START_WHOLE,
-            may_suit.into(),
-            Bindings::new().word(scaled.is_some().into()),
-        )?;
+        let mut args = Bindings::new();
+        self.rows.bind_bound(args.word(scaled.is_some().into()));
+        self.launch(session, START_WHOLE, may_suit.into(), &args)?;
         let for_passes = Region { buffer: &self.tally, offset: FOR_PASSES, len: 1 };
         let rows = self.rows.bounded(may_suit.then_some(for_passes));
         if self.kind.numbers {

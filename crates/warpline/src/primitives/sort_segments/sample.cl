@@ -14,16 +14,17 @@ typedef struct {
   u32 meetings[2][DIGITS]; // the ordered pairs of samples that agree in a digit, without a scaled one and with it
 } SampleLocal;
 
-#define FOR_SAMPLES(i) for (u32 i = LANE; i < SAMPLES; i += FINISH_LANES)
+#define FOR_SAMPLES(i) _Pragma("unroll 4") for (u32 i = LANE; i < SAMPLES; i += FINISH_LANES)
 
 // Returns the bits that vary among the samples. There are more rows than samples.
 INLINE u64 take_samples(LOCAL SampleLocal* shared, const Sort* sort, Order order) {
   const u32 stride = sort->n / SAMPLES;
   Rank first = rank_of(order, sort->home.keys[sort->n - 1]), varies = 0;
   u32 magnitude = 0;
-  UNROLL for (u32 j = 0; j < WINDOW; j++) {
-    u32 i = j * FINISH_LANES + LANE;
-    Rank rank = rank_of(order, sort->home.keys[i * stride + high_product(i * 0x9e3779b9u, stride)]);
+  Key keys[WINDOW];
+  UNROLL for (u32 j = 0, i = LANE; j < WINDOW; j++, i += FINISH_LANES) keys[j] = sort->home.keys[i * stride + high_product(i * 0x9e3779b9u, stride)];
+  UNROLL for (u32 j = 0, i = LANE; j < WINDOW; j++, i += FINISH_LANES) {
+    Rank rank = rank_of(order, keys[j]);
     varies |= rank ^ first;
     magnitude = GREATER(magnitude, magnitude_of(rank));
     shared->ranks[i] = (Key)rank;
@@ -63,8 +64,11 @@ INLINE void count_meetings(LOCAL SampleLocal* shared, u64 varies, bool is_scaled
     varies &= LOW_BITS(shift);
   }
   barrier_local();
-  for (u32 i = LANE; i < DIGITS * RADIX; i += FINISH_LANES) {
-    if (counts[i] > 1) add_atomic(&shared->meetings[is_scaled][i / RADIX], counts[i] * (counts[i] - 1));
+  // A warp's atomics on one address are summed before they queue up.
+  ROLLED for (u32 k = 0; k < DIGITS; k++) {
+    u32 meetings = 0;
+    for (u32 i = k * RADIX + LANE; i < (k + 1) * RADIX; i += FINISH_LANES) meetings += counts[i] * (counts[i] - 1);
+    add_atomic(&shared->meetings[is_scaled][k], meetings);
   }
   barrier_local();
 }
@@ -88,18 +92,23 @@ INLINE u32 cost_of_passes(u64 varies) {
   return (PASSES_LOOK_BACK ? 2 + 10 * passes + 7 * (passes % 2) : ROUND_COST * DIGITS) + 12 * NUMBERS;
 }
 
-KERNEL(FINISH_LANES, 1) start_whole(SORT_PARAMS u64 may_scale, KERNEL_PARAMS) {
+KERNEL(FINISH_LANES, 1) start_whole(SORT_PARAMS u64 may_scale, REGION(bound), KERNEL_PARAMS) {
   LARGE_LOCAL(SampleLocal, shared);
   SORT_CONTEXT
   for (u32 k = LANE; k < DIGITS; k += FINISH_LANES) shared->meetings[0][k] = shared->meetings[1][k] = 0;
   if (LANE == 0) shared->varies[0] = shared->varies[1] = shared->repeats = shared->magnitude = 0;
   barrier_local();
+  // The rounds take only a bound that leaves most rows, and more than a job. Otherwise the sample is ignored.
+  const u32 n = (u32)BOUNDED(keys_len);
+  const bool is_long = n > GREATER(sort.n / 2, (u32)CAPACITY);
+  if (is_long) sort.n = n;
+  if (MAY_LEAVE_EARLY && n == 0) return;
   const u64 varies = take_samples(shared, &sort, order);
   count_repeats(shared);
   for (u32 is_scaled = 0; is_scaled <= may_scale; is_scaled++) count_meetings(shared, varies, is_scaled);
   if (LANE > 0) return;
   const u32 plain = cost_of_rounds(shared, sort.n, false), scaled = may_scale ? cost_of_rounds(shared, sort.n, true) : ~0u;
-  if (cost_of_passes(varies) < LESSER(plain, scaled)) sort.tally->for_passes = sort.n;
+  if (!is_long || cost_of_passes(varies) < LESSER(plain, scaled)) sort.tally->for_passes = n;
   else if (scaled < plain) add_segment(&sort, MAX_ROUNDS, 0, sort.n, HOME, shared->magnitude >> FRACTION_BITS);
   else add_segment(&sort, 0, 0, sort.n, HOME, varies ? varies : LAST_RANK);
 }

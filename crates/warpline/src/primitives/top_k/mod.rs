@@ -127,7 +127,7 @@ impl Picker {
             ("LEAST_BLOCK", LEAST_BLOCK),
             ("BLOCKS_EACH", BLOCKS_EACH),
             ("PARTS", PARTS),
-            ("LOADS", TOP_LOADS.get(profile).next_multiple_of(PARTS)),
+            ("LOADS", TOP_LOADS.get(profile).next_power_of_two().clamp(PARTS, 32)),
         ] {
             unit.define(name, value);
         }

@@ -8,7 +8,6 @@
 // and LOADS for each lane. k is at most half of CAPACITY.
 
 #define CAPACITY (PARTS * LANES)
-#define NOWHERE (~0u)
 
 DECLARE_SHUFFLE(Rank, read_rank, warp_read)
 
@@ -47,40 +46,38 @@ typedef struct {
   u32 count, tallies[3];
 } TopLocal;
 
-// The keys at from..to: all, or if it `is_listed` those among the `len` in the group's blocks.
+// The keys at from..to: all, or if some are `listed` only those in so many of the group's blocks.
 typedef struct {
   GLOBAL const Key* keys;
   Order order;
-  u32 from, to, len, shift;
-  bool is_listed;
+  u32 from, to, shift, listed;
 } Source;
 
-// Loads the source's keys first + j * LANES. One that does not exist is NOWHERE.
-INLINE void load(const Source* source, const bool whole, LOCAL const TopLocal* shared, u32 first, Rank* ranks, u32* positions) {
-  UNROLL for (u32 j = 0; j < LOADS; j++) {
-    u32 i = first + j * LANES, position = source->from + i;
-    if (!whole && source->is_listed) {
-      position = i < source->len ? shared->blocks[i >> source->shift] << source->shift | (i & ((1u << source->shift) - 1)) : NOWHERE;
-    }
-    positions[j] = whole || (position >= source->from && position < source->to) ? position : NOWHERE;
-    ranks[j] = whole ? (source->keys + (source->from + first))[j * LANES] : positions[j] != NOWHERE ? source->keys[position] : 0;
-  }
-  UNROLL for (u32 j = 0; j < LOADS; j++) ranks[j] = whole || positions[j] != NOWHERE ? rank_of(source->order, (Key)ranks[j]) : 0;
-}
+// A batch is the LOADS keys that a lane loads at once, a stride apart. Those of a listed one are in one block.
+#define STRIDE(source) ((source)->listed ? (1u << (source)->shift) / LOADS : LANES)
+#define BATCHES(source) \
+  ((source)->listed ? (source)->listed * STRIDE(source) : CEILING((source)->to - (source)->from, LOADS * LANES) * LANES)
+#define EXISTS(source, position) ((position) - (source)->from < (source)->to - (source)->from)
 
-#define LOAD(source, first)                                                             \
-  Rank ranks[LOADS];                                                                    \
-  u32 positions[LOADS];                                                                 \
-  IN_TWO_VERSIONS(!(source)->is_listed && first - LANE + LOADS * LANES <= (source)->len, \
-                  load(source, whole, shared, first, ranks, positions))
+// Returns the first key's position. One that does not exist ranks least.
+INLINE u32 load(const Source* source, LOCAL const TopLocal* shared, u32 batch, Rank* ranks) {
+  const u32 stride = STRIDE(source), block = batch * LOADS >> source->shift;
+  const u32 first = source->listed ? shared->blocks[block] << source->shift | (batch & (stride - 1))
+                                   : source->from + (batch - LANE) * LOADS + LANE;
+  const Key least = key_of(source->order, 0);
+  UNROLL for (u32 j = 0, at = first; j < LOADS; j++, at += stride) ranks[j] = EXISTS(source, at) ? source->keys[at] : least;
+  UNROLL for (u32 j = 0; j < LOADS; j++) ranks[j] = rank_of(source->order, (Key)ranks[j]);
+  return first;
+}
 
 // Makes the lanes' entries the best of their parts. Positions matter only among many ties.
 INLINE void find_parts(const Source* source, const bool with_positions, LOCAL const TopLocal* shared, Entry* own) {
   UNROLL for (u32 p = 0; p < PARTS; p++) own[p].rank = own[p].lead = 0;
-  ROLLED for (u32 first = LANE; first < source->len; first += LOADS * LANES) {
-    LOAD(source, first);
-    UNROLL for (u32 j = 0; j < LOADS; j++) {
-      const Entry entry = {ranks[j], with_positions ? ~positions[j] : 0};
+  ROLLED for (u32 batch = LANE; batch < BATCHES(source); batch += LANES) {
+    Rank ranks[LOADS];
+    u32 at = load(source, shared, batch, ranks);
+    UNROLL for (u32 j = 0; j < LOADS; j++, at += STRIDE(source)) {
+      const Entry entry = {ranks[j], with_positions && EXISTS(source, at) ? ~at : 0};
       if (with_positions ? reaches(entry, own[j % PARTS]) : entry.rank > own[j % PARTS].rank) own[j % PARTS] = entry;
     }
   }
@@ -103,7 +100,7 @@ INLINE void raise_floor(LOCAL TopLocal* shared, const Entry* own, u32 k, int low
     barrier_local();
     reaching = shared->tallies[turn], turn = next;
     if (reaching >= k) found = trial;
-    if (reaching >= k && reaching <= k + k / 32 + (k > 4)) bit = 0;
+    if (reaching >= k && reaching <= k + k / 8) bit = 0;
   }
   if (reaches(found, *floor)) *floor = found;
   barrier_local();
@@ -113,11 +110,18 @@ INLINE void raise_floor(LOCAL TopLocal* shared, const Entry* own, u32 k, int low
 INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
   if (LANE == 0) shared->count = 0;
   barrier_local();
-  ROLLED for (u32 first = LANE, place = 0; first < source->len && place < CAPACITY; first += LOADS * LANES) {
-    LOAD(source, first);
-    UNROLL for (u32 j = 0; j < LOADS; j++) {
-      const Entry entry = {ranks[j], ~positions[j]};
-      if (entry.rank < floor.rank || positions[j] == NOWHERE || !reaches(entry, floor)) continue;
+  ROLLED for (u32 batch = LANE, place = 0; batch < BATCHES(source) && place < CAPACITY; batch += LANES) {
+    Rank ranks[LOADS];
+    u32 first = load(source, shared, batch, ranks), hits = 0;
+    UNROLL for (u32 j = 0, at = first; j < LOADS; j++, at += STRIDE(source)) {
+      const Entry entry = {ranks[j], ~at};
+      if (reaches(entry, floor)) hits |= 1u << j;
+    }
+    // Those few are read again.
+    for (; hits; hits &= hits - 1) {
+      const u32 at = first + TRAILING_ZEROS(hits) * STRIDE(source);
+      if (!EXISTS(source, at)) continue;
+      const Entry entry = {rank_of(source->order, source->keys[at]), ~at};
       place = add_atomic(&shared->count, 1u);
       if (place < CAPACITY) shared->entries[place] = entry;
     }
@@ -131,7 +135,7 @@ INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
 INLINE u32 gather_best(const Source* source, LOCAL TopLocal* shared, u32 k, Entry* floor) {
   const u32 enough = LESSER(2 * k + 32, (u32)CAPACITY);
   u32 count = 0;
-  for (u32 step = source->is_listed || source->len <= enough; step < 2 || count > enough; step++) {
+  for (u32 step = source->listed || source->to - source->from <= enough; step < 2 || count > enough; step++) {
     Entry own[PARTS];
     if (step % 2 == 0 && step > 0) {
       UNROLL for (u32 p = 0; p < PARTS; p++) {
@@ -180,8 +184,8 @@ KERNEL(LANES, RESIDENT) pick_best(REGION(keys), REGION(offsets), REGION(starts),
   if (MAY_LEAVE_EARLY && end == start) return;
 
   const u32 mask = (1u << shift) - 1, first_block = (start + mask) >> shift, end_block = end >> shift;
-  const Source keys = {REGION_START(Key, keys), ORDER, start, end, end - start, (u32)shift, false};
-  const Source blocks = {maxima, ORDER, first_block, end_block, end_block - first_block, 0, false};
+  const Source keys = {REGION_START(Key, keys), ORDER, start, end, (u32)shift, 0};
+  const Source blocks = {maxima, ORDER, first_block, end_block, 0, 0};
   Source source = end - start >= blocks_from ? blocks : keys;
   Entry floor = {0, 0};
   u32 count = 0;
@@ -191,8 +195,8 @@ KERNEL(LANES, RESIDENT) pick_best(REGION(keys), REGION(offsets), REGION(starts),
       // List the best blocks, and those at the ends, which the segment may share.
       for (u32 i = LANE; i < count; i += LANES) shared->blocks[i + 1] = ~shared->entries[i].lead;
       if (LANE == 0) shared->blocks[0] = first_block - 1, shared->blocks[count + 1] = end_block;
-      source = keys, source.len = (count + 2) << shift, source.is_listed = true;
-      floor.lead = floor.lead > NOWHERE - end_block ? floor.lead << shift : 0;
+      source = keys, source.listed = count + 2;
+      floor.lead = floor.lead > ~end_block ? floor.lead << shift : 0;
     }
     barrier_local();
   }
