@@ -129,6 +129,21 @@ impl Unit {
         let _ = write!(self.initial, " c->{name} = {initial};");
     }
 
+    /// A member that holds a value, and its C expression. An array lies apart, since one that is indexed by
+    /// a variable would take all of `Ctx` out of the registers.
+    fn value_member(&mut self, layout: &Layout, name: &str, initial: &str) -> String {
+        let c_type = self.type_name(layout);
+        if !layout.contains(&|part| matches!(part, Layout::Array(..))) {
+            self.member(&c_type, name, initial);
+            return format!("c->{name}");
+        }
+        if initial != name {
+            let _ = write!(self.initial, " {c_type} {name} = {initial};");
+        }
+        self.member(&format!("{c_type}*"), name, &format!("&{name}"));
+        format!("(*c->{name})")
+    }
+
     fn capture(&mut self, name: &str, c_type: &str, layout: Option<&Layout>) {
         let layout = layout.map(|layout| {
             alloc::Layout::from_size_align(layout.size(), layout.align()).expect("a type has it")
@@ -153,8 +168,7 @@ impl Unit {
             return format!("c->{name}.value");
         }
         self.capture(&name, &c_type, Some(layout));
-        self.member(&c_type, &name, &name);
-        format!("c->{name}")
+        self.value_member(layout, &name, &name)
     }
 
     /// Declares the parameters that `Bindings::region` binds.
@@ -180,9 +194,8 @@ impl Unit {
         if layout.size() > Packing::MAX_VALUE_BYTES {
             return element;
         }
-        let (c_type, name) = (self.type_name(layout), self.fresh("a"));
-        self.member(&c_type, &name, &element);
-        format!("c->{name}")
+        let name = self.fresh("a");
+        self.value_member(layout, &name, &element)
     }
 
     /// How many slices have been declared.
