@@ -1,12 +1,14 @@
-//! A closure that ends in a mapped range, as `flat_map` takes. No value of device code can hold that
+//! A closure that ends in a mapped range or slice, as `flat_map` takes. No value of device code can hold that
 //! iterator, so the closure gets a second parameter, a place, and returns the length and one item.
 
 use proc_macro2::{Ident, Span};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprClosure, Pat, ReturnType, Stmt, parse_quote_spanned};
 
 use crate::body::ungrouped;
 use crate::generated;
+use crate::names::is_among;
 
 fn tail(block: &Block) -> Option<&Expr> {
     match block.stmts.last()? {
@@ -38,27 +40,37 @@ fn is_range(expr: &Expr, before: &[Stmt]) -> bool {
     }
 }
 
-/// The body as one that gives the length and the item at `place`, if it ends in a mapped range.
+/// The body as one that gives the length and the item at `place`, if it ends in such an iterator.
 fn with_place(body: &Expr, before: &[Stmt], place: &Ident) -> Option<Expr> {
     if let Expr::Block(inner) = ungrouped(body) {
         let (_, first) = inner.block.stmts.split_last()?;
         let last = with_place(tail(&inner.block)?, &[before, first].concat(), place)?;
         return Some(parse_quote_spanned!(body.span()=> { #(#first)* #last }));
     }
-    let (mut range, mut maps) = (body, vec![]);
-    while let Expr::MethodCall(call) = ungrouped(range)
-        && call.method == "map"
+    let (mut source, mut adaptors) = (body, vec![]);
+    while let Expr::MethodCall(call) = ungrouped(source)
+        && is_among(&call.method, "map copied cloned")
     {
-        maps.insert(0, &call.args);
-        range = &call.receiver;
+        let (name, arguments) = (&call.method, &call.args);
+        adaptors.insert(0, quote!(.#name(#arguments)));
+        source = &call.receiver;
     }
-    (!maps.is_empty() && is_range(range, before)).then(|| {
-        parse_quote_spanned!(generated(body.span())=> {
-            let __range = #range;
-            let (__len, __number) = __range.__nth_of(#place);
-            (__len, __number #(.map(#maps))*.__or_zero())
-        })
-    })
+    let span = generated(body.span());
+    let (range, lend) = match ungrouped(source) {
+        _ if adaptors.is_empty() => return None,
+        Expr::MethodCall(syn::ExprMethodCall { receiver, method, .. }) if method == "iter" => (
+            quote_spanned!(span=> let __slice = &#receiver[..]; let __range = 0..__slice.len();),
+            Some(quote_spanned!(span=> .map(|__index| &__slice[__index]))),
+        ),
+        _ if is_range(source, before) => (quote_spanned!(span=> let __range = #source;), None),
+        _ => return None,
+    };
+    // An `Option` has the same adaptors.
+    Some(parse_quote_spanned!(span=> {
+        #range
+        let (__len, __number) = __range.__nth_of(#place);
+        (__len, __number #lend #(#adaptors)*.__or_zero())
+    }))
 }
 
 /// `None` for any other closure.

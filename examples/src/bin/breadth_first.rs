@@ -23,9 +23,9 @@ fn search(
         // A hub's edges are spread over the whole device, as those of many small vertices are.
         frontier = frontier
             .iter()
-            .flat_map(func!(
-                |v: u32| (starts[v as usize]..starts[v as usize + 1]).map(|edge| targets[edge])
-            ))?
+            .flat_map(func!(|v: u32| targets[starts[v as usize]..starts[v as usize + 1]]
+                .iter()
+                .copied()))?
             .filter(func!(|v: u32| depths[v as usize] == UNSEEN))
             .distinct()?;
         depth += 1;

@@ -45,8 +45,8 @@ macro_rules! adaptors {
             FilterMap { inner: self, f }
         }
 
-        /// The items of the ranges that `f` gives, in order. `f` ends in a range of integers, or in a
-        /// range with `.map(..)`. The result is an [`IndexedIterator`].
+        /// The items of the ranges that `f` gives, in order. `f` ends in a range of integers, in a
+        /// range with `.map(..)`, or in a slice's `.iter()` with `.map(..)` or `.copied()`. The result is an [`IndexedIterator`].
         ///
         /// Every output costs the same, however long its range, since `f` runs again for each. This call
         /// reads its input, and stores each item whose range is not empty, with 17 bytes more. It waits,

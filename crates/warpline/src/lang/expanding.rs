@@ -12,7 +12,7 @@ use crate::{Element, Func, Integer, func};
 /// A closure from a `T` to a range, or to a mapped one.
 #[diagnostic::on_unimplemented(
     message = "expected a closure from `func!` that takes `{T}` and returns a range",
-    note = "end it in a range of integers, as `0..n`, or in a mapped one, as `(a..b).map(|i| edges[i])`"
+    note = "end it in a range of integers, as `0..n`, in a mapped one, as `(a..b).map(|i| 2 * i)`, or as `edges[a..b].iter().copied()`"
 )]
 pub trait Expands<T> {
     type Item: Element;

@@ -57,6 +57,11 @@ fn every_form_of_range(queue: &Queue) -> Outcome {
     }))?;
     assert_holds(&named.collect()?, &[2.5, 3.5, 2.5, 3.5]);
 
+    let parts = queue.range(0..3).flat_map(func!(|i: usize| v[i..].iter().copied()))?;
+    assert_holds(&parts.collect()?, &[i8::MIN, 0, i8::MAX, 0, i8::MAX, i8::MAX]);
+    let pairs = v.iter().flat_map(func!(|x: i8| [x, 1].iter().map(|&y| y as i32 * 2)))?;
+    assert_holds(&pairs.collect()?, &[-256, 2, 0, 2, 254, 2]);
+
     let halves = queue.range(0..2).flat_map(func!(|_: usize| 0..1u64 << 40))?;
     assert_holds(&halves.step_by(3 << 38).collect()?, &[0, 3 << 38, 1 << 39]);
     assert_fails(
