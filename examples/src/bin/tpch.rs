@@ -116,7 +116,8 @@ fn compare<R: PartialEq + Debug>(
 ) -> anyhow::Result<()> {
     let ((answer, took), (expected, plain_took)) = (timed(ours)?, timed(|| Ok(plain()))?);
     let first = answer.first().map_or(String::new(), |row| format!("{row:?}"));
-    println!("{number:5} {took:>10.2?} {plain_took:>10.2?} {:5}  {first}", answer.len());
+    let [took, plain_took] = [took, plain_took].map(|took| took.as_secs_f64() * 1e3);
+    println!("{number:5} {took:13.3} {plain_took:10.3} {:5}  {first}", answer.len());
     ensure!(answer == expected, "query {number} differs from plain Rust's");
     Ok(())
 }
@@ -132,7 +133,7 @@ fn main() -> anyhow::Result<()> {
     let (queue, (lines, orders, customers)) = (Queue::global()?, generate(scale, !rest.is_empty()));
     let (l, o, c) = (lines.upload(&queue)?, orders.upload(&queue)?, customers.upload(&queue)?);
     println!("{} lines, on {}", lines.order.len(), queue.device());
-    println!("query   Warpline      rayon  rows  the first");
+    println!("query  Warpline, ms  rayon, ms  rows  the first");
     compare(1, || query_1(&l), || by_rayon::query_1(&lines))?;
     compare(3, || query_3(&l, &o, &c), || by_rayon::query_3(&lines, &orders, &customers))?;
     compare(6, || Ok(vec![query_6(&l)?]), || vec![by_rayon::query_6(&lines)])?;
