@@ -153,10 +153,11 @@ knobs! {
     MERGE_SORT_RESIDENT 2       1          1
 
     GROUP_LANES         512     256        4
-    GROUP_BYTES         112     64         512
+    GROUP_BYTES         96      64         512
+    GROUP_STAGED_BYTES  112     64         512  // if a tile is sorted for its operator
     GROUP_LOCAL_BYTES   114000  32768      65536
     GROUP_RESIDENT      2       4          4
-    GROUP_ITEMS         12      12         31   // the most in a lane, also for buckets
+    GROUP_ITEMS         10      12         31   // the most in a lane, also for buckets
     GROUP_AHEAD         1       0          0    // the tile that is prefetched
     BUCKET_LANES        512     256        4
     BUCKET_BYTES        128     128        512

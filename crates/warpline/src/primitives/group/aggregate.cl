@@ -64,6 +64,9 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OU
       len = table->len;
       is_full = len > CAPACITY;
     }
+    // A long share is given up if its first tile fills over half the table, with hardly a repeat.
+    bool is_long = !has_list && at == job.first && job.end - at > 8 * CAPACITY;
+    is_full |= is_long && len > GREATER(TILE - TILE / 32, CAPACITY / 2);
     all_repeats |= repeats;
     add_tile(c, totals, items, numbers, is_full ? 0 : repeats);
   }

@@ -196,7 +196,8 @@ impl<'a> Kernel<'a> {
 
     /// The entry's `tile` is the table's capacity.
     fn draw_table(&self, profile: &Profile, method: u8) -> Result<Blueprint> {
-        let mut start = self.start(profile, GROUP_BYTES.get(profile));
+        let lane_bytes = if method == method::COMBINES { GROUP_STAGED_BYTES } else { GROUP_BYTES };
+        let mut start = self.start(profile, lane_bytes.get(profile));
         let words = integer_words(&start.value, 0).filter(|_| method == method::ADDS);
         let method =
             if method == method::ADDS && words.is_none() { method::COMBINES } else { method };

@@ -109,7 +109,7 @@ fn aggregate(rows: &dyn Steps, jobs: &Jobs, rooms: [usize; 2]) -> Result<([Colum
     Ok((out, Status { lens, is_full: words[2] > 0, has_repeats: words[3] > 0 }))
 }
 
-/// `None` if a job has too many keys.
+/// `None` if a job has too many keys, or seems to.
 fn in_one_table(
     rows: &dyn Steps,
     limits: Limits,
