@@ -63,7 +63,6 @@ fn home_and_tag(hash: u64, words: usize) -> (usize, u32) {
     (hash.__mul_high(words as u64) as usize, 1 + (((hash as u32 & 0xffff) * 254) >> 16))
 }
 
-#[derive(Debug)]
 pub(crate) struct HashTable<E> {
     /// Some tag is always 0, so every probe ends.
     tags: DeviceVec<u32>,
@@ -266,5 +265,12 @@ impl<E: Entry> HashTable<E> {
         self.visits.fill(0)?;
         (self.len, self.used) = (0, 0);
         Ok(())
+    }
+}
+
+impl<E> std::fmt::Debug for HashTable<E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let entry = std::any::type_name::<E>();
+        write!(f, "{} of {entry} on {}", self.len, self.tags.queue().device().id())
     }
 }

@@ -20,11 +20,17 @@ const DIGIT_BITS: u32 = 10;
 /// The rows that a task counts before it takes room for them.
 const TILE: usize = 1 << 15;
 
-pub(super) fn limits(row_bytes: usize) -> Limits {
+fn capacity<K, V>() -> usize {
+    TABLE_BYTES / size_of::<(K, V)>().max(16)
+}
+
+pub(super) fn limits<K, V: Element>() -> Limits {
+    let tasks = 4 * rayon::current_num_threads();
     Limits {
-        capacity: TABLE_BYTES / row_bytes.max(16),
-        workers: 4 * rayon::current_num_threads(),
-        movers: 4 * rayon::current_num_threads(),
+        capacity: capacity::<K, V>(),
+        // A long serial sum of floats would lose its later terms, so those get short jobs.
+        workers: if V::layout().has_float() { 1 << 16 } else { tasks },
+        movers: tasks,
         digit_bits: DIGIT_BITS,
         counted_bits: 13,
         cache_bytes: 64 << 20,
@@ -101,7 +107,7 @@ unsafe fn combine<K: Ordered, V: Element>(
     positions: Range<usize>,
     table: &mut Table<K, V>,
 ) -> Option<usize> {
-    let (capacity, mut count) = (TABLE_BYTES / size_of::<(K, V)>().max(16), 0);
+    let (capacity, mut count) = (capacity::<K, V>(), 0);
     for at in positions {
         // SAFETY: the caller's promise.
         let Some((key, value)) = (unsafe { input.produce(at) }) else { continue };

@@ -128,14 +128,14 @@ where
     fn limits(&self) -> Result<Limits> {
         match self.queue().session() {
             Some(session) => self.table_kernel()?.limits(&session),
-            None => Ok(host::limits(size_of::<(K, V)>())),
+            None => Ok(host::limits::<K, V>()),
         }
     }
 
     fn bucket_limits(&self) -> Limits {
         let on_device =
             self.queue().session().map(|session| device::bucket_limits(session.profile()));
-        on_device.unwrap_or_else(|| host::limits(size_of::<(K, V)>()))
+        on_device.unwrap_or_else(host::limits::<K, V>)
     }
 
     unsafe fn aggregate(&self, jobs: &Jobs, out: [&Columns; 2], status: Region<'_>) -> Result<()> {

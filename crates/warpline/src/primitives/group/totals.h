@@ -132,12 +132,13 @@ INLINE void add_tile(Ctx* c, LOCAL Totals* totals, const Item* items, const u32*
   ROLLED for (u32 place = first; place < end;) {
     u32 number = totals->owners[place];
     bool starts = !joins || place > first;
-    Value sum = starts ? totals->values[number] : totals->staged[place++];
+    Value sum = totals->staged[place++];
     ROLLED for (; place < end && totals->owners[place] == number; place++) {
       sum = combine(c, sum, totals->staged[place]);
     }
     if (starts) {
-      totals->values[opened = number] = sum;
+      totals->values[number] = combine(c, totals->values[number], sum);
+      opened = number;
       totals->counts[number] = 0;
     } else {
       totals->staged[first] = sum;

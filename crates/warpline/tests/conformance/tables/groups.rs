@@ -18,6 +18,7 @@ crate::cases![
     any_spread_of_keys,
     random_inputs,
     wide_sums_carry,
+    float_sums_stay_close,
     keys_are_equal_as_total_cmp_says,
     hashes_agree_everywhere,
     large_rows_are_sorted,
@@ -115,6 +116,13 @@ fn wide_sums_carry(queue: &Queue) -> Outcome {
     assert_groups(totals, rows.into_iter().filter(|(key, _)| key.0 != 1), |a, b| {
         (a.0 + b.0, a.1.wrapping_add(b.1), [a.2[0].wrapping_add(b.2[0]), a.2[1] + b.2[1]])
     });
+    Ok(())
+}
+
+/// One running total of these would be over 1% off.
+fn float_sums_stay_close(queue: &Queue) -> Outcome {
+    let total = queue.repeat((true, 0.1f32), 4_000_000).group_sum()?.1.get(0)?;
+    assert!((total - 400_000.0).abs() < 600.0, "{total}");
 
     let halves = queue.repeat((true, f16::from_f32(77.0)), 72).group_sum()?;
     assert_holds(&halves.1, &[f16::from_f32(5544.0)]);
