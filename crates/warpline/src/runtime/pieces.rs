@@ -109,8 +109,8 @@ impl Queue {
     ///
     /// `columns` is one slice, or a tuple of equally long ones, and a piece has the same rows of each. It has
     /// up to 256 MiB, or an eighth of what the [memory limit](Self::set_memory_limit) leaves, and two are on
-    /// the device at a time. Empty columns have no piece. The first error ends the call, which does not
-    /// wait for what `work` has queued.
+    /// the device at a time. Empty columns have no piece. The first error ends the call. What `work`
+    /// has queued may still be running when it returns.
     ///
     /// ```
     /// # use warpline::prelude::*;
