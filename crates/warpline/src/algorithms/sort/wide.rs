@@ -18,7 +18,6 @@ type Plan<const N: usize> = ([u64; N], [u32; N]);
 /// The 64 bits of the string that follow the first `settled`.
 #[device_fn]
 fn word_of<const N: usize>(columns: [u64; N], plan: Plan<N>, settled: u32) -> u64 {
-    // These are copies. A loop over a capture's own arrays would keep all captures out of registers.
     let (mut word, (mut bits, mut ends)) = (0u64, plan);
     for c in 0..N {
         bits[c] = columns[c] - bits[c];

@@ -200,7 +200,7 @@ KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   sums[LANE] = sum;
   barrier_local();
   sum = 0;
-  for (u32 lane = 0; lane < LANE; lane++) sum += sums[lane];
+  for (u32 lane = 0; lane < LESSER(LANE, (u32)runs); lane++) sum += sums[lane];
   for (u32 run = LANE * each; run < end; run++) {
     const u64 count = tally.runs[run * RADIX + GROUP];
     tally.runs[run * RADIX + GROUP] = sum;
