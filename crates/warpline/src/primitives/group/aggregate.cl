@@ -32,7 +32,8 @@ KERNEL(LANES, RESIDENT) aggregate(JOB_PARAMS u64 used, GLOBAL Status* status, OU
 
   u32 round = 0, all_repeats = 0, len = 0;
   bool is_full = false;
-  for (u64 at = job.first; at < job.end && !is_full; at += TILE) {
+  // A second exit from this loop would crash the vectorizer of Intel's CPU runtime.
+  for (u64 at = job.first; at < job.end; at = is_full ? job.end : at + TILE) {
     Item items[ITEMS];
     u32 numbers[ITEMS], unnumbered = read_rows(c, at, job.end, items, AHEAD), repeats = unnumbered;
     EACH_ITEM(j) {
