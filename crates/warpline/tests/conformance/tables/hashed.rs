@@ -12,6 +12,7 @@ use crate::harness::Outcome;
 
 crate::cases![
     a_map_follows_std,
+    a_short_map_grows_and_shrinks,
     no_key_is_special,
     removals_leave_room,
     every_container_answers_in_closures,
@@ -51,6 +52,17 @@ fn a_map_follows_std(queue: &Queue) -> Outcome {
     assert_map(&copy, &expected, &[mix(1)])?;
     assert_eq!(copy.keys().count()?, expected.len());
     assert_eq!(copy.values().max()?, expected.values().copied().max());
+    Ok(())
+}
+
+/// For the checkers, so nothing here has padding.
+fn a_short_map_grows_and_shrinks(queue: &Queue) -> Outcome {
+    let (entry, keys) = (func!(|i: usize| (i << 40, i)), |range| queue.range(range));
+    let mut map = HashMap::from_entries(keys(0..100).map(entry))?;
+    assert_eq!(map.insert(keys(50..700).map(entry))?, 600);
+    assert_eq!(map.remove(keys(0..30).map(func!(|i: usize| i << 40)))?, 30);
+    let found = keys(0..800).filter_map(func!(|i: usize| map.get(i << 40))).collect()?;
+    assert_holds(&found, &Vec::from_iter(30..700));
     Ok(())
 }
 
