@@ -201,7 +201,9 @@ pub fn run(args: Args) -> Outcome {
     let beside = |copies: &str, kind: &str| format!(" {copies:>8}  {kind}");
 
     let is_algorithms = matches!(args.listing, Listing::Algorithms);
-    if !matches!(args.listing, Listing::Overheads) && device.backend() != Backend::Host {
+    let has_many_kernels =
+        is_algorithms || matches!(args.listing, Listing::Records | Listing::Tables);
+    if has_many_kernels && device.backend() != Backend::Host {
         progress.set_message("compiling");
         compile(&peers[0], args.listing, sizes[0]);
     }
