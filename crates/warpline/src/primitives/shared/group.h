@@ -43,6 +43,11 @@ typedef u32 Mask;
 // Whether an idle group may return before its barriers. PoCL 3.1 can miscompile what follows that.
 #define MAY_LEAVE_EARLY (WARP > 1)
 
+// PoCL 5 miscompiles some branches around barriers, its own among them. So there all lanes take those.
+#ifndef ON_POCL
+#define ON_POCL 0
+#endif
+
 // A length, or the u64 in the kernel's REGION(bound) if that has one and it is less.
 #define BOUNDED(len) (bound_len ? LESSER(*REGION_START(u64, bound), (len)) : (len))
 

@@ -188,11 +188,12 @@ INLINE void sort_rows(LOCAL Sorter* sorter, u32 len, u32 cuts) {
       return;
     }
 
-    if (first < len) {
+    const u32 sorted = ON_POCL ? CAPACITY : len;
+    if (first < sorted) {
       find_cuts_in_group(sorter, &start, &end);
       estimate(sorter, cuts, start, end, tokens);
     }
-    sort_tokens(sorter, len, tokens);
+    sort_tokens(sorter, sorted, tokens);
     const u64 ties = find_ties(sorter, len);
     barrier_local();
     sort_ties(sorter, ties);

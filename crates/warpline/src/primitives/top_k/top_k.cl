@@ -137,19 +137,18 @@ INLINE u32 gather_best(const Source* source, LOCAL TopLocal* shared, u32 k, Entr
   u32 count = 0;
   for (u32 step = source->listed || source->to - source->from <= enough; step < 2 || count > enough; step++) {
     Entry own[PARTS];
-    if (step % 2 == 0 && step > 0) {
+    if (ON_POCL || (step % 2 == 0 && step > 0)) {
       UNROLL for (u32 p = 0; p < PARTS; p++) {
         own[p].rank = own[p].lead = 0;
         if (p * LANES + LANE < count) own[p] = shared->entries[p * LANES + LANE];
       }
       raise_floor(shared, own, k, 0, floor);
     }
-    if (step % 2 == 0) {
+    if (ON_POCL || step % 2 == 0) {
       if (step == 0) find_parts(source, false, shared, own); else find_parts(source, true, shared, own);
       raise_floor(shared, own, k, step == 0 ? 32 : 0, floor);
-    } else {
-      count = gather(source, shared, *floor);
     }
+    if (ON_POCL || step % 2 != 0) count = gather(source, shared, *floor);
   }
   return count;
 }

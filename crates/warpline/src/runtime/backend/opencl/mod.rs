@@ -109,9 +109,9 @@ impl Adapter for OpenClAdapter {
         }
         let platform = device.platform()?;
         // PoCL 3.1 drops or misroutes branches near a conditional barrier once the front end has
-        // optimised them. The option avoids that, and makes its kernels slow.
+        // optimised them. The first option avoids that, and makes its kernels slow.
         if profile.is_cpu() && platform.name()? == "Portable Computing Language" {
-            options.push("-cl-opt-disable");
+            options.extend(["-cl-opt-disable", "-DON_POCL=1"]);
         }
         let identity = [
             platform.name()?,
