@@ -30,6 +30,7 @@ KERNEL(LANES, RESIDENT) ENTRY_NAME(CHAIN_PARAMS WAYS_PARAMS u64 room, u64 n, KER
   KERNEL_CONTEXT
   n = EXTENT(n);
   if (IS_BOUNDED && GROUP >= LIVE_TILES(n)) return;
+  if (IS_BOUNDED && ON_POCL) barrier_local();
   CHAIN_START(chain, n);
   GLOBAL Item* const outputs[WAYS] = {WAYS_OUTPUTS};
 #if INTERLEAVES

@@ -108,6 +108,7 @@ KERNEL(LANES, RESIDENT) scan(CHAIN_PARAMS OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   n = EXTENT(n);
   if (IS_BOUNDED && (GROUP >= LIVE_TILES(n) || n == 0)) return;
+  if (IS_BOUNDED && ON_POCL) barrier_local();
   CHAIN_START(chain, n);
 #if HAS_SEED
   chain.has_seed = true;

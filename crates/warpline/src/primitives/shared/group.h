@@ -43,7 +43,8 @@ typedef u32 Mask;
 // Whether an idle group may return before its barriers. PoCL 3.1 can miscompile what follows that.
 #define MAY_LEAVE_EARLY (WARP > 1)
 
-// PoCL 5 miscompiles some branches around barriers, its own among them. So there all lanes take those.
+// PoCL 5 miscompiles some branches around barriers, so there all lanes take those. PoCL 7 crashes on an early
+// return unless a barrier follows.
 #ifndef ON_POCL
 #define ON_POCL 0
 #endif
