@@ -301,9 +301,9 @@ fn launch_rounds(
         unsafe { tally.region(TALLY_BYTES + first_bins * index_bytes).fill_bytes(0, 1) }?;
     }
 
-    let passes =
-        passes.filter(|(_, by_passes)| Passes::reserve(session, by_passes, keys.len).is_ok());
     let shares = passes.map(|_| session.scratch(2, 8)).transpose()?;
+    let passes = passes.filter(|(passes, program)| passes.finds_room(session, program, keys.len));
+    let shares = shares.filter(|_| passes.is_some());
     if let Some(shares) = &shares {
         let (mut args, last) = (Bindings::new(), program.entries().len() - 1);
         order.bind(args.region(keys).buffer(shares));

@@ -169,8 +169,23 @@ impl Passes {
         unit.into_blueprint(profile, entries)
     }
 
-    /// Gets the board that [`launch`](Self::launch) needs.
-    pub(super) fn reserve(session: &mut Session<'_>, program: &Program, len: usize) -> Result<()> {
+    /// Whether there is room for what [`launch`](Self::launch) takes where tiles look back.
+    pub(super) fn finds_room(
+        self,
+        session: &mut Session<'_>,
+        program: &Program,
+        len: usize,
+    ) -> bool {
+        let counts = session.scratch(self.all_counts(session.profile()), 8);
+        counts.is_ok() && Self::reserve(session, program, len).is_ok()
+    }
+
+    /// The words in which one launch counts the digits of every pass.
+    fn all_counts(self, profile: &Profile) -> usize {
+        (self.count(profile) << PAIRS_DIGIT_BITS.get(profile)) + 1
+    }
+
+    fn reserve(session: &mut Session<'_>, program: &Program, len: usize) -> Result<()> {
         let tiles = len.div_ceil(program.entries()[MOVE].tile);
         session.reserve_board((tiles * 8) << PAIRS_DIGIT_BITS.get(session.profile()))
     }
@@ -198,7 +213,7 @@ impl Passes {
         };
 
         let count_words = if looks_back {
-            passes * radix + 1
+            self.all_counts(profile)
         } else {
             (runs + 1) * radix + (tiles + 1) * radix / 2
         };

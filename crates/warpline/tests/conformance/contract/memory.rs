@@ -176,11 +176,18 @@ fn extra_memory(queue: &Queue, len: usize) -> Outcome {
     };
     let scan = share(|v| running_sums(v).map(Some))?;
     let sum = share(|v| wide_sum(v).map(|_| None))?;
-    let sort = share(|v| v.sort().map(|()| None))?;
+    let sort = share(|v| v.try_clone()?.sort().map(|()| None))? - 1.0;
     let figures =
         format!("extra memory for {len} keys: sort {sort:.4}, scan {scan:.4}, sum {sum:.4}");
     println!("measured: {}: {figures}", queue.device().backend());
-    assert!(sort <= 1.1 && scan <= 0.01 && sum <= 0.01, "{figures}");
+    // At these lengths NVIDIA's sort prepares two ways, if there is room.
+    let most = if (14_000_000..40_000_000).contains(&len) { 1.15 } else { 1.1 };
+    assert!(sort <= most && scan <= 0.01 && sum <= 0.01, "{figures}");
+
+    queue.trim_memory();
+    queue.set_memory_limit(Some(queue.memory_usage().in_use + 4 * len * 11 / 10));
+    v.sort()?;
+    assert!(v.is_sorted()?);
     Ok(())
 }
 
