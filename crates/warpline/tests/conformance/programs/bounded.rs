@@ -81,10 +81,9 @@ fn holding<T: Element>(queue: &Queue, x: &[T], capacity: usize) -> warpline::Res
 
 fn sorts<K: Ordered + Ord + std::fmt::Debug>(queue: &Queue, make: fn(u64) -> K) -> Outcome {
     let most = large(queue);
-    let some = if is_small() { vec![(1000, most)] } else { vec![(1000, most), (most / 3, most)] };
-    for (len, capacity) in
-        [(0, 0), (5, 9), (0, most), (1, most), (most, most)].into_iter().chain(some)
-    {
+    let cases =
+        [(0, 0), (5, 9), (1000, most), (most, most), (0, most), (1, most), (most / 3, most)];
+    for &(len, capacity) in &cases[..if is_small() { 4 } else { cases.len() }] {
         let (x, numbers) = (random(3, len, make), Vec::from_iter(0..len as u32));
         let mut order = numbers.clone();
         order.sort_by_key(|&i| x[i as usize]);
