@@ -180,9 +180,7 @@ fn extra_memory(queue: &Queue, len: usize) -> Outcome {
     let figures =
         format!("extra memory for {len} keys: sort {sort:.4}, scan {scan:.4}, sum {sum:.4}");
     println!("measured: {}: {figures}", queue.device().backend());
-    // At these lengths NVIDIA's sort prepares two ways, if there is room.
-    let most = if (14_000_000..40_000_000).contains(&len) { 1.15 } else { 1.1 };
-    assert!(sort <= most && scan <= 0.01 && sum <= 0.01, "{figures}");
+    assert!(sort <= 1.1 && scan <= 0.01 && sum <= 0.01, "{figures}");
 
     queue.trim_memory();
     queue.set_memory_limit(Some(queue.memory_usage().in_use + 4 * len * 11 / 10));
