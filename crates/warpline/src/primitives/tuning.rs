@@ -109,6 +109,8 @@ knobs! {
     PAIRS_LONG_LANES    512     0          0
     PAIRS_LONG_BYTES    352     0          0
     PAIRS_LONG_FROM     3       0          0    // tiles for each multiprocessor
+    PAIRS_LONG_COUNTERS 1024    0          0    // lanes of a group that counts for long tiles
+    PAIRS_LONG_COPIES   32      1          1    // of its bins
     PAIRS_DIGIT_BITS    8       8          8
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 

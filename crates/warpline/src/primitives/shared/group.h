@@ -224,7 +224,7 @@ INLINE u32 take_ticket(GLOBAL Signals* signals, u32 count) {
   return ticket;
 }
 
-// A word on the queue's board is 40 bits of data under a tag: the launch's epoch, and whether the
+// A word on a board is 40 bits of data under a tag: the launch's epoch, and whether the
 // data covers one tile or also all before it. Words of other epochs count as unwritten.
 #define BOARD_DATA (((u64)1 << 40) - 1)
 #define TAG_TILE(epoch) ((u32)(epoch) * 2)

@@ -68,7 +68,8 @@ fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, u
 
 /// Whether the program ends with a kernel that chooses between the rounds and the plain passes.
 fn is_sampled(profile: &Profile, order: KeyOrder) -> bool {
-    order.bytes == 4 && !order.is_float() && KEYS_SAMPLED_UP_TO.get(profile) > 0
+    let is_narrow_integer = order.bytes == 4 && !order.is_float();
+    is_narrow_integer && profile.looks_back() && KEYS_SAMPLED_UP_TO.get(profile) > 0
 }
 
 fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Blueprint> {
@@ -264,7 +265,7 @@ fn launch(mut session: Session<'_>, rows: Rows<'_>, order: KeyOrder) -> Result<(
     )
 }
 
-/// With `passes` and room for them, a sample chooses. The launches of the way that is not taken find no keys.
+/// With `passes`, a sample chooses. The launches of the way that is not taken find no keys.
 fn launch_rounds(
     session: &mut Session<'_>,
     program: &Program,
@@ -288,22 +289,24 @@ fn launch_rounds(
         order.bytes,
         0,
     )?;
-    let tally_bytes = TALLY_BYTES + most.bins * index_bytes;
-    let tally = session.scratch(tally_bytes, 1)?;
-    let cursors = session.scratch(most.bins, index_bytes)?;
+    // Only one way does work, so the passes take the memory of the rounds' counts and cursors.
+    let (pass_words, pass_zeros) = passes.map_or((0, 0), |(passes, program)| {
+        (passes.words(profile, program, keys.len), passes.all_counts(profile))
+    });
+    let after_tally = (2 * most.bins * index_bytes).max(8 * pass_words);
+    let tally = session.scratch(TALLY_BYTES + after_tally, 1)?;
     let segments = session.scratch(2 * most.segments, SEGMENT_BYTES)?;
     let owners = session.scratch(2 * most.tiles, 4)?;
     let jobs = session.scratch(most.jobs, JOB_BYTES)?;
 
     if most.rounds > 0 {
         let first_bins = if counts_ahead { most.bins.min(MAX_BINS + counters) } else { most.bins };
+        let zeros = (first_bins * index_bytes).max(8 * pass_zeros);
         // SAFETY: the buffer is new, and holds only integers.
-        unsafe { tally.region(TALLY_BYTES + first_bins * index_bytes).fill_bytes(0, 1) }?;
+        unsafe { tally.region(TALLY_BYTES + zeros).fill_bytes(0, 1) }?;
     }
 
     let shares = passes.map(|_| session.scratch(2, 8)).transpose()?;
-    let passes = passes.filter(|(passes, program)| passes.finds_room(session, program, keys.len));
-    let shares = shares.filter(|_| passes.is_some());
     if let Some(shares) = &shares {
         let (mut args, last) = (Bindings::new(), program.entries().len() - 1);
         order.bind(args.region(keys).buffer(shares));
@@ -315,21 +318,20 @@ fn launch_rounds(
         None => rows,
     };
 
-    let run = |session: &mut Session<'_>,
-               entry: usize,
-               threads: &Knob,
-               work: usize,
-               round: usize| {
-        let mut args = Bindings::new();
-        share(0).bind_bound(args.region(keys));
-        args.buffer(&spare.keys).buffer(&tally).buffer(&cursors).buffer(&segments).buffer(&owners);
-        order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles).size(most.bins));
-        let groups =
-            work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));
-        // SAFETY: the lists have room for any input. Every place that is written comes from counts of
-        // the same keys, which nothing changes in between.
-        unsafe { session.launch(program, entry, groups, args.size(round), &Bindings::default()) }
-    };
+    let run =
+        |session: &mut Session<'_>, entry: usize, threads: &Knob, work: usize, round: usize| {
+            let mut args = Bindings::new();
+            share(0).bind_bound(args.region(keys));
+            args.buffer(&spare.keys).buffer(&tally).buffer(&segments).buffer(&owners);
+            order.bind(args.buffer(&jobs).size(most.segments).size(most.tiles).size(most.bins));
+            let groups =
+                work.min(profile.units * threads.groups(profile, program.entries()[entry].lanes));
+            // SAFETY: the lists have room for any input. Every place that is written comes from counts of
+            // the same keys, which nothing changes in between.
+            unsafe {
+                session.launch(program, entry, groups, args.size(round), &Bindings::default())
+            }
+        };
     for round in 0..most.rounds {
         let tiles = if round == 0 { keys.len.div_ceil(tile) } else { most.tiles };
         if round == 0 && counts_ahead {
@@ -343,7 +345,9 @@ fn launch_rounds(
         }
         // Here the device has work while the host launches the rest, whichever way is taken.
         if let Some((passes, by_passes)) = passes.filter(|_| round == 0) {
-            passes.launch(session, by_passes, share(1), &spare)?;
+            let scratch = Region { buffer: &tally, offset: TALLY_BYTES, len: pass_words };
+            // SAFETY: it starts with zeros. If the passes have keys the rounds have none, and leave it alone.
+            unsafe { passes.launch_in(session, by_passes, share(1), &spare, scratch) }?;
         }
         run(session, SPLIT, &SPLIT_THREADS, tiles, round)?;
     }

@@ -51,7 +51,7 @@ typedef struct {
   u32 len, in_spare;
 } Job;
 
-// Starts as zeros, as do the counts that follow it in memory. Plans set those back to zero.
+// Starts as zeros, as do the counts that follow it in memory. Plans set those back to zero. Then come the cursors.
 typedef struct {
   Segment root;
   u32 jobs;
@@ -78,12 +78,13 @@ typedef struct {
 } Sort;
 
 #define SORT_PARAMS                                                                            \
-  REGION(keys), REGION(bound), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Index* cursors,     \
-  GLOBAL Segment* segments, GLOBAL u32* owners, GLOBAL Job* jobs, u64 max_segments,            \
-  u64 max_tiles, u64 max_bins, ORDER_PARAMS u64 round,
+  REGION(keys), REGION(bound), GLOBAL Key* spare, GLOBAL u8* tally, GLOBAL Segment* segments,  \
+  GLOBAL u32* owners, GLOBAL Job* jobs, u64 max_segments, u64 max_tiles, u64 max_bins,         \
+  ORDER_PARAMS u64 round,
 #define SORT(lanes)                                                                            \
   {REGION_START(Key, keys), spare, (GLOBAL Tally*)tally, (GLOBAL Index*)(tally + TALLY_BYTES), \
-   cursors, segments, owners, jobs, BOUNDED(keys_len), (u32)max_segments, (u32)max_tiles, (u32)round, lanes}
+   (GLOBAL Index*)(tally + TALLY_BYTES) + max_bins, segments, owners, jobs, BOUNDED(keys_len), \
+   (u32)max_segments, (u32)max_tiles, (u32)round, lanes}
 
 INLINE u32 tiles_of(u64 len) { return (u32)CEILING(len, SPLIT_TILE); }
 

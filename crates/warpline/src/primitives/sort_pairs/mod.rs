@@ -16,6 +16,9 @@ const MOVE: usize = 1;
 /// Only where tiles do not look back.
 const SUM: usize = 2;
 
+/// The words after the counts of all passes: one for the bits that vary, and the rest of a cache line.
+const COUNTS_MARGIN: usize = 16;
+
 /// Sorts the keys in place and moves the values with them, on the queue of the keys. Waits only if the
 /// queues differ. If it cannot get its memory, nothing has moved.
 ///
@@ -144,13 +147,21 @@ impl Passes {
         let knobs =
             if is_long { [PAIRS_LONG_LANES, PAIRS_LONG_BYTES] } else { [PAIRS_LANES, PAIRS_BYTES] };
         let mover = self.pairs.declare_tile(&mut unit, profile, "move_pairs", knobs, 8)?;
-        let (looks_back, count_lanes) = (profile.looks_back(), COUNT_LANES.lanes(profile));
+        let looks_back = profile.looks_back();
+        let count_lanes = if is_long { PAIRS_LONG_COUNTERS } else { COUNT_LANES }.lanes(profile);
+        // A copy of the bins for each bank spares conflicts, and is worth clearing for a long input.
+        let bin_bytes = (4 * self.count(profile)) << PAIRS_DIGIT_BITS.get(profile);
+        let most_copies = if is_long { PAIRS_LONG_COPIES.get(profile) } else { 1 };
+        let copies =
+            1 << ((profile.large_local_bytes - 8) / bin_bytes).clamp(1, most_copies).ilog2();
         for (name, value) in [
             ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, mover.lanes) }),
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
             ("LOOK", PAIRS_LOOK.get(profile)),
             ("COUNT_LANES", count_lanes),
+            ("COUNT_COPIES", copies),
+            ("COUNTS_MARGIN", COUNTS_MARGIN),
             ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, count_lanes)),
         ] {
             unit.define(name, value);
@@ -158,7 +169,7 @@ impl Passes {
         unit.append(include_str!("sort_pairs.cl"));
         let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
         let counter = if looks_back {
-            small("count_all", count_lanes)
+            Entry { local_bytes: copies * bin_bytes + 8, ..small("count_all", count_lanes) }
         } else {
             small("count_runs", mover.lanes)
         };
@@ -169,25 +180,27 @@ impl Passes {
         unit.into_blueprint(profile, entries)
     }
 
-    /// Whether there is room for what [`launch`](Self::launch) takes where tiles look back.
-    pub(super) fn finds_room(
-        self,
-        session: &mut Session<'_>,
-        program: &Program,
-        len: usize,
-    ) -> bool {
-        let counts = session.scratch(self.all_counts(session.profile()), 8);
-        counts.is_ok() && Self::reserve(session, program, len).is_ok()
-    }
-
     /// The words in which one launch counts the digits of every pass.
-    fn all_counts(self, profile: &Profile) -> usize {
-        (self.count(profile) << PAIRS_DIGIT_BITS.get(profile)) + 1
+    pub(super) fn all_counts(self, profile: &Profile) -> usize {
+        (self.count(profile) << PAIRS_DIGIT_BITS.get(profile)) + COUNTS_MARGIN
     }
 
-    fn reserve(session: &mut Session<'_>, program: &Program, len: usize) -> Result<()> {
+    /// The tiles of so many rows, and the groups that count them.
+    fn tiles_and_runs(profile: &Profile, program: &Program, len: usize) -> (usize, usize) {
         let tiles = len.div_ceil(program.entries()[MOVE].tile);
-        session.reserve_board((tiles * 8) << PAIRS_DIGIT_BITS.get(session.profile()))
+        let resident = COUNT_THREADS.groups(profile, program.entries()[COUNT].lanes);
+        // A group counts in 32 bits.
+        (tiles, tiles.min(profile.units * resident).max(len.div_ceil(1 << 31)))
+    }
+
+    /// The words of scratch that so many rows need, besides their copy.
+    pub(super) fn words(self, profile: &Profile, program: &Program, len: usize) -> usize {
+        let (tiles, runs) = Self::tiles_and_runs(profile, program, len);
+        let radix = 1 << PAIRS_DIGIT_BITS.get(profile);
+        match profile.looks_back() {
+            true => self.all_counts(profile) + tiles * radix,
+            false => (runs + 1) * radix + (tiles + 1) * radix / 2,
+        }
     }
 
     pub(super) fn launch(
@@ -197,14 +210,36 @@ impl Passes {
         rows: Rows<'_>,
         spare: &Spare,
     ) -> Result<()> {
+        let profile = session.profile();
+        let words = self.words(profile, program, rows.keys.len);
+        let scratch = session.scratch(words, 8)?;
+        if profile.looks_back() {
+            // SAFETY: the buffer is new, and holds only integers.
+            unsafe { scratch.region(self.all_counts(profile)).fill_bytes(0, 8) }?;
+        }
+        // SAFETY: it is new, and has just been prepared.
+        unsafe { self.launch_in(session, program, rows, spare, scratch.region(words)) }
+    }
+
+    /// Where tiles look back, a bound of zero leaves `scratch` untouched.
+    ///
+    /// # Safety
+    ///
+    /// `scratch` has [`words`](Self::words), which nothing else uses. Where tiles look back, it starts with
+    /// [`all_counts`](Self::all_counts) zeros.
+    pub(super) unsafe fn launch_in(
+        self,
+        session: &mut Session<'_>,
+        program: &Program,
+        rows: Rows<'_>,
+        spare: &Spare,
+        scratch: Region<'_>,
+    ) -> Result<()> {
         let (Rows { keys, values, .. }, Pairs { order, value }) = (rows, self.pairs);
         let profile = session.profile();
         let (radix, passes) = (1 << PAIRS_DIGIT_BITS.get(profile), self.count(profile));
-        let tiles = keys.len.div_ceil(program.entries()[MOVE].tile);
+        let (tiles, runs) = Self::tiles_and_runs(profile, program, keys.len);
         let looks_back = profile.looks_back();
-        let resident = COUNT_THREADS.groups(profile, program.entries()[COUNT].lanes);
-        // A group counts in 32 bits.
-        let runs = tiles.min(profile.units * resident).max(keys.len.div_ceil(1 << 31));
         let movers = match (looks_back, self.is_long) {
             (false, _) => tiles
                 .min(profile.units * PAIRS_THREADS.groups(profile, program.entries()[MOVE].lanes)),
@@ -212,24 +247,12 @@ impl Passes {
             (true, true) => tiles.min(profile.units),
         };
 
-        let count_words = if looks_back {
-            self.all_counts(profile)
-        } else {
-            (runs + 1) * radix + (tiles + 1) * radix / 2
-        };
-        let counts = session.scratch(count_words, 8)?;
-        if looks_back {
-            Self::reserve(session, program, keys.len)?;
-            // SAFETY: the buffer is new, and holds only integers.
-            unsafe { counts.region(count_words).fill_bytes(0, 8) }?;
-        }
-
         let mut run = |entry: usize, groups: usize, pass: usize| {
             let mut args = Bindings::new();
             rows.bind_bound(args.region(keys).region(values));
-            order.bind(args.buffer(&spare.keys).buffer(spare.values()).buffer(&counts));
+            order.bind(args.buffer(&spare.keys).buffer(spare.values()).region(scratch));
             // SAFETY: the four arrays are equally long, and every place that is written comes from
-            // counts of the same keys. The board has a word for each digit of each tile.
+            // counts of the same keys. The scratch is the caller's promise.
             unsafe {
                 session.launch(
                     program,

@@ -5,15 +5,18 @@
 // a group counts a run of tiles, and sum_runs. Either way groups take the tiles in order, so that neighbouring
 // writes meet in the cache.
 //
-// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, and LOOPS if a
-// group takes several tiles.
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, COUNT_COPIES,
+// COUNTS_MARGIN, and LOOPS if a group takes several tiles.
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
 
-// `counts` has RADIX entries for each pass and then the bits that vary, or else a Tally.
+// `scratch` has RADIX counts for each pass, the bits that vary and the board, or else a Tally. The board is the
+// sort's own and not the queue's, so that it can share memory. A pass's epoch is its number from one.
 #define PAIRS_PARAMS                                                                                \
   REGION(keys), REGION(values), REGION(bound), GLOBAL Key* spare_keys, GLOBAL Value* spare_values,  \
-  GLOBAL u64* counts, ORDER_PARAMS u64 pass, u64 runs,
+  REGION(scratch), ORDER_PARAMS u64 pass, u64 runs,
+#define PAIRS_CONTEXT KERNEL_CONTEXT GLOBAL u64* counts = REGION_START(u64, scratch);
+#define OWN_BOARD (counts + PASSES * RADIX + COUNTS_MARGIN)
 
 typedef struct {
   RankLocal ranked;
@@ -124,26 +127,34 @@ INLINE void sum_lower_digits(LOCAL RankLocal* shared, u64* totals) {
 
 #if LOOKS_BACK
 
+typedef struct { u32 bins[PASSES * RADIX][COUNT_COPIES], varies[2]; } CountLocal;
+
+// Also clears the board.
 KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
-  LOCAL_VARIABLE u32 bins[PASSES * RADIX], all_varies[2];
-  KERNEL_CONTEXT
+  LARGE_LOCAL(CountLocal, shared);
+  PAIRS_CONTEXT
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   if (n == 0) return;
-  for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) bins[i] = 0;
-  if (LANE < 2) all_varies[LANE] = 0;
+  for (u32 i = LANE; i < PASSES * RADIX * COUNT_COPIES; i += COUNT_LANES) shared->bins[i / COUNT_COPIES][i % COUNT_COPIES] = 0;
+  if (LANE < 2) shared->varies[LANE] = 0;
   barrier_local();
   u64 run = CEILING(CEILING(n, GROUPS), 128) * 128, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
   GLOBAL const Key* own = REGION_START(Key, keys) + first;
   Rank sample = rank_of(order, *REGION_START(Key, keys)), varies = 0;
   FOR_EACH_RANK(own, len, COUNT_LANES, varies |= rank ^ sample;
-                UNROLL for (u32 p = 0; p < PASSES; p++) add_atomic(&bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX], 1u));
-  OR_INTO(all_varies, varies);
+                UNROLL for (u32 p = 0; p < PASSES; p++) {
+                  add_atomic(&shared->bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX][LANE % COUNT_COPIES], 1u);
+                });
+  OR_INTO(shared->varies, varies);
+  for (u64 i = (u64)GROUP * COUNT_LANES + LANE; i < CEILING(n, TILE) * RADIX; i += (u64)GROUPS * COUNT_LANES) OWN_BOARD[i] = 0;
   barrier_local();
   for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) {
-    if (bins[i] > 0) add_wide_atomic(counts + i, (u64)bins[i]);
+    u32 count = 0;
+    UNROLL for (u32 copy = 0; copy < COUNT_COPIES; copy++) count += shared->bins[i][(LANE + copy) % COUNT_COPIES];
+    if (count > 0) add_wide_atomic(counts + i, (u64)count);
   }
-  if (LANE < 2) or_atomic((GLOBAL u32*)(counts + PASSES * RADIX) + LANE, all_varies[LANE]);
+  if (LANE < 2) or_atomic((GLOBAL u32*)(counts + PASSES * RADIX) + LANE, shared->varies[LANE]);
 }
 
 // The passes to make, a bit for each: those whose digit varies, and one more if that makes their
@@ -161,7 +172,7 @@ INLINE u32 needed_passes(u64 varies) {
 
 KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u32 bins[COPIES][RADIX];
-  KERNEL_CONTEXT
+  PAIRS_CONTEXT
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   const Tally tally = TALLY(n);
@@ -192,7 +203,7 @@ KERNEL(LANES, 1) count_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 // A group takes a digit, and a lane some neighbouring runs.
 KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE u64 sums[LANES];
-  KERNEL_CONTEXT
+  PAIRS_CONTEXT
   const Tally tally = TALLY(keys_len);
   const u32 each = CEILING((u32)runs, LANES), end = LESSER((LANE + 1) * each, (u32)runs);
   u64 sum = 0;
@@ -214,7 +225,7 @@ KERNEL(LANES, 1) sum_runs(PAIRS_PARAMS KERNEL_PARAMS) {
 
 KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(PairsLocal, shared);
-  KERNEL_CONTEXT
+  PAIRS_CONTEXT
   u64 before[DIGITS_EACH], n = BOUNDED(keys_len);
   // A group that loops takes tickets until it gets one past the last tile.
   u32 tiles = (u32)CEILING(n, TILE), tickets = tiles + (LOOPS ? GROUPS : 0);
@@ -240,7 +251,7 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   const Pairs own = {REGION_START(Key, keys), REGION_START(Value, values)}, spare = {spare_keys, spare_values};
   const Pass step = {{in_spare ? spare.keys : own.keys, in_spare ? spare.values : own.values},
                      {in_spare ? own.keys : spare.keys, in_spare ? own.values : spare.values},
-                     board, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)epoch, tickets, TALLY(n)};
+                     OWN_BOARD, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)pass + 1, tickets, TALLY(n)};
 
   Rank ranks[ITEMS];
   Value carried[ITEMS];
