@@ -72,6 +72,7 @@ knobs! {
     COMPACT_LANES       256     256        8
     COMPACT_BYTES       128     96         2048
     COMPACT_RESIDENT    4       1          1
+    COMPACT_AHEAD       5       0          0    // as SCAN_AHEAD
     OPEN_LANES          256     128        16   // if only the device knows the span
     OPEN_GROUPS         6       8          2    // for each multiprocessor
     SHARE_OUT_RESIDENT  4       1          1
@@ -95,6 +96,8 @@ knobs! {
     SPLIT_MIN_BITS      7       7          7
     SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
     SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded
+    SPLIT_AHEAD         50      0          0    // the percentage of the next tile that is prefetched
+    SPLIT_STAGGER       13000   0          0    // as PAIRS_STAGGER
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17
     FINISH_WINDOW_WIDE  17      9          17   // for 8-byte keys
@@ -109,18 +112,19 @@ knobs! {
     PAIRS_LONG_LANES    512     0          0
     PAIRS_LONG_BYTES    352     0          0
     PAIRS_LONG_FROM     3       0          0    // tiles for each multiprocessor
-    PAIRS_LONG_COUNTERS 1024    0          0    // lanes of a group that counts for long tiles
-    PAIRS_LONG_COPIES   32      1          1    // of its bins
+    PAIRS_AHEAD         75      0          0    // prefetch distance, in tiles for a hundred multiprocessors
+    PAIRS_STAGGER       18000   0          0    // cycles between the first group's start and the last one's
     PAIRS_DIGIT_BITS    8       8          8
     PAIRS_LOOK          4       1          1    // tiles read at once in a look-back
 
     ROUNDS_FROM         16000000 100000    0    // pairs with 8-byte keys that may go from the top digit; 0 is never
-    ROUNDS_FROM_NARROW  48000000 4294967295 0    // the same for 4-byte keys, but in an argsort
+    ROUNDS_FROM_NARROW  30000000 4294967295 0    // the same for 4-byte keys, but in an argsort
     UNIT_BLOCKS         1       4          1    // of the most local memory, that a multiprocessor holds
     ROUND_COST          13      11         12   // in tenths of a plain pass
     ROUND_LANES         512     256        4
     ROUND_BYTES         352     112        2048
     ROUND_THREADS       512     256        16
+    ROUND_STAGGER       18000   0          0
     ROUND_COUNT_THREADS 1536    2048       128
     ROUND_PLAN_LANES    256     256        16
     JOB_COST            11      9          9

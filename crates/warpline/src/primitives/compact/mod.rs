@@ -4,7 +4,9 @@ mod host;
 mod open;
 
 use super::shared::{Chain, Declare, Input, Shape};
-use super::tuning::{COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT};
+use super::tuning::{
+    COMPACT_AHEAD, COMPACT_BYTES, COMPACT_LANES, COMPACT_RESIDENT, SHARE_OUT_RESIDENT,
+};
 use crate::iter::Producer;
 use crate::runtime::{Bindings, Blueprint, Buffer, Destination, Entry, Profile, Session, Shared};
 use crate::{BoundedVec, DeviceVec, Element, Func, Queue, Result, func};
@@ -194,6 +196,7 @@ fn draw(
     unit.define("WAYS_OUTPUTS", list("out"));
     unit.append(&format!("typedef u{} Counts;", 8 * count_bytes));
     unit.define("STAGES", u8::from(stages));
+    unit.define("AHEAD", COMPACT_AHEAD.get(profile) * profile.units / 2);
     unit.define("RESIDENT", resident.get(profile));
     let entries = counts(ways).declare(&mut unit, profile, None, entry);
     unit.append(include_str!("entry.h"));

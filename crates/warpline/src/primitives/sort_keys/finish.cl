@@ -14,9 +14,13 @@ typedef struct {
 // A lane's key j is the job's key j * FINISH_LANES + LANE.
 #define IN_JOB(j) ((int)((j) * FINISH_LANES) < left)
 
+INLINE GLOBAL const Key* rows_of(LOCAL const Job* job, const Sort* sort) {
+  return (job->in_spare ? sort->spare : sort->keys) + job->start;
+}
+
 INLINE void load_job(LOCAL const Job* job, bool exists, const Sort* sort, Rank* ranks) {
   if (!exists) job--;
-  GLOBAL const Key* from = (job->in_spare ? sort->spare : sort->keys) + job->start + LANE;
+  GLOBAL const Key* from = rows_of(job, sort) + LANE;
   int left = exists ? (int)job->len - (int)LANE : 0;
   UNROLL for (u32 j = 0; j < WINDOW; j++) ranks[j] = IN_JOB(j) ? from[j * FINISH_LANES] : 0;
 }
@@ -74,6 +78,7 @@ KERNEL(FINISH_LANES, FINISH_RESIDENT) finish_jobs(SORT_PARAMS KERNEL_PARAMS) {
       LOCAL const Job* job = shared->jobs + k;
       group_by_bin(job, shared, order, ranks);
       barrier_local();
+      if (SPLIT_AHEAD > 0 && k + 1 < count) PREFETCH(rows_of(job + 1, &sort), job[1].len, FINISH_LANES)
       clear_bins(&shared->bins);
       // If there is a bin for each rank, the keys are in order.
       if (job->span < KEY_BINS) barrier_local(); else sort_bins(shared->tile, job->len, &shared->windows);

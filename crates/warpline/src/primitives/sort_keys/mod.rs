@@ -147,6 +147,8 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("BY_BUCKET", usize::from(team > 1 && split_lanes * split_items <= by_bucket)),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
         ("BATCH", batch),
+        ("SPLIT_AHEAD", SPLIT_AHEAD.get(profile)),
+        ("STAGGER", SPLIT_STAGGER.get(profile)),
         ("CROWD", SPLIT_CROWD.get(profile)),
         ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),
     ] {
@@ -155,6 +157,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
     declare_windows(&mut unit, profile, ["Key", "Rank"], [finish_lanes, window, bins_each]);
     for file in [
         include_str!("../shared/buckets.h"),
+        include_str!("../shared/stagger.h"),
         include_str!("segments.h"),
         include_str!("count.cl"),
         include_str!("split.cl"),

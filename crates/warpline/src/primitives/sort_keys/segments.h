@@ -14,7 +14,7 @@
 //   TEAM                  the lanes of a split that take neighbouring keys
 //   MAPS                  whether floats may get a map: if a bin exceeds MAP_FROM, among at most MAP_UP_TO
 //   AHEAD_BITS            those that count_ahead counts, or 0 if there is no such kernel
-//   BATCH, BY_BUCKET, CROWD, OVERLAP   see tuning.rs
+//   BATCH, BY_BUCKET, CROWD, OVERLAP, SPLIT_AHEAD, STAGGER   see tuning.rs
 //   INDEX_BITS, MAX_ROUNDS, TALLY_BYTES   see mod.rs
 
 #define SPLIT_TILE (SPLIT_LANES * SPLIT_ITEMS)

@@ -47,8 +47,12 @@ INLINE Task task_of(const Sort* sort, u32 tile) {
   return task;
 }
 
+INLINE GLOBAL const Key* keys_of(LOCAL const Task* task, const Sort* sort) {
+  return (task->in_spare ? sort->spare : sort->keys) + (task->start + task->skipped);
+}
+
 INLINE void load_keys(LOCAL const Task* task, const bool whole, const Sort* sort, Rank* ranks) {
-  GLOBAL const Key* from = (task->in_spare ? sort->spare : sort->keys) + (task->start + task->skipped) + FIRST_KEY;
+  GLOBAL const Key* from = keys_of(task, sort) + FIRST_KEY;
   FOR_OWN_KEYS(j) ranks[j] = from[j * TEAM];
 }
 
@@ -113,8 +117,9 @@ INLINE void store_keys(LOCAL const Task* task, const bool whole, LOCAL SplitLoca
 }
 
 // Takes the task's keys from `ranks` to the tile, and reserves their room in the buckets. The bins
-// must be zero.
-INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const Sort* sort, Order order, Rank* ranks) {
+// must be zero. The batch of tasks goes on to `end`.
+INLINE void fill_tile(LOCAL const Task* task, LOCAL const Task* end, LOCAL SplitLocal* shared, const Sort* sort,
+                      Order order, Rank* ranks) {
   if (LANE == 0) shared->fullest = 0;
   PHASE(task, count_keys(task, whole, shared, order, ranks));
   barrier_local();
@@ -134,6 +139,9 @@ INLINE void fill_tile(LOCAL const Task* task, LOCAL SplitLocal* shared, const So
   }
   barrier_local();
 
+  if (SPLIT_AHEAD > 0 && task + 1 < end && task[1].action == SCATTER) {
+    PREFETCH(keys_of(task + 1, sort), task[1].len * SPLIT_AHEAD / 100, SPLIT_LANES)
+  }
   PHASE(task, group_keys(task, whole, shared, ranks));
   UNROLL for (u32 k = 0, at = start; k < SPLIT_BINS_EACH; at += counts[k++]) {
     if (counts[k] > 0) shared->places[LANE * SPLIT_BINS_EACH + k] = places[k] - at;
@@ -184,11 +192,12 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
 
     LOCAL const Task* end = shared->tasks + count;
     LOCAL const Task* next = next_scatter(shared->tasks, end);
+    if (next < end) stagger(tile, tiles);
     Rank ranks[SPLIT_ITEMS];
     load_next(next, end, &sort, ranks);
     while (next < end) {
       LOCAL const Task* task = next;
-      fill_tile(task, shared, &sort, order, ranks);
+      fill_tile(task, end, shared, &sort, order, ranks);
       bool is_even = shared->fullest == 0;
       next = next_scatter(task + 1, end);
       if (LOADS_FIRST) load_next(next, end, &sort, ranks);

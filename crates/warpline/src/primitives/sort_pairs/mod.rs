@@ -147,29 +147,25 @@ impl Passes {
         let knobs =
             if is_long { [PAIRS_LONG_LANES, PAIRS_LONG_BYTES] } else { [PAIRS_LANES, PAIRS_BYTES] };
         let mover = self.pairs.declare_tile(&mut unit, profile, "move_pairs", knobs, 8)?;
-        let looks_back = profile.looks_back();
-        let count_lanes = if is_long { PAIRS_LONG_COUNTERS } else { COUNT_LANES }.lanes(profile);
-        // A copy of the bins for each bank spares conflicts, and is worth clearing for a long input.
-        let bin_bytes = (4 * self.count(profile)) << PAIRS_DIGIT_BITS.get(profile);
-        let most_copies = if is_long { PAIRS_LONG_COPIES.get(profile) } else { 1 };
-        let copies =
-            1 << ((profile.large_local_bytes - 8) / bin_bytes).clamp(1, most_copies).ilog2();
+        let (looks_back, count_lanes) = (profile.looks_back(), COUNT_LANES.lanes(profile));
         for (name, value) in [
             ("RESIDENT", if is_long { 1 } else { PAIRS_THREADS.groups(profile, mover.lanes) }),
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
             ("LOOK", PAIRS_LOOK.get(profile)),
+            ("AHEAD", PAIRS_AHEAD.get(profile) * profile.units / 100),
+            ("STAGGER", if is_long { PAIRS_STAGGER.get(profile) } else { 0 }),
             ("COUNT_LANES", count_lanes),
-            ("COUNT_COPIES", copies),
             ("COUNTS_MARGIN", COUNTS_MARGIN),
             ("COUNT_RESIDENT", COUNT_THREADS.groups(profile, count_lanes)),
         ] {
             unit.define(name, value);
         }
+        unit.append(include_str!("../shared/stagger.h"));
         unit.append(include_str!("sort_pairs.cl"));
         let small = |name, lanes| Entry { name, lanes, tile: 0, local_bytes: 0 };
         let counter = if looks_back {
-            Entry { local_bytes: copies * bin_bytes + 8, ..small("count_all", count_lanes) }
+            small("count_all", count_lanes)
         } else {
             small("count_runs", mover.lanes)
         };

@@ -5,7 +5,7 @@
 // a group counts a run of tiles, and sum_runs. Either way groups take the tiles in order, so that neighbouring
 // writes meet in the cache.
 //
-// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, RESIDENT, COUNT_LANES, COUNT_RESIDENT, COUNT_COPIES,
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, AHEAD, STAGGER, RESIDENT, COUNT_LANES, COUNT_RESIDENT,
 // COUNTS_MARGIN, and LOOPS if a group takes several tiles.
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
@@ -58,6 +58,7 @@ typedef struct {
   GLOBAL u64* board;
   GLOBAL Signals* signals;
   Order order;
+  u64 n;
   u32 shift, epoch, tickets;
   Tally tally;
 } Pass;
@@ -94,6 +95,8 @@ INLINE void rank_pairs(const Pass* pass, LOCAL PairsLocal* shared, u32 tile, Ran
   FOR_OWN_DIGITS(k, d) {
     if (tile > 0) post(pass->board + (u64)tile * RADIX + d, TAG_TILE(pass->epoch), counts[k]);
   }
+  const u64 ahead = (u64)(tile + AHEAD) * TILE;
+  if (AHEAD > 0 && ahead + TILE <= pass->n) PREFETCH(pass->from.keys + ahead, TILE, LANES)
 #endif
   u32 start = place_pairs(TILE, &shared->ranked, ranks, values, counts);
 
@@ -127,34 +130,28 @@ INLINE void sum_lower_digits(LOCAL RankLocal* shared, u64* totals) {
 
 #if LOOKS_BACK
 
-typedef struct { u32 bins[PASSES * RADIX][COUNT_COPIES], varies[2]; } CountLocal;
-
 // Also clears the board.
 KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
-  LARGE_LOCAL(CountLocal, shared);
+  LOCAL_VARIABLE u32 bins[PASSES * RADIX], all_varies[2];
   PAIRS_CONTEXT
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   if (n == 0) return;
-  for (u32 i = LANE; i < PASSES * RADIX * COUNT_COPIES; i += COUNT_LANES) shared->bins[i / COUNT_COPIES][i % COUNT_COPIES] = 0;
-  if (LANE < 2) shared->varies[LANE] = 0;
+  for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) bins[i] = 0;
+  if (LANE < 2) all_varies[LANE] = 0;
   barrier_local();
   u64 run = CEILING(CEILING(n, GROUPS), 128) * 128, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
   GLOBAL const Key* own = REGION_START(Key, keys) + first;
   Rank sample = rank_of(order, *REGION_START(Key, keys)), varies = 0;
   FOR_EACH_RANK(own, len, COUNT_LANES, varies |= rank ^ sample;
-                UNROLL for (u32 p = 0; p < PASSES; p++) {
-                  add_atomic(&shared->bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX][LANE % COUNT_COPIES], 1u);
-                });
-  OR_INTO(shared->varies, varies);
+                UNROLL for (u32 p = 0; p < PASSES; p++) add_atomic(&bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX], 1u));
+  OR_INTO(all_varies, varies);
   for (u64 i = (u64)GROUP * COUNT_LANES + LANE; i < CEILING(n, TILE) * RADIX; i += (u64)GROUPS * COUNT_LANES) OWN_BOARD[i] = 0;
   barrier_local();
   for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) {
-    u32 count = 0;
-    UNROLL for (u32 copy = 0; copy < COUNT_COPIES; copy++) count += shared->bins[i][(LANE + copy) % COUNT_COPIES];
-    if (count > 0) add_wide_atomic(counts + i, (u64)count);
+    if (bins[i] > 0) add_wide_atomic(counts + i, (u64)bins[i]);
   }
-  if (LANE < 2) or_atomic((GLOBAL u32*)(counts + PASSES * RADIX) + LANE, shared->varies[LANE]);
+  if (LANE < 2) or_atomic((GLOBAL u32*)(counts + PASSES * RADIX) + LANE, all_varies[LANE]);
 }
 
 // The passes to make, a bit for each: those whose digit varies, and one more if that makes their
@@ -251,12 +248,13 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   const Pairs own = {REGION_START(Key, keys), REGION_START(Value, values)}, spare = {spare_keys, spare_values};
   const Pass step = {{in_spare ? spare.keys : own.keys, in_spare ? spare.values : own.values},
                      {in_spare ? own.keys : spare.keys, in_spare ? own.values : spare.values},
-                     OWN_BOARD, signals, ORDER, (u32)pass * DIGIT_BITS, (u32)pass + 1, tickets, TALLY(n)};
+                     OWN_BOARD, signals, ORDER, n, (u32)pass * DIGIT_BITS, (u32)pass + 1, tickets, TALLY(n)};
 
   Rank ranks[ITEMS];
   Value carried[ITEMS];
   Earlier earlier[DIGITS_EACH];
   u32 len = tile_len(tile, end, n);
+  stagger(tile, tiles);
   IN_TWO_VERSIONS(len == TILE, load_pairs(len, whole, &step, tile, ranks, carried, earlier));
   while (len > 0) {
     rank_pairs(&step, shared, tile, ranks, carried, earlier, before);

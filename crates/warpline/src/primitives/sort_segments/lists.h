@@ -7,7 +7,7 @@
 // host launches enough rounds for any input, and never waits.
 //
 // Inputs, besides those of rank.h and local_sort.h: COUNT_LANES, PLAN_LANES, a RESIDENT for each large
-// kernel, BATCH, MAX_ROUNDS, TALLY_BYTES, and NUMBERS. With that the keys are only
+// kernel, BATCH, STAGGER, MAX_ROUNDS, TALLY_BYTES, and NUMBERS. With that the keys are only
 // read, and the result is their indices in order.
 //
 // A program that is SCALED has only a round's kernels, for the digit of scaled.h. That round comes before the

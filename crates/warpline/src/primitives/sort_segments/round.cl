@@ -156,6 +156,7 @@ KERNEL(LANES, SPLIT_RESIDENT) split_tiles(SORT_PARAMS KERNEL_PARAMS) {
   if (LANE == 0) shared->tasks[0] = task_of(&sort, GROUP);
   barrier_local();
 
+  stagger(GROUP, sort.tally->rounds[sort.round].tiles);
   Rank ranks[ITEMS];
   Value carried[ITEMS];
   Destination to[DIGITS_EACH];
