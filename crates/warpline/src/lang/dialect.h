@@ -25,8 +25,11 @@ typedef long long i64;
 // Waits until the kernel ahead in the queue has ended, for one that may be started before that.
 #if __CUDA_ARCH__ >= 900
 #define follow_previous_kernel() asm volatile("griddepcontrol.wait;" ::: "memory")
+// Lets the next kernel's groups start that wait as soon as there is room for them.
+#define admit_next_kernel() asm volatile("griddepcontrol.launch_dependents;")
 #else
 #define follow_previous_kernel()
+#define admit_next_kernel()
 #endif
 #define add_atomic(address, x) atomicAdd(address, x)
 #define or_atomic(address, x) atomicOr(address, x)
@@ -65,6 +68,7 @@ typedef long i64;
 #define barrier_local() barrier(CLK_LOCAL_MEM_FENCE)
 #define barrier_all() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define follow_previous_kernel()
+#define admit_next_kernel()
 #define add_atomic(address, x) atomic_add(address, x)
 #define or_atomic(address, x) atomic_or(address, x)
 #define max_atomic(address, x) atomic_max(address, x)

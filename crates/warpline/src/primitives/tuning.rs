@@ -96,7 +96,7 @@ knobs! {
     SPLIT_MIN_BITS      7       7          7
     SPLIT_BY_BUCKET     16384   0          0    // tiles up to this long are stored bucket by bucket
     SPLIT_CROWD         6       8          8    // a bin with over 1/n of a tile is crowded
-    SPLIT_AHEAD         50      0          0    // the percentage of the next tile that is prefetched
+    SPLIT_AHEAD         50      0          0    // percent of the next tile that is prefetched, and unless 0 the next job. Not for 8-byte keys
     SPLIT_STAGGER       13000   0          0    // as PAIRS_STAGGER
     FINISH_LANES        512     512        512
     FINISH_WINDOW       17      17         17

@@ -147,7 +147,7 @@ fn draw(profile: &Profile, order: KeyOrder, index_bytes: usize) -> Result<Bluepr
         ("BY_BUCKET", usize::from(team > 1 && split_lanes * split_items <= by_bucket)),
         ("OVERLAP", KEYS_OVERLAP.get(profile)),
         ("BATCH", batch),
-        ("SPLIT_AHEAD", SPLIT_AHEAD.get(profile)),
+        ("SPLIT_AHEAD", if order.bytes > 4 { 0 } else { SPLIT_AHEAD.get(profile) }),
         ("STAGGER", SPLIT_STAGGER.get(profile)),
         ("CROWD", SPLIT_CROWD.get(profile)),
         ("FINISH_RESIDENT", FINISH_THREADS.groups(profile, finish_lanes)),

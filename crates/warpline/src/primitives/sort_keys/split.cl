@@ -183,7 +183,9 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
   KERNEL_CONTEXT
   const Sort sort = SORT(SPLIT_LANES);
   const Order order = ORDER;
-  for (u32 tile = GROUP, tiles = tiles_in_round(&sort); tile < tiles; tile += BATCH * GROUPS) {
+  const u32 tiles = tiles_in_round(&sort);
+  if (STAGGER > 0 && GROUP < tiles && owner_of(&sort, GROUP)->action == SCATTER) stagger(GROUP, tiles);
+  for (u32 tile = GROUP; tile < tiles; tile += BATCH * GROUPS) {
     u32 count = LESSER(CEILING(tiles - tile, GROUPS), (u32)BATCH);
     for (u32 t = LANE; t < count; t += SPLIT_LANES) shared->tasks[t] = task_of(&sort, tile + t * GROUPS);
     for (u32 d = LANE; d < MAX_BINS; d += SPLIT_LANES) shared->bins[d] = 0;
@@ -192,7 +194,6 @@ KERNEL(SPLIT_LANES, SPLIT_RESIDENT) split(SORT_PARAMS KERNEL_PARAMS) {
 
     LOCAL const Task* end = shared->tasks + count;
     LOCAL const Task* next = next_scatter(shared->tasks, end);
-    if (next < end) stagger(tile, tiles);
     Rank ranks[SPLIT_ITEMS];
     load_next(next, end, &sort, ranks);
     while (next < end) {

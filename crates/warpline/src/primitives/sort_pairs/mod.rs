@@ -153,6 +153,7 @@ impl Passes {
             ("LOOKS_BACK", looks_back.into()),
             ("LOOPS", usize::from(is_long || !looks_back)),
             ("LOOK", PAIRS_LOOK.get(profile)),
+            ("UNITS", profile.units),
             ("AHEAD", PAIRS_AHEAD.get(profile) * profile.units / 100),
             ("STAGGER", if is_long { PAIRS_STAGGER.get(profile) } else { 0 }),
             ("COUNT_LANES", count_lanes),

@@ -5,7 +5,7 @@
 // a group counts a run of tiles, and sum_runs. Either way groups take the tiles in order, so that neighbouring
 // writes meet in the cache.
 //
-// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, AHEAD, STAGGER, RESIDENT, COUNT_LANES, COUNT_RESIDENT,
+// Inputs, besides those of rank.h: LOOKS_BACK, LOOK, AHEAD, UNITS, RESIDENT, COUNT_LANES, COUNT_RESIDENT,
 // COUNTS_MARGIN, and LOOPS if a group takes several tiles.
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
@@ -17,6 +17,9 @@
   REGION(scratch), ORDER_PARAMS u64 pass, u64 runs,
 #define PAIRS_CONTEXT KERNEL_CONTEXT GLOBAL u64* counts = REGION_START(u64, scratch);
 #define OWN_BOARD (counts + PASSES * RADIX + COUNTS_MARGIN)
+
+// Otherwise the groups of a pass that is admitted early would crowd on the idle multiprocessors.
+#define FILLS_THE_DEVICE(n) ((n) >= (u64)UNITS * RESIDENT * TILE)
 
 typedef struct {
   RankLocal ranked;
@@ -137,14 +140,19 @@ KERNEL(COUNT_LANES, COUNT_RESIDENT) count_all(PAIRS_PARAMS KERNEL_PARAMS) {
   const Order order = ORDER;
   const u64 n = BOUNDED(keys_len);
   if (n == 0) return;
+  if (FILLS_THE_DEVICE(n)) admit_next_kernel();
   for (u32 i = LANE; i < PASSES * RADIX; i += COUNT_LANES) bins[i] = 0;
   if (LANE < 2) all_varies[LANE] = 0;
   barrier_local();
-  u64 run = CEILING(CEILING(n, GROUPS), 128) * 128, first = LESSER(run * GROUP, n), len = LESSER(run, n - first);
-  GLOBAL const Key* own = REGION_START(Key, keys) + first;
-  Rank sample = rank_of(order, *REGION_START(Key, keys)), varies = 0;
-  FOR_EACH_RANK(own, len, COUNT_LANES, varies |= rank ^ sample;
-                UNROLL for (u32 p = 0; p < PASSES; p++) add_atomic(&bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX], 1u));
+  // Aligned chunks are read from the last to the first, which the first pass then finds in the cache.
+  GLOBAL const Key* all = REGION_START(Key, keys);
+  const u32 chunk = 4 * KEYS_PER_LOAD * COUNT_LANES, skew = (u32)((size_t)all % 16 / sizeof(Key));
+  Rank sample = rank_of(order, *all), varies = 0;
+  for (u64 chunks = CEILING(n + skew, chunk), k = GROUP; k < chunks; k += GROUPS) {
+    const u64 end = (chunks - k) * chunk - skew, first = end - LESSER(end, (u64)chunk);
+    FOR_EACH_RANK(all + first, LESSER(end, n) - first, COUNT_LANES, varies |= rank ^ sample;
+                  UNROLL for (u32 p = 0; p < PASSES; p++) add_atomic(&bins[p * RADIX + (u32)(rank >> p * DIGIT_BITS) % RADIX], 1u));
+  }
   OR_INTO(all_varies, varies);
   for (u64 i = (u64)GROUP * COUNT_LANES + LANE; i < CEILING(n, TILE) * RADIX; i += (u64)GROUPS * COUNT_LANES) OWN_BOARD[i] = 0;
   barrier_local();
@@ -230,6 +238,7 @@ KERNEL(LANES, RESIDENT) move_pairs(PAIRS_PARAMS KERNEL_PARAMS) {
   if (n == 0 || (!LOOPS && GROUP >= tiles)) return;
   u32 needed = needed_passes(counts[PASSES * RADIX]);
   if (!(needed >> pass & 1)) return;
+  if (FILLS_THE_DEVICE(n) && pass + 1 < PASSES) admit_next_kernel();
   if (LANE == 0) shared->tile = take_ticket(signals, tickets);
   bool in_spare = popcount32(needed & ((1u << pass) - 1)) % 2;
   barrier_local();
