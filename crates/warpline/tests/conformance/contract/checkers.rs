@@ -74,6 +74,11 @@ fn tuned_sorts(queue: &Queue) -> Outcome {
     assert!(floats.gather(floats.argsort()?.iter())?.is_sorted()?);
     v.sort()?;
     assert_holds(&v, &sorted(&x));
+    // The sample leaves these to the passes, which take the memory of the rounds.
+    let crowded = Vec::from_iter(x.iter().map(|x| x & 0x8000_3fff));
+    let mut v = queue.upload(&crowded)?;
+    v.sort()?;
+    assert_holds(&v, &sorted(&crowded));
     Ok(())
 }
 
