@@ -15,13 +15,24 @@ impl Unit {
             }
             Layout::Struct { size, align, fields, .. } => {
                 let mut text = format!("struct ALIGNED({align}) {{");
-                for (offset, member) in struct_members(*size, *align, fields) {
+                let members = struct_members(*size, *align, fields);
+                let tail = match members.last() {
+                    Some((offset, Member::Field(field))) => size - offset - field.size(),
+                    _ => 0,
+                };
+                for (offset, member) in members {
                     let _ = match member {
                         Member::Field(field) => {
                             write!(text, " {} f{offset};", self.field_type(field))
                         }
                         Member::Padding(bytes) => write!(text, " u8 pad{offset}[{bytes}];"),
                     };
+                }
+                // Gaps between fields get no such names, since `c_func!` may initialise by position.
+                if matches!(tail, 4 | 8 | 12) {
+                    for offset in (size - tail..*size).step_by(4) {
+                        let _ = write!(text, " TAIL_WORD({offset})");
+                    }
                 }
                 text + " }"
             }

@@ -9,6 +9,7 @@ typedef long long i64;
 #define KERNEL(lanes, resident) extern "C" __global__ void __launch_bounds__(lanes, resident)
 #define OTHER_KERNEL(lanes, resident) static __device__ void // one that is compiled apart
 #define ALIGNED(bytes) __align__(bytes)
+#define TAIL_WORD(offset)
 #define ZEROS {}
 #define GLOBAL
 #define LOCAL
@@ -55,6 +56,8 @@ typedef long i64;
 #define OUTLINE static __attribute__((noinline))
 #define KERNEL(lanes, resident) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+// Names a word of padding at a struct's end. Without that, NVIDIA's OpenCL reduces (usize, u32) three times slower.
+#define TAIL_WORD(offset) u32 tail##offset;
 #define ZEROS {0}
 #define GLOBAL __global
 #define LOCAL __local

@@ -115,3 +115,19 @@ fn loops_and_transcendental_functions_are_heavy() {
     assert!(declared(func!(|x: f32| x.sin())).is_heavy);
     assert!(declared(func!(|x: u32| x.pow(x))).is_heavy);
 }
+
+#[test]
+fn no_jump_leaves_the_scope_of_a_small_variable() {
+    let total = func!(|x: [u32; 4]| {
+        let mut total = (0, 0);
+        for lane in x {
+            total = (total.0 + lane, total.1 + 1u64);
+        }
+        total
+    });
+    let source = total.source();
+    let (_, body) = source.split_once("\n  {\n").expect("declarations come before the body");
+    let declares = |line: &&str| line.split_whitespace().nth(2) == Some("=");
+    assert!(body.contains("goto end"), "{source}");
+    assert_eq!(body.lines().find(declares), None, "{source}");
+}

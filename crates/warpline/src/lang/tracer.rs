@@ -62,7 +62,7 @@ pub struct Tracer {
     nodes: HashMap<Id, Node>,
     parameters: String,
     parameter_types: Vec<TypeId>,
-    /// What lives as long as the function: constants, and variables whose addresses are held.
+    /// What lives as long as the function: constants, small variables, and those whose addresses are held.
     lasting: String,
     constants: HashMap<(String, String), String>,
     lines: Vec<String>,
@@ -194,7 +194,13 @@ impl Tracer {
         let (value, line) = (value.to_string(), self.lines.len());
         self.line(format_args!("{c_type} {name} = {value};"));
         self.declarations.insert(line, Declaration { c_type, name: name.clone(), value });
-        Node { root: Some(line), ..Node::new(layout.clone(), name) }
+        let variable = Node { root: Some(line), ..Node::new(layout.clone(), name) };
+        // Clang routes a jump out of a variable's scope through a switch. NVIDIA's OpenCL cannot
+        // undo that, and then unrolls no loop and keeps arrays in memory.
+        if layout.size() <= Packing::MAX_VALUE_BYTES {
+            self.pin(&variable);
+        }
+        variable
     }
 
     pub(super) fn bind_scalar(&mut self, scalar: Scalar, value: impl Display) -> Node {
@@ -219,8 +225,12 @@ impl Tracer {
         let Some((line, Declaration { c_type, name, value })) = found else { return };
         let _ = writeln!(self.lasting, "  {c_type} {name};");
         let indent = self.lines[line].len() - self.lines[line].trim_start().len();
-        self.lines[line] =
-            format!("{:indent$}{{ {c_type} first = {value}; {name} = first; }}\n", "");
+        let assignment = if value == "ZEROS" || value.starts_with('{') {
+            format!("{{ {c_type} first = {value}; {name} = first; }}")
+        } else {
+            format!("{name} = {value};")
+        };
+        self.lines[line] = format!("{:indent$}{assignment}\n", "");
     }
 
     /// Writes `body` in a loop over `0..len`, and passes it the counter.

@@ -74,8 +74,9 @@ where
             }
             // Unlike `current[wanted]`, this needs no check, and leaves the block in registers.
             for lane in 0..N {
+                let word = current[lane] as u64;
                 if lane == wanted {
-                    words[k] = current[lane] as u64;
+                    words[k] = word;
                 }
             }
         }

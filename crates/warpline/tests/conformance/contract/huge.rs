@@ -158,6 +158,7 @@ fn time_per_element_is_steady(queue: &Queue) -> Outcome {
     let shortest = 1 << 27;
     let source = generate::<u32>(queue, 8 * shortest, NOISE)?;
     let (mut work, mut unsteady) = (source.try_clone()?, Vec::new());
+    let mut least = Vec::new();
     for (name, call) in calls {
         let mut picoseconds = Vec::new();
         for len in [1, 2, 4, 8].map(|times| times * shortest) {
@@ -177,7 +178,14 @@ fn time_per_element_is_steady(queue: &Queue) -> Outcome {
         );
         picoseconds.sort_by(f64::total_cmp);
         unsteady.extend((picoseconds[3] > 1.2 * picoseconds[0]).then_some(name));
+        least.push(picoseconds[0]);
     }
     assert!(unsteady.is_empty(), "these vary by over 20%: {unsteady:?}");
+    // Both only read, but the items of `argmax` have padding.
+    let [.., sum, argmax] = least[..] else { unreachable!("each call has a time") };
+    assert!(
+        argmax < 1.5 * sum || !queue.device().is_gpu(),
+        "argmax takes {argmax} ps, a sum {sum}"
+    );
     Ok(())
 }

@@ -22,6 +22,16 @@ fn c_text_is_a_function(queue: &Queue) -> Outcome {
     assert_eq!(run(queue, &[3, 8], both)?, [([3, 5], 1.5), ([5, 8], 4.0)]);
     assert_eq!(run(queue, &[3.0], halved)?, [1.5]);
     assert!(halved.source().contains("return ldexp(x, -1);"));
+
+    // It has padding between its fields, and after them.
+    #[derive(Clone, Copy, Debug, PartialEq, Element)]
+    #[repr(C)]
+    struct Padded(u32, u64, u32);
+    // SAFETY: the text only computes, and sets each field.
+    let by_position = unsafe {
+        c_func!(|x: u32| -> Padded { Padded(x, 2, 3) }, "Output r = {x, 2, 3}; return r;")
+    };
+    assert_eq!(run(queue, &[1], by_position)?, [Padded(1, 2, 3)]);
     Ok(())
 }
 
