@@ -24,7 +24,9 @@ pub(super) fn bisect<T: Element, Q: Element>(
 ) -> usize {
     while low < high {
         let middle = (low + high) >> 1;
-        if cmp(sorted[middle], x) < limit { low = middle + 1 } else { high = middle }
+        let is_below = cmp(sorted[middle], x) < limit;
+        low = is_below.__select(middle + 1, low);
+        high = is_below.__select(high, middle);
     }
     low
 }

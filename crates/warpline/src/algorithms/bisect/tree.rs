@@ -90,9 +90,7 @@ pub(super) fn search<T: Element, Q: Element>(
             let mut left = leaf_len.min(len - low);
             while left > 0 {
                 let half = left >> 1;
-                if passes(all[low + half], x) {
-                    low += left - half;
-                }
+                low = passes(all[low + half], x).__select(low + (left - half), low);
                 left = half;
             }
             low

@@ -7,7 +7,7 @@ use warpline_macros::builtin;
 use crate::lang::hash::Hasher;
 use crate::{Element, Integer, Ordered};
 
-super::exports!(ClosedPlaces, KeyMethods, OpenPlaces, OrZero);
+super::exports!(ClosedPlaces, Coin, KeyMethods, OpenPlaces, OrZero);
 
 #[builtin(first)]
 impl<T: Ordered> KeyMethods for T {
@@ -39,5 +39,14 @@ impl<T: Integer> ClosedPlaces for RangeInclusive<T> {
 impl<T: Element> OrZero for Option<T> {
     fn __or_zero(self) -> T {
         self.unwrap_or(T::__ZERO)
+    }
+}
+
+#[builtin(first)]
+impl Coin for bool {
+    /// An `if` that the host takes with no branch, for a condition that it could not predict.
+    #[emit(|t| t.select(this, then, otherwise))]
+    fn __select(self, then: usize, otherwise: usize) -> usize {
+        std::hint::select_unpredictable(self, then, otherwise)
     }
 }
