@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bricks::crossing;
-use super::inside::{ALL, Assurance, Inside, NONE};
+use super::inside::{ALL, Assurance, Inside, NONE, with_wide_vectors};
 use crate::iter::{Cell, Grid, Producer};
 use crate::lang::host_fault::{at_position, watch};
 use crate::lang::{BoundCounts, Bounds};
@@ -17,7 +17,14 @@ const LAST: usize = MAX_DIMENSIONS - 1;
 const SIDE: usize = 32;
 
 /// Positions that follow each other.
-trait Run {
+trait Run: Sized {
+    /// Calls `body` in a function of its own. As its arguments, `a` and `b` are known not to change, which lets a loop
+    /// use vector instructions.
+    #[inline(never)]
+    fn enter<A, B>(self, a: &A, b: &B, body: impl FnOnce(Self, &A, &B)) {
+        body(self, a, b);
+    }
+
     /// Calls `visit` with each, until that returns false.
     fn walk(self, work: &impl Bounded, visit: impl FnMut(usize, Option<&Cell>) -> bool);
 }
@@ -71,6 +78,12 @@ impl Run for Ends {
 struct InnerRow<const CHOICE: usize>(Row<true>);
 
 impl<const CHOICE: usize> Run for InnerRow<CHOICE> {
+    #[inline(always)]
+    fn enter<A, B>(self, a: &A, b: &B, body: impl FnOnce(Self, &A, &B)) {
+        // SAFETY: without those instructions no cell is inside.
+        unsafe { with_wide_vectors(self, a, b, body) }
+    }
+
     #[inline(always)]
     fn walk(self, work: &impl Bounded, mut visit: impl FnMut(usize, Option<&Cell>) -> bool) {
         self.0.walk(
@@ -147,7 +160,6 @@ unsafe fn each_dense_row<W: Work>(work: &W, grid: &Grid) -> Result<()> {
                 let Some([from, to]) = inside.columns(&first, end) else {
                     return work.run(part(first.index[LAST], end));
                 };
-                work.run(Ends(part(first.index[LAST], end), from..to));
                 let inner = part(from, to);
                 match inside.choice() {
                     0 if const { W::BOUNDS.numbers > 0 } => work.run(InnerRow::<0>(inner)),
@@ -157,6 +169,8 @@ unsafe fn each_dense_row<W: Work>(work: &W, grid: &Grid) -> Result<()> {
                     ALL if const { W::BOUNDS.numbers > 1 } => work.run(InnerRow::<ALL>(inner)),
                     _ => work.run(InnerRow::<NONE>(inner)),
                 }
+                // By now the cache has their neighbours.
+                work.run(Ends(part(first.index[LAST], end), from..to));
             });
         }
         each_row(grid, &|first, end| work.run(Row::<true>(first, end)))
@@ -231,17 +245,21 @@ impl<I: Producer, const KEEPS_OLD: bool> Bounded for Store<'_, I, KEEPS_OLD> {
 
 impl<I: Producer, const KEEPS_OLD: bool> Work for Store<'_, I, KEEPS_OLD> {
     unsafe fn run(&self, run: impl Run) {
-        // SAFETY: the caller's promise, and that of `store`.
-        unsafe { store_run::<KEEPS_OLD, I>(self.0, run, self.1.at(0)) }
+        let out = self.1.at(0);
+        run.enter(
+            self.0,
+            &(),
+            // SAFETY: the caller's promise, and that of `store`.
+            #[inline(always)]
+            move |run, input, ()| unsafe { store_run::<KEEPS_OLD, I>(input, run, out) },
+        );
     }
 }
 
-/// As a function's argument, `input` is known not to change, which lets the loop use vector instructions.
-///
 /// # Safety
 ///
 /// As for [`Work::run`], and the positions in `out` can be written.
-#[inline(never)]
+#[inline(always)]
 unsafe fn store_run<const KEEPS_OLD: bool, I: Producer>(
     input: &I,
     run: impl Run,
@@ -295,17 +313,20 @@ impl<I: Producer, F: Action<(I::Yield,)>> Bounded for Act<'_, I, F> {
 
 impl<I: Producer, F: Action<(I::Yield,)>> Work for Act<'_, I, F> {
     unsafe fn run(&self, run: impl Run) {
-        // SAFETY: the caller's promise.
-        unsafe { act_on_run(self.0, run, self.1) }
+        run.enter(
+            self.0,
+            self.1,
+            // SAFETY: the caller's promise.
+            #[inline(always)]
+            |run, input, action| unsafe { act_on_run(input, run, action) },
+        );
     }
 }
 
-/// It is a function for the reason that [`store_run`] is.
-///
 /// # Safety
 ///
 /// As for [`Work::run`].
-#[inline(never)]
+#[inline(always)]
 unsafe fn act_on_run<I: Producer, F: Action<(I::Yield,)>>(input: &I, run: impl Run, action: &F) {
     run.walk(
         &Act(input, action),

@@ -4,6 +4,8 @@
 //! captured. The compiler is told so for each cell, and drops the checks of `u[[y, x - 1]]`, `u[[y + 2, x + 1]]` and their like.
 //! A test such as `x < width - 1` goes the same way, if it is told which captured number is the width. So the loop is compiled
 //! once for each number that may be, and once for all of them, since a square's height looks just like its width.
+//!
+//! On x86-64 those loops use AVX2, which gives the same bits. A processor without it runs all cells as it does the edges.
 
 use std::hint::assert_unchecked;
 
@@ -19,6 +21,29 @@ pub(super) const ALL: usize = 5;
 
 /// Shorter rows have too little inside.
 const MIN_WIDTH: usize = 16;
+
+fn has_wide_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    true
+}
+
+/// Calls `body`, which is compiled with those vectors if it is inlined.
+///
+/// # Safety
+///
+/// An [`Inside`] has found some columns.
+#[inline(never)]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+pub(super) unsafe fn with_wide_vectors<R, A, B>(
+    run: R,
+    a: &A,
+    b: &B,
+    body: impl FnOnce(R, &A, &B),
+) {
+    body(run, a, b);
+}
 
 #[derive(Debug)]
 pub(super) struct Inside {
@@ -36,7 +61,8 @@ impl Inside {
     /// All of a grid, until it has been shown the bounds.
     pub(super) fn of(shape: &[usize]) -> Self {
         let (dimensions, width) = (shape.len(), shape[shape.len() - 1]);
-        let lens = [if width < MIN_WIDTH { 0 } else { usize::MAX }; MAX_DIMENSIONS];
+        let lens =
+            [if width >= MIN_WIDTH && has_wide_vectors() { usize::MAX } else { 0 }; MAX_DIMENSIONS];
         Self { dimensions, width, lens, first: NONE, numbers: 0, has_lesser_number: false }
     }
 
