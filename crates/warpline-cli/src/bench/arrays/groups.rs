@@ -81,21 +81,25 @@ pub fn blur(timer: &Timer) -> Outcome<()> {
     let weights: [f32; 9] = from_fn(|k| (-(k as f32).powi(2) / 18.0).exp());
     let taps = weights.map(|weight| weight / (2.0 * weights.iter().sum::<f32>() - weights[0]));
     let (image, mut out) = (input.view([n, n])?, timer.queue.zeros(timer.n)?);
-    let kernel = func!(|mut group: Group<256>, tile: TileMut<f32, 2>| {
+    let kernel = func!(|mut group: Group<320>, tile: TileMut<f32, 2>| {
         let [top, left] = tile.origin();
         // With rows of an odd length, lanes that go down a column meet in no bank.
-        let mut raw = group.local([81, 81], |_| 0.0);
-        group.fill(raw.bundles::<27>(0, 1), |[y, x]| {
-            from_fn(|k| image.clamped([top + 27 * y, left + x], [k as isize - 8, -8]))
+        let mut rows = group.local([32, 145], |_| 0.0);
+        group.fill(rows.bundles::<16>(0, 1), |[y, x]| {
+            let samples: [f32; 32] =
+                from_fn(|k| image.clamped([top + 16 * y, left + x], [k as isize - 8, -8]));
+            filtered(taps, |k| samples[k])
         });
-        let mut columns = group.local([64, 81], |_| 0.0);
-        group.fill(columns.bundles::<8>(0, 1), |[x, y]| filtered(taps, |k| raw[[y, 8 * x + k]]));
-        // A tile's shape is no constant, so the masks spare these indices their checks.
+        // The masks spare these indices their checks.
+        let mut columns = group.local([128, 33], |_| 0.0);
+        group.fill(columns.bundles::<16>(0, 1), |[x, y]| {
+            filtered(taps, |k| rows[[y & 31, 16 * x + k]])
+        });
         group.fill(tile.bundles::<16>(0, 1), |[y, x]| {
-            filtered(taps, |k| columns[[x & 63, 16 * (y & 3) + k]])
+            from_fn(|k| columns[[x & 127, 16 * (y & 1) + k]])
         });
     });
-    timer.measure(|| out.view_mut([n, n])?.tiles_mut([64, 64])?.for_each_group(kernel))?;
+    timer.measure(|| out.view_mut([n, n])?.tiles_mut([32, 128])?.for_each_group(kernel))?;
     samples(timer.n).try_for_each(|i| {
         let near = |place: usize, tap: usize| (place + tap).saturating_sub(8).min(n - 1);
         let term = |k: usize| {
