@@ -248,6 +248,11 @@ impl<'u> Reader<'u> {
         }
     }
 
+    /// Whether the chain writes its sources.
+    pub(crate) fn writes(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.is_written)
+    }
+
     /// Whether the closures so far capture slices.
     pub(crate) fn has_tables(&self) -> bool {
         self.unit.regions() > self.leaves.len() + self.unpacked.len() + self.shared.len()
@@ -288,8 +293,9 @@ impl<'u> Reader<'u> {
     /// Writes the functions that [move the leaves](leaves::declare), and `produce`.
     /// `EXTENT(n)` is how many of `n` positions can have items.
     pub(crate) fn finish(self, layout: &Layout, item: &str, pack: usize) {
+        let writes = self.writes();
         let Self { unit, walk, leaves, body, extent, has_positions, .. } = self;
-        unit.define("WRITES_INPUT", u8::from(leaves.iter().any(|leaf| leaf.is_written)));
+        unit.define("WRITES_INPUT", u8::from(writes));
         unit.define("IS_BOUNDED", u8::from(extent.is_some()));
         unit.define("EXTENT(n)", extent.map_or("(n)".into(), |end| format!("LESSER(n, {end})")));
         leaves::declare(unit, &leaves, walk.as_ref(), layout, pack);

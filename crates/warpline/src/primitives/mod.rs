@@ -35,5 +35,5 @@ pub(crate) use reduce::{Law, extreme, reduce, reduce_into};
 pub(crate) use reduce_segments::reduce_segments;
 pub(crate) use scan::{scan, scan_each, scan_over};
 pub(crate) use scatter::scatter;
-pub(crate) use shared::{Columns, KeyLayout, MAX_KEY_BYTES, Rows, can_fail};
+pub(crate) use shared::{Columns, KeyLayout, MAX_KEY_BYTES, Rows, can_fail, is_light};
 pub(crate) use sort_plan::{Extent, MAX_CARRIED_BYTES, Plan, Request};

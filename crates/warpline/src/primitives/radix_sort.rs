@@ -7,7 +7,7 @@ use super::shared::{KeyOrder, Pairs, Rows, host_radix};
 use super::sort_keys::KeyRounds;
 use super::sort_pairs::Passes;
 use super::sort_plan::Engine;
-use super::sort_segments::{Rounds, Short, Sort};
+use super::sort_segments::{Rounds, Short, Sort, Teams};
 use super::tuning::ROUNDS_FROM;
 use crate::runtime::{Bindings, Dispatch, Generator, Region};
 use crate::{DeviceVec, Result};
@@ -32,6 +32,9 @@ pub(crate) unsafe fn radix_sort<K, V: Copy + Send + Sync>(
         (_, None) if rows.keys.len < 2 => Ok(()),
         (Some(dispatch), Some(offsets)) => match engine {
             Engine::Lanes { most } => Short { pairs, most }.launch(dispatch, rows, offsets),
+            Engine::Teams { room } => {
+                Teams { order: pairs.order, room }.launch(dispatch, rows.keys, offsets)
+            }
             _ => Rounds::new(pairs).launch_segments(dispatch, rows, offsets),
         },
         (Some(dispatch), None) if pairs.is_bare() => sort_keys(dispatch, pairs, engine, rows),

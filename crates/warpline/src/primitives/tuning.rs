@@ -52,6 +52,7 @@ knobs! {
     MAP_LANES           256     256        16
     MAP_BYTES           32      64         1024
     MAP_FILTER_GROUPS   64      64         64   // for each multiprocessor, after a filter
+    MAP_TURNS_ROUND     1       1          0    // whether a map may start where the kernel before it has ended
     GRID_BYTES          64      64         64   // a lane that loads over half of this for a cell takes one cell
     GRID_THREADS        1024    256        16
     GRID_CELL_THREADS   1280    256        16   // if a lane takes one cell, which is small and has no loop
@@ -157,11 +158,16 @@ knobs! {
     SHORT_LANES         128     128        4
     SHORT_BYTES         64      64         512
     SHORT_THREADS       1024    512        16
+    TEAMS_UP_TO         1024    0          0    // the longest segment that lanes of one warp share
+    TEAMS_LANES         128     128        4
+    TEAMS_THREADS       1024    512        16
     WIDE_KEYS_FROM      5000000 5000000    20000 // keys of over 8 bytes; fewer get a merge sort
 
     SEGMENTS_LANES      128     128        4
     SEGMENTS_BYTES      128     64         1024
     SEGMENTS_RESIDENT   7       4          4
+    SEGMENTS_WAVES      4       1          1    // as REDUCE_WAVES
+    SEGMENTS_WAVE_RUNS  2       2          2    // the fewest runs for each warp, if there is more than one wave
     SEGMENTS_CHECKED    2       2          2    // offsets that a lane checks itself. More get a kernel of their own
     SEGMENTS_SHORT      48      48         48   // one lane reduces a piece up to this long, or twice that among many
 

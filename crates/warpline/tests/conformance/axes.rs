@@ -25,6 +25,7 @@ crate::cases![
     large_elements,
     operators_see_only_items,
     sorts_and_top_k,
+    top_k_by_key,
     failed_sorts_keep_their_elements,
     memory_is_bounded,
     no_position_has_32_bits: HugeGpu,
@@ -287,6 +288,36 @@ fn sorts_and_top_k(queue: &Queue) -> Outcome {
     let mut v = queue.upload(&[9u32, 8, 7, 6, 5, 4, 3, 2, 1])?;
     v.view_mut([1, 3, 3])?.step_by([1, 1, 2])?.sort_axis(1)?;
     assert_holds(&v, &[3, 8, 1, 6, 5, 4, 9, 2, 7]);
+    Ok(())
+}
+
+/// Rows for a lane, a small group, a large one, the blocks' maxima and a sort. A key with a check is stored first.
+fn top_k_by_key(queue: &Queue) -> Outcome {
+    let table = queue.upload(&Vec::from_iter((0..1000u32).map(|x| x % 97)))?;
+    let (plain, checked) = (func!(|x: u32| x % 97), func!(|x: u32| table[x as usize]));
+    for (shape, k) in
+        [([3000, 9], 3), ([70, 300], 40), ([3, 20_011], 5), ([2, 2600], 2500), ([1, 7], 9)]
+    {
+        let x = random(8, shape[0] * shape[1] + 1, |bits| bits as u32 % 1000);
+        let v = queue.upload(&x)?;
+        let (after_first, x) = (v.slice(1..)?, &x[1..]);
+        let view = after_first.view(shape)?;
+        let found = [
+            (view.top_k_axis_by_key(1, k, plain)?, u32::MAX),
+            (view.bottom_k_axis_by_key(1, k, plain)?, 0),
+            (view.top_k_axis_by_key(1, k, checked)?, u32::MAX),
+        ];
+        for ((values, indices), flip) in found {
+            let best = |line: &[u32]| {
+                Vec::from_iter(order_of(line, |x| (x % 97) ^ flip).into_iter().take(k))
+            };
+            assert_holds(&indices, &along(x, &shape, 1, |line| best(&line)));
+            let picked = |line: Vec<u32>| Vec::from_iter(best(&line).iter().map(|&at| line[at]));
+            assert_holds(&values, &along(x, &shape, 1, picked));
+        }
+    }
+    let v = queue.upload(&[5u32, 1000, 7, 8])?;
+    assert_fails(v.view([2, 2])?.top_k_axis_by_key(1, 1, checked), ErrorKind::OutOfBounds);
     Ok(())
 }
 

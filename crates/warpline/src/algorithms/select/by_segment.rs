@@ -3,7 +3,7 @@
 use super::top_k::{End, nothing};
 use crate::algorithms::pick::pick;
 use crate::algorithms::segments::{Given, SegmentOffsets, surveyed};
-use crate::primitives::top_k::{self, Keys, Way};
+use crate::primitives::top_k::{self, Cuts, Keys, Way};
 use crate::runtime::Lengths;
 use crate::{DeviceIterator, DeviceSlice, DeviceVec, Ordered, Result, func};
 
@@ -87,9 +87,10 @@ impl<T: Ordered> DeviceSlice<T> {
         }
         let way = top_k::way(self.queue(), Keys::Segments(lengths), k, T::AS_SCALAR);
         if way != Way::Sort {
-            let (wanted, room) = ((k, end.is_bottom()), (&*starts, total));
+            let cuts = Cuts::Offsets { offsets: checked, starts: &starts, total };
+            let keys = (&self.iter(), Some(self.region()));
             // SAFETY: that is the way, and the starts are those sums.
-            let found = unsafe { top_k::of_segments(self, (checked, way), wanted, room) }?;
+            let found = unsafe { top_k::of_segments(keys, (cuts, way), (k, end.is_bottom())) }?;
             if let Some((values, indices)) = found {
                 return Ok((values, indices, starts));
             }
@@ -99,7 +100,7 @@ impl<T: Ordered> DeviceSlice<T> {
         Ok((unsafe { pick(self, &indices) }?, indices, starts))
     }
 
-    fn best_by_sorting(
+    pub(super) fn best_by_sorting(
         &self,
         offsets: Given<'_>,
         starts: &DeviceSlice<usize>,

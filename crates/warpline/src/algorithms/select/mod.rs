@@ -1,5 +1,6 @@
 //! Puts one element where a sort would, without sorting the others.
 
+mod by_row;
 mod by_segment;
 pub(super) mod methods;
 mod pivots;
@@ -10,6 +11,7 @@ use std::cmp::Ordering;
 
 use crate::algorithms::natural;
 use crate::{DeviceSlice, Element, Error, ErrorKind, Func, Ordered, Result};
+pub(super) use by_row::Wanted;
 use pivots::{FEW, MARGIN, Pivots, locate};
 pub(super) use top_k::{End, best_items};
 

@@ -5,6 +5,7 @@
 use std::cmp::Ordering;
 
 use super::along::Along;
+use crate::algorithms::select::{End, Wanted};
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Element, Func, Ordered, Result, Segments, View,
     ViewMut, func,
@@ -12,9 +13,6 @@ use crate::{
 
 /// Some elements of each line, and their indices along it.
 type Chosen<T> = (DeviceVec<T>, DeviceVec<usize>);
-
-/// The same from a segmented call, with their offsets.
-type ChosenBySegment<T> = (DeviceVec<T>, DeviceVec<usize>, DeviceVec<usize>);
 
 impl<T: Element, const N: usize> ViewMut<'_, T, N> {
     /// As [`sort_axis`](Self::sort_axis), in the order that `cmp` gives, and at the cost of
@@ -124,7 +122,7 @@ impl<T: Ordered, const N: usize> View<'_, T, N> {
     /// that it has. Stable: of equal elements the first are chosen, and come first.
     ///
     /// An axis that the view lacks is `OutOfBounds`. Memory and waits are those of
-    /// [`segmented_top_k`](DeviceSlice::segmented_top_k) with [`Segments`], and 16 bytes for each line.
+    /// [`segmented_top_k`](DeviceSlice::segmented_top_k) with [`Segments`].
     /// Unless the lines lie one after another in memory, it works on a copy.
     ///
     /// ```
@@ -135,7 +133,7 @@ impl<T: Ordered, const N: usize> View<'_, T, N> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn top_k_axis(&self, axis: usize, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
-        self.choose_along(axis, k, DeviceSlice::segmented_top_k)
+        self.choose_along(axis, k, End::Top, Wanted::of)
     }
 
     /// As [`top_k_axis`](Self::top_k_axis), but the `k` least elements of each line in ascending order.
@@ -148,28 +146,71 @@ impl<T: Ordered, const N: usize> View<'_, T, N> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn bottom_k_axis(&self, axis: usize, k: usize) -> Result<(DeviceVec<T>, DeviceVec<usize>)> {
-        self.choose_along(axis, k, DeviceSlice::segmented_bottom_k)
+        self.choose_along(axis, k, End::Bottom, Wanted::of)
+    }
+}
+
+impl<T: Element, const N: usize> View<'_, T, N> {
+    /// As [`top_k_axis`](Self::top_k_axis), but the elements with the greatest keys.
+    ///
+    /// `key` may be called more than once for an element. Unless it is short and has no check, or if the lines are
+    /// very short, the keys are stored first.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[4, -7, 6, -1, 5, 3])?;
+    /// let (values, indices) = v.view([2, 3])?.top_k_axis_by_key(1, 1, func!(|x: i32| x.abs()))?;
+    /// assert_eq!((values.to_vec()?, indices.to_vec()?), (vec![-7, 5], vec![1, 1]));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn top_k_axis_by_key<K: Ordered>(
+        &self,
+        axis: usize,
+        k: usize,
+        key: impl Func<(T,), Output = K>,
+    ) -> Result<Chosen<T>> {
+        let _call = self.queue().mark_call();
+        self.choose_along(axis, k, End::Top, |wanted, rows| wanted.by_key(rows, key))
+    }
+
+    /// As [`top_k_axis_by_key`](Self::top_k_axis_by_key), but the elements with the least keys, in ascending order of those.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// let v = Queue::global()?.upload(&[4, -7, 6, -1, 5, 3])?;
+    /// let (values, _) = v.view([2, 3])?.bottom_k_axis_by_key(0, 1, func!(|x: i32| x.abs()))?;
+    /// assert_eq!(values.to_vec()?, [-1, 5, 3]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn bottom_k_axis_by_key<K: Ordered>(
+        &self,
+        axis: usize,
+        k: usize,
+        key: impl Func<(T,), Output = K>,
+    ) -> Result<Chosen<T>> {
+        let _call = self.queue().mark_call();
+        self.choose_along(axis, k, End::Bottom, |wanted, rows| wanted.by_key(rows, key))
     }
 
     fn choose_along(
         &self,
         axis: usize,
         k: usize,
-        choose: fn(&DeviceSlice<T>, usize, &Segments) -> Result<ChosenBySegment<T>>,
+        end: End,
+        choose: impl FnOnce(Wanted, &DeviceSlice<T>) -> Result<Chosen<T>>,
     ) -> Result<Chosen<T>> {
         let (along, queue) = (Along::rows(self.geometry, axis)?, self.queue());
         if self.is_empty() || k == 0 {
             return Ok((queue.zeros(0)?, queue.zeros(0)?));
         }
-        let (rows, count, len) = (along.arrange(*self), along.lines().slabs, along.lines().rows);
-        let (segments, k) = (Segments::even(queue, count, len)?, k.min(len));
-        let (values, mut indices, _) = match rows.as_slice() {
-            Some(rows) => choose(&rows, k, &segments)?,
-            None => choose(&*rows.iter().collect()?, k, &segments)?,
+        let (rows, lines) = (along.arrange(*self), along.lines());
+        let wanted = Wanted { matrix: [lines.slabs, lines.rows], k: k.min(lines.rows), end };
+        let (values, indices) = match rows.as_slice() {
+            Some(rows) => choose(wanted, &rows)?,
+            None => choose(wanted, &*rows.iter().collect()?)?,
         };
-        let within_line =
-            func!(|([line, _], index): ([usize; 2], &mut usize)| *index -= line * len);
-        indices.view_mut([count, k])?.indexed_iter_mut().for_each(within_line)?;
-        Ok((along.restore(values, k)?, along.restore(indices, k)?))
+        Ok((along.restore(values, wanted.k)?, along.restore(indices, wanted.k)?))
     }
 }

@@ -78,6 +78,10 @@ pub struct Unit {
     pub(super) has_effects: bool,
     /// If closures may run quietly, the C condition for that.
     pub(super) quiet_if: Option<String>,
+    /// Whether a chain's indices of slices have no branch in a quiet run, as those of views never do.
+    pub(super) gathers_quietly: bool,
+    /// Whether some closure reads with no check, and so may rely on a check before that.
+    pub(super) has_unchecked_reads: bool,
     /// How many checks have been written that a quiet run passes with no branch.
     pub(crate) soft_checks: usize,
     /// If closures get the cells of a grid: its dimensions, and the most steps that a lane takes along the first.
@@ -320,6 +324,12 @@ impl Unit {
     /// The size of the functions so far, as a measure of what repeating them would cost.
     pub(crate) fn code_bytes(&self) -> usize {
         self.functions.len() - self.brief_bytes
+    }
+
+    /// Whether the functions so far are short, and neither loop, fail nor write. They may then be run again at will.
+    pub(crate) fn is_light(&self) -> bool {
+        const MAX_BYTES: usize = 6000;
+        !(self.is_heavy || self.can_fault || self.has_effects) && self.code_bytes() <= MAX_BYTES
     }
 
     /// Runs `declare`, and also returns whether what it writes can fault.

@@ -30,6 +30,20 @@ impl Unit {
         self.define("SET_FIRST(cell)", statements);
     }
 
+    /// The same for a chain that `tile.h` reads. Call [`end_gathers`](Self::end_gathers) after its closures.
+    pub(crate) fn prepare_for_gathers(&mut self) {
+        self.allow_quiet_runs();
+        self.gathers_quietly = true;
+    }
+
+    /// The condition for that chain's quiet runs, if those are safe and let its loads overlap. A loop's would not.
+    pub(crate) fn end_gathers(&mut self) -> Option<String> {
+        let gains = self.soft_checks > 0 && !self.is_heavy && !self.has_unchecked_reads;
+        let condition = self.quiet_condition().filter(|_| gains);
+        (self.quiet_if, self.gathers_quietly) = (None, false);
+        condition
+    }
+
     /// The condition under which the closures so far can run quietly, unless a second run would repeat their effects.
     pub(crate) fn quiet_condition(&self) -> Option<String> {
         self.quiet_if.clone().filter(|_| !self.has_effects)

@@ -142,7 +142,8 @@ pub(super) fn launch(
     }
     let most = if form.walk.is_narrow { usize::MAX } else { MAX_GROUPS };
     let groups = bricks.count().div_ceil(per_group).min(most);
+    args.size(bricks.count()).word(super::runs_backwards(&mut dispatch).into());
     // SAFETY: the kernel skips cells outside the grid, which has one for each position of the chain and of `out`.
-    unsafe { dispatch.launch(&program, 0, groups, args.size(bricks.count()), &captured) }?;
+    unsafe { dispatch.launch(&program, 0, groups, &args, &captured) }?;
     dispatch.finish()
 }

@@ -19,10 +19,10 @@ INLINE void map_share(Ctx* c, GLOBAL Output* out, Share share, const bool whole)
 #endif
 }
 
-KERNEL(LANES, 1) map(OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
+KERNEL(LANES, 1) map(OUTPUT_PARAMS u64 n, u64 backwards, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   n = EXTENT(n);
-  for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
+  for (u64 tile = GROUP_IN_TURN; tile * TILE < n; tile += GROUPS) {
     Share share = share_of_run(tile * TEAMS + TEAM_INDEX, n);
     if (can_read_whole(c, (tile + 1) * TILE, n) && can_write_whole(OUTPUT)) {
       map_share(c, OUTPUT, share, true);

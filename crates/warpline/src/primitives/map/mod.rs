@@ -9,7 +9,7 @@ mod host;
 mod inside;
 
 use super::shared::{Declare, Input, Shape, Tiling};
-use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES};
+use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES, MAP_TURNS_ROUND};
 use crate::iter::{Grid, Producer, Survey, Walk};
 use crate::runtime::{Bindings, Blueprint, Dispatch, Entry, Profile, Region, Shared};
 use crate::{Action, Error, Result, func};
@@ -122,6 +122,7 @@ fn declare(
     tiling
         .unit
         .define("KEEPS_OLD", u8::from(matches!(variant, Variant::Store { keeps_old: true })));
+    tiling.unit.define("GROUP_IN_TURN", "(backwards ? GROUPS - 1 - GROUP : GROUP)");
     tiling.unit.may_overlap = true;
     tiling
 }
@@ -168,7 +169,14 @@ fn launch(
         false => MAX_GROUPS,
     };
     let groups = input.len.div_ceil(program.entries()[0].tile).min(most);
+    args.size(input.len).word((groups < most && runs_backwards(&mut dispatch)).into());
     // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as long.
-    unsafe { dispatch.launch(&program, 0, groups, args.size(input.len), &input.captured) }?;
+    unsafe { dispatch.launch(&program, 0, groups, &args, &input.captured) }?;
     dispatch.finish()
+}
+
+/// Calls in a row mostly work on the same arrays, and the cache still has the part at which the last one ended. So a
+/// map starts there.
+fn runs_backwards(dispatch: &mut Dispatch<'_>) -> bool {
+    MAP_TURNS_ROUND.get(dispatch.profile()) > 0 && dispatch.turn_round()
 }

@@ -29,11 +29,11 @@ INLINE void store_columns(Ctx* c, const Axis* axes, const Index* corner, LOCAL C
   }
 }
 
-KERNEL(LANES, RESIDENT) map_squares(OUTPUT_PARAMS u64 n, KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) map_squares(OUTPUT_PARAMS u64 n, u64 backwards, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LOCAL_VARIABLE Crossed square[SIDE * (SIDE + 1)];
   const Axis axes[DIMENSIONS] = AXES;
-  for (u64 number = GROUP; number < n; number += GROUPS) {
+  for (u64 number = GROUP_IN_TURN; number < n; number += GROUPS) {
     Index corner[DIMENSIONS];
     Raw last;
     locate(c, axes, (Index)number, corner);

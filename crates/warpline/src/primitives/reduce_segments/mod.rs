@@ -32,6 +32,7 @@ pub(crate) unsafe fn reduce_segments<
     op: &F,
 ) -> Result<DeviceVec<T>> {
     let (mut job, queue) = (Input::new::<F, I>(input, &BySegment)?, input.home());
+    job.spares_cache = true;
     op.bind(&mut job.captured);
     job.captured.value(init);
     let closures: [(&str, Declare<'_>); 2] =
@@ -102,7 +103,10 @@ fn launch(
     let Entry { tile, lanes, .. } = program.entries()[REDUCE];
     let (run, profile) = (program.entries()[JOIN].tile, dispatch.profile());
     let (warps, most_groups) = (tile / run, profile.units * SEGMENTS_RESIDENT.get(profile));
-    let range_len = input.len.div_ceil(most_groups * warps).max(1).next_multiple_of(run);
+    // Multiprocessors differ in speed. With several waves of groups, the faster ones take more.
+    let waves = (input.len / (most_groups * tile * SEGMENTS_WAVE_RUNS.get(profile)))
+        .clamp(1, SEGMENTS_WAVES.get(profile));
+    let range_len = input.len.div_ceil(waves * most_groups * warps).max(1).next_multiple_of(run);
     let ranges = input.len.div_ceil(range_len);
     let (partials, owners) =
         (dispatch.scratch(2 * ranges, item_bytes)?, dispatch.scratch(2 * ranges, 8)?);

@@ -196,7 +196,7 @@ KERNEL(LANES, 1) join_ranges(SEGMENT_PARAMS KERNEL_PARAMS) {
   const bool has_bad_offsets = signals->has_bad_offsets;
   const u64 owner = range < ranges && (checks || !has_bad_offsets) ? owners[range] : NO_OWNER;
   const u64 start = range < ranges && (checks || !has_bad_offsets) ? owners[ranges + range] : 0;
-  if (range == 0) *(GLOBAL u32*)mailbox = has_bad_offsets;
+  if (range == 0 && signals->alarm == 0) *(GLOBAL u32*)mailbox = has_bad_offsets;
   for (u64 s = range; (may_be_empty || has_bad_offsets) && s < totals_len; s += (u64)GROUPS * LANES) {
     if (has_bad_offsets | (offsets[s] == offsets[s + 1])) totals[s] = INIT;
   }

@@ -244,10 +244,11 @@ INLINE u64 peek(GLOBAL u64* slot) {
 #endif
 
 // Packs are the unions that reader.rs declares.
+#define load_word(address) (*(address))
 #define IS_ALIGNED(address, Word) ((size_t)(address) % sizeof(Word) == 0)
 #define LOAD_PACK(Pack, pack, address)                                            \
   _Pragma("unroll 16") for (u32 w = 0; w < sizeof(Pack) / sizeof(Pack##Word); w++) \
-    (pack).w[w] = ((GLOBAL const Pack##Word*)(address))[w]
+    (pack).w[w] = load_word((GLOBAL const Pack##Word*)(address) + w)
 #define STORE_PACK(Pack, pack, address)                                           \
   _Pragma("unroll 16") for (u32 w = 0; w < sizeof(Pack) / sizeof(Pack##Word); w++) \
     ((GLOBAL Pack##Word*)(address))[w] = (pack).w[w]

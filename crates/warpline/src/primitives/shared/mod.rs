@@ -15,13 +15,13 @@ mod tiled;
 pub(super) use chain::Chain;
 pub(crate) use columns::{Columns, KeyLayout, MAX_KEY_BYTES};
 pub(crate) use key_order::KeyOrder;
-pub(super) use network::declare_windows;
+pub(super) use network::{declare_network, declare_windows};
 pub(super) use rank::{DIGIT_BITS, Pairs};
 pub(crate) use rows::Rows;
 pub(super) use rows::{Spare, declare_values, report_choice};
 pub(super) use stack::run_on_host;
-pub(crate) use tiled::can_fail;
 pub(super) use tiled::{Declare, Input, Shape, Tiling};
+pub(crate) use tiled::{can_fail, is_light};
 
 use crate::lang::Unit;
 use crate::runtime::Profile;

@@ -71,6 +71,17 @@ fn function(name: &str, len: usize, seam: Option<usize>) -> String {
     text + "}"
 }
 
+/// Defines `SORTING_NETWORK(EXCHANGE)` for `len` wires, a power of two. It names each exchange's two wires, and its number.
+pub(in crate::primitives) fn declare_network(unit: &mut Unit, len: usize) {
+    let (exchanges, order) = network(len, None);
+    assert!(order.is_sorted(), "so many wires end in their own order");
+    let steps = exchanges
+        .iter()
+        .enumerate()
+        .map(|(number, (a, b))| format!("EXCHANGE({a}, {b}, {number}) "));
+    unit.define("SORTING_NETWORK(EXCHANGE)", String::from_iter(steps));
+}
+
 /// Appends `windows.h`. `types` name a slot in local memory, and one in a register.
 pub(in crate::primitives) fn declare_windows(
     unit: &mut Unit,

@@ -54,6 +54,8 @@ fn no_thread(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
 pub(super) struct Traced {
     stack_bytes: usize,
     pub(super) can_fail: bool,
+    /// See [`Unit::is_light`].
+    pub(super) is_light: bool,
 }
 
 pub(super) fn traced(key: ProgramKey, declare: &(dyn Fn(&mut Unit) + Sync)) -> Result<Traced> {
@@ -65,10 +67,10 @@ pub(super) fn traced(key: ProgramKey, declare: &(dyn Fn(&mut Unit) + Sync)) -> R
     let measure = || {
         let mut unit = Unit::default();
         declare(&mut unit);
-        unit.error.clone().map_or(Ok((unit.private_bytes(), unit.can_fault)), Err)
+        unit.error.clone().map_or(Ok((unit.private_bytes(), unit.can_fault, unit.is_light())), Err)
     };
     // A twin's frame holds its closure's constants, which the caller's stack may have no room for.
-    let ((held, estimate), can_fail) = thread::scope(|scope| {
+    let ((held, estimate), can_fail, is_light) = thread::scope(|scope| {
         if is_thread_ending() {
             return measure();
         }
@@ -79,7 +81,8 @@ pub(super) fn traced(key: ProgramKey, declare: &(dyn Fn(&mut Unit) + Sync)) -> R
     if held > MAX_HELD_BYTES {
         return Err(Unit::too_much_held(held, MAX_HELD_BYTES));
     }
-    let traced = Traced { stack_bytes: DEBUG_COPIES * estimate.min(MAX_HELD_BYTES), can_fail };
+    let traced =
+        Traced { stack_bytes: DEBUG_COPIES * estimate.min(MAX_HELD_BYTES), can_fail, is_light };
     KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert(key, traced);
     Ok(traced)
 }

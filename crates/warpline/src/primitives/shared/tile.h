@@ -40,6 +40,22 @@ INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
   return !ON_CPU && !LARGE_ITEMS && !IS_THIN && end <= n && inputs_aligned(c);
 }
 
+#ifdef GATHERS_IF
+// After a quiet run has failed, runs the closures again so that they can say why. The items stay in registers.
+INLINE void read_plainly(Ctx* c, Share share, Item* items, bool* kept) {
+  ROLLED for (u32 j = 0; j < ITEMS && OFFSET(j) < share.left; j++) {
+    Raw raw;
+    Item item;
+    load_one(c, share.first + OFFSET(j), 0, &raw);
+    const bool is_kept = produce(c, &raw, share.first + OFFSET(j), 0, &item);
+    UNROLL for (u32 i = 0; i < ITEMS; i++) {
+      if (i == j && is_kept) items[i] = item;
+      if (i == j && FILTERS) kept[i] = is_kept;
+    }
+  }
+}
+#endif
+
 // Issues all loads, then runs the closures. kept[j] tells whether items[j] was set.
 //
 // `loads_whole` need not be a constant. With `whole` false, only the loads then exist twice, which
@@ -73,12 +89,32 @@ INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, 
     }
   }
 #define PRODUCE(j) kept[j] = EXISTS(share, j) && produce(c, &raw[j / PACK], share.first + OFFSET(j), j % PACK, &items[j])
+#ifdef GATHERS_IF
+  // With a check's branch before each of the closures' loads, a lane would wait for memory once for each item.
+  const bool had_failed = c->failed;
+  if ((whole || !IS_COSTLY) && GATHERS_IF) {
+    c->is_quiet = true;
+    UNROLL for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
+    c->is_quiet = false;
+  } else {
+    UNROLL for (u32 j = 0; j < ITEMS; j++) kept[j] = EXISTS(share, j);
+#if !LARGE_COPIES
+    UNROLL for (u32 j = 0; j < ITEMS; j++) items[j] = zeros.item;
+#endif
+    c->failed = true;
+  }
+  if (c->failed) {
+    c->failed = had_failed;
+    read_plainly(c, share, items, kept);
+  }
+#else
   if (IS_COSTLY && !whole) {
     // Beside such closures, arrays in memory cost little, and one copy of them compiles far sooner.
     _Pragma("unroll 1") for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
   } else {
     UNROLL for (u32 j = 0; j < ITEMS; j++) PRODUCE(j);
   }
+#endif
 #if WRITES_INPUT
   // After a failed check the lane's values mean nothing, so its elements keep their old ones.
   if (c->failed) return;

@@ -25,6 +25,8 @@ pub(in crate::primitives) struct Input<'a> {
     pub captured: Bindings<'a>,
     /// Whether the primitive gains if a lane's items are neighbours, beyond wider loads and stores.
     pub needs_neighbours: bool,
+    /// Whether the cache should drop the sources first, and so keep the primitive's lists and the closures' tables.
+    pub spares_cache: bool,
 }
 
 /// What a primitive wants of its tiles.
@@ -79,7 +81,7 @@ impl<'a> Input<'a> {
     fn of_stage(stage: &'a dyn Stage, item: fn() -> Layout, key: ProgramKey, len: usize) -> Self {
         let mut captured = Bindings::new();
         stage.bind(&mut captured);
-        Self { stage, item, len, key, captured, needs_neighbours: true }
+        Self { stage, item, len, key, captured, needs_neighbours: true, spares_cache: false }
     }
 
     /// Runs `work`, the host's version of a primitive over this iterator and `closures`.
@@ -107,6 +109,15 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Whether the chain has checked loads that a quiet run would let overlap. Only tracing it can tell.
+    fn gathers(&self) -> bool {
+        let mut unit = Unit::default();
+        unit.prepare_for_gathers();
+        let mut reader = Reader::new(&mut unit);
+        self.stage.declare(&mut reader, &Position::identity());
+        !reader.writes() && unit.end_gathers().is_some()
+    }
+
     /// Declares the iterator, and then each closure under its given name.
     pub fn declare(
         &self,
@@ -129,6 +140,13 @@ impl<'a> Input<'a> {
         walk.inspect(|walk| {
             unit.prepare_for_cells(walk.dimensions, GRID_STENCIL_STEPS.get(profile))
         });
+        if self.spares_cache {
+            unit.append("#ifdef __CUDACC__\n#undef load_word\n#define load_word __ldcs\n#endif");
+        }
+        let gathers = walk.is_none() && !profile.is_cpu() && self.gathers();
+        if gathers {
+            unit.prepare_for_gathers();
+        }
         let fixed_bytes = unit.code_bytes();
         let mut reader = Reader::new(&mut unit);
         reader.walk = walk.cloned();
@@ -155,6 +173,10 @@ impl<'a> Input<'a> {
         reader.unit.define("IS_COSTLY", u8::from(is_costly));
         let crossed_bytes = reader.crossed_bytes();
         reader.finish(&item, &expression, pack);
+        if let Some(condition) = gathers.then(|| unit.end_gathers()).flatten() {
+            unit.define("GATHERS_IF", format!("({condition})"));
+            unit.define("FILTERS", u8::from(self.stage.filters()));
+        }
         unit.hold(item.size(), Self::COPIES);
         unit.has_large_items =
             item.is_large() || shape.output.as_ref().is_some_and(Layout::is_large);
@@ -192,11 +214,20 @@ impl<'a> Input<'a> {
 
 /// Whether a chain has a check.
 pub(crate) fn can_fail<I: Producer>(chain: &I) -> Result<bool> {
+    Ok(traced(chain)?.can_fail)
+}
+
+/// Whether a chain is so cheap and so sure that a kernel may read a position again, and need not store its item.
+pub(crate) fn is_light<I: Producer>(chain: &I) -> Result<bool> {
+    Ok(traced(chain)?.is_light)
+}
+
+fn traced<I: Producer>(chain: &I) -> Result<super::stack::Traced> {
     #[derive(Hash)]
     struct Alone;
     let declare =
         |unit: &mut Unit| _ = chain.declare(&mut Reader::new(unit), &Position::identity());
-    Ok(super::stack::traced(ProgramKey::new::<I, _>(&Alone), &declare)?.can_fail)
+    super::stack::traced(ProgramKey::new::<I, _>(&Alone), &declare)
 }
 
 impl Tiling {

@@ -22,6 +22,7 @@
 //! |---|---|---|
 //! | on the host | any | `Host` |
 //! | in segments | at most 32 in each, if that is known and most are not far shorter | `Lanes` |
+//! | | the same up to 1,024, for keys alone of up to 4 bytes | `Teams` |
 //! | | any | `SegmentRounds` |
 //! | keys alone | up to 1,024 | `FewKeys` |
 //! | | up to 8,704 | `KeyJob` |
@@ -48,7 +49,7 @@ use std::alloc;
 use super::shared::{KeyLayout, KeyOrder, Pairs};
 use super::sort_keys::{self, KeyRounds};
 use super::sort_pairs::Passes;
-use super::sort_segments::{MAX_SEGMENTED_ROWS, Rounds};
+use super::sort_segments::{MAX_SEGMENTED_ROWS, Rounds, Teams};
 use super::tuning::*;
 use crate::Queue;
 use crate::runtime::{Lengths, Profile};
@@ -62,6 +63,9 @@ const WIDE_KEYS_ON_HOST: usize = 20_000;
 /// A tile of `Lanes` has room for segments of the greatest length. Those of under this share of it would leave it
 /// too empty.
 const LEAST_SHARE: usize = 4;
+
+/// The same for `Teams`, whose room is a power of two and costs as much whether it is used or not.
+const LEAST_TEAM_SHARE: usize = 2;
 
 /// All that a choice depends on, apart from the device.
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +107,10 @@ pub(crate) enum Engine {
     /// A lane sorts each segment, of at `most` so many rows.
     Lanes {
         most: usize,
+    },
+    /// Some lanes of a warp sort each segment, and have `room` for so many keys.
+    Teams {
+        room: usize,
     },
     SegmentRounds,
     FewKeys,
@@ -150,7 +158,7 @@ fn plan(request: Request, profile: Option<&Profile>) -> Plan {
         (KeyLayout::Number(order) | KeyLayout::Halves(order), Some(profile)) => {
             let pairs = Pairs::new(order, value);
             let engine = match extent {
-                Extent::Segments(lengths) => for_segments(lengths),
+                Extent::Segments(lengths) => for_segments(profile, pairs, lengths),
                 _ if pairs.is_bare() => for_keys(profile, pairs, len, extent),
                 _ => for_pairs(profile, pairs, len, extent),
             };
@@ -160,14 +168,19 @@ fn plan(request: Request, profile: Option<&Profile>) -> Plan {
     }
 }
 
-fn for_segments(lengths: Option<Lengths>) -> Engine {
-    match lengths {
-        Some(Lengths { count, total, longest: longest @ ..=32, .. })
-            if count * longest <= LEAST_SHARE * total =>
-        {
-            Engine::Lanes { most: longest.next_power_of_two().max(8) }
-        }
-        _ => Engine::SegmentRounds,
+fn for_segments(profile: &Profile, pairs: Pairs, lengths: Option<Lengths>) -> Engine {
+    let Some(Lengths { count, total, longest, .. }) = lengths else { return Engine::SegmentRounds };
+    let (room, most) = (longest.next_power_of_two(), TEAMS_UP_TO.get(profile));
+    let suits_teams = pairs.is_bare() && pairs.order.bytes <= 4 && profile.warp() >= 4;
+    if longest <= 32 && count * longest <= LEAST_SHARE * total {
+        Engine::Lanes { most: room.max(8) }
+    } else if suits_teams
+        && (64..=most.min(Teams::MOST_EACH * profile.warp())).contains(&room)
+        && count * room <= LEAST_TEAM_SHARE * total
+    {
+        Engine::Teams { room }
+    } else {
+        Engine::SegmentRounds
     }
 }
 

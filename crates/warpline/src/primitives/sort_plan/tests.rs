@@ -143,6 +143,11 @@ fn segments() {
             (cut(pairs, 126, 32), SegmentRounds),
             (cut(pairs, 100, 33), SegmentRounds),
             (Request { extent: Extent::Segments(None), ..pairs }, SegmentRounds),
+            (cut(rows::<u32, ()>(1000), 31, 33), Teams { room: 64 }),
+            (cut(rows::<u32, ()>(1000), 32, 33), SegmentRounds),
+            (cut(rows::<u32, ()>(2048), 2, 1024), Teams { room: 1024 }),
+            (cut(rows::<u32, ()>(2048), 2, 1025), SegmentRounds),
+            (cut(rows::<u64, ()>(2048), 2, 1024), SegmentRounds),
         ],
     );
 }

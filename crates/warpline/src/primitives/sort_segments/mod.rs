@@ -11,9 +11,11 @@
 
 mod program;
 mod short;
+mod teams;
 
 use self::program::*;
 pub(super) use self::short::Short;
+pub(super) use self::teams::Teams;
 use super::offsets::{Marks, Offsets};
 use super::shared::{DIGIT_BITS, Pairs, Rows, Spare, report_choice};
 use super::sort_pairs::Passes;

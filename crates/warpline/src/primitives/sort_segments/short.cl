@@ -15,7 +15,9 @@ typedef struct {
   u16 origins[HAS_VALUES ? TILE + TILE / 16 : 1];
 } ShortLocal;
 
-#define FOR_OWN_ROWS(j, i) UNROLL for (u32 j = 0, i = LANE; j < ITEMS; j++, i += LANES) if (i < len)
+// A lane moves the rows i. RANK_AT(i) is then at a constant distance from the first.
+#define FOR_OWN_ROWS(j, i) UNROLL for (u32 j = 0, i = LANE; j < ITEMS; j++, i += LANES)
+#define MOVED_RANK(j, i) shared->ranks[LANES % 32 ? (i) + (i) / 32 : LANE + LANE / 32 + (j) * (LANES + LANES / 32)]
 
 // Padding ranks last and comes last, so it moves no row.
 INLINE void sort_segment(LOCAL ShortLocal* shared, u32 start, u32 len) {
@@ -45,11 +47,12 @@ KERNEL(LANES, RESIDENT) sort_short(REGION(keys), REGION(values), REGION(offsets)
   Key own[ITEMS] = {0};
   Value carried[ITEMS] = {{{0}}};
   FOR_OWN_ROWS(j, i) {
-    own[j] = keys[i];
-    if (HAS_VALUES) carried[j] = values[i];
+    if (i < len) own[j] = keys[i];
+    if (i < len && HAS_VALUES) carried[j] = values[i];
   }
+  // With the same test here, a compiler would move each load to its store, and wait for them in turn.
   FOR_OWN_ROWS(j, i) {
-    RANK_AT(i) = (Key)rank_of(order, own[j]);
+    MOVED_RANK(j, i) = (Key)rank_of(order, own[j]);
     if (HAS_VALUES) shared->values[i] = carried[j];
   }
   barrier_all();
@@ -60,8 +63,10 @@ KERNEL(LANES, RESIDENT) sort_short(REGION(keys), REGION(values), REGION(offsets)
   }
   barrier_local();
 
+  const u32 stored = afresh(len);
+  FOR_OWN_ROWS(j, i) own[j] = key_of(order, MOVED_RANK(j, i));
   FOR_OWN_ROWS(j, i) {
-    keys[i] = key_of(order, RANK_AT(i));
-    if (HAS_VALUES) values[i] = shared->values[ORIGIN_AT(i)];
+    if (i < stored) keys[i] = own[j];
+    if (i < stored && HAS_VALUES) values[i] = shared->values[ORIGIN_AT(i)];
   }
 }

@@ -16,12 +16,6 @@
 
 DECLARE_SHUFFLE(Entry, read_entry, warp_read)
 
-INLINE Rank rank_of_item(Order order, Item item) {
-  union { Item item; Key key; } bits;
-  bits.item = item;
-  return rank_of(order, bits.key);
-}
-
 INLINE u32 scramble(u32 x) {
   x = (x ^ x >> 16) * 0x7feb352du;
   x = (x ^ x >> 15) * 0x846ca68bu;

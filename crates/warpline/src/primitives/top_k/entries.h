@@ -11,6 +11,12 @@ INLINE bool reaches(Entry a, Entry b) {
 #endif
 }
 
+INLINE Rank rank_of_item(Order order, Item item) {
+  union { Item item; Key key; } bits;
+  bits.item = item;
+  return rank_of(order, bits.key);
+}
+
 // A bitonic sort, best first. Every exchange goes the same way, so the entries past `count` need not exist.
 INLINE void sort_entries(LOCAL Entry* entries, u32 count, const u32 lanes) {
   for (u32 run = 1; run < count; run *= 2) {

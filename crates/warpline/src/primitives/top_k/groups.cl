@@ -4,26 +4,40 @@
 // few keys reach. Those are gathered in local memory, and sorted. The best keys lie in the k best blocks, so in a
 // long segment the same is first done with the blocks' maxima, which find_maxima has stored.
 //
-// Inputs, besides those of entries.h: LANES, RESIDENT, MAXIMA_LANES, LEAST_BLOCK, BLOCKS_EACH, and PARTS
-// and LOADS for each lane. k is at most half of CAPACITY.
+// Inputs, besides those of entries.h and cuts.h: a chain's functions (see reader.rs), LANES, RESIDENT, MAXIMA_LANES,
+// BLOCKS_EACH, and PARTS and LOADS for each lane. k is at most half of CAPACITY. The chain gives the same
+// key whenever it is asked.
 
 #define CAPACITY (PARTS * LANES)
 
 DECLARE_SHUFFLE(Rank, read_rank, warp_read)
 
+INLINE Rank rank_of_raw(Ctx* c, Order order, Raw* raw, u64 position) {
+  Item item;
+  produce(c, raw, position, 0, &item);
+  return rank_of_item(order, item);
+}
+
+INLINE Rank rank_at(Ctx* c, Order order, u64 position) {
+  Raw raw;
+  load_one(c, position, 0, &raw);
+  return rank_of_raw(c, order, &raw, position);
+}
+
 // Only whole blocks of 2^shift keys have a maximum. A warp takes BLOCKS_EACH.
-KERNEL(MAXIMA_LANES, 1) find_maxima(REGION(keys), GLOBAL Key* maxima, u64 shift, ORDER_PARAMS KERNEL_PARAMS) {
+KERNEL(MAXIMA_LANES, 1) find_maxima(u64 n, GLOBAL Key* maxima, u64 shift, ORDER_PARAMS KERNEL_PARAMS) {
   KERNEL_CONTEXT
+  admit_next_kernel();
   const Order order = ORDER;
-  const u64 blocks = keys_len >> shift, first = ((u64)GROUP * (MAXIMA_LANES / WARP) + WARP_INDEX) * BLOCKS_EACH;
+  const u64 blocks = n >> shift, first = ((u64)GROUP * (MAXIMA_LANES / WARP) + WARP_INDEX) * BLOCKS_EACH;
   Rank greatest[BLOCKS_EACH] = {0};
-  for (u32 at = WARP_LANE; at < 1u << shift; at += LEAST_BLOCK) {
-    UNROLL for (u32 b = 0; b < BLOCKS_EACH; b++) {
-      GLOBAL const Key* keys = REGION_START(Key, keys) + (LESSER(first + b, blocks - 1) << shift) + at;
-      _Pragma("unroll 4") for (u32 i = 0; i < LEAST_BLOCK; i += WARP) {
-        Rank rank = rank_of(order, keys[i]);
-        greatest[b] = GREATER(greatest[b], rank);
-      }
+  for (u32 at = WARP_LANE; at < 1u << shift; at += 4 * WARP) {
+#define PLACE(j) ((LESSER(first + (j) / 4, blocks - 1) << shift) + at + (j) % 4 * WARP)
+    Raw raw[4 * BLOCKS_EACH];
+    UNROLL for (u32 j = 0; j < 4 * BLOCKS_EACH; j++) load_one(c, PLACE(j), 0, &raw[j]);
+    UNROLL for (u32 j = 0; j < 4 * BLOCKS_EACH; j++) {
+      const Rank rank = rank_of_raw(c, order, &raw[j], PLACE(j));
+      greatest[j / 4] = GREATER(greatest[j / 4], rank);
     }
   }
   UNROLL for (u32 b = 0; b < BLOCKS_EACH; b++) {
@@ -31,7 +45,7 @@ KERNEL(MAXIMA_LANES, 1) find_maxima(REGION(keys), GLOBAL Key* maxima, u64 shift,
       Rank other = read_rank(greatest[b], WARP_LANE ^ step);
       greatest[b] = GREATER(greatest[b], other);
     }
-    if (WARP_LANE == 0 && first + b < blocks) maxima[first + b] = key_of(order, greatest[b]);
+    if (WARP_LANE == 0 && first + b < blocks) maxima[first + b] = (Key)greatest[b];
   }
 }
 
@@ -41,11 +55,12 @@ typedef struct {
   u32 count, tallies[3];
 } TopLocal;
 
-// The keys at from..to: all, or if some are `listed` only those in so many of the group's blocks.
+// The keys at from..to: all, or if some are `listed` only those in so many of the group's blocks. With `is_blocks`
+// the blocks' greatest ranks stand for the keys.
 typedef struct {
-  GLOBAL const Key* keys;
+  GLOBAL const Key* maxima;
   Order order;
-  u32 from, to, shift, listed;
+  u32 is_blocks, from, to, shift, listed;
 } Source;
 
 // A batch is the LOADS keys that a lane loads at once, a stride apart. Those of a listed one are in one block.
@@ -54,23 +69,38 @@ typedef struct {
   ((source)->listed ? (source)->listed * STRIDE(source) : CEILING((source)->to - (source)->from, LOADS * LANES) * LANES)
 #define EXISTS(source, position) ((position) - (source)->from < (source)->to - (source)->from)
 
+// A key that exists stands in for the others, so that no branch parts the loads.
+INLINE void load_keys(Ctx* c, const Source* source, u32 first, u32 stride, const bool whole, Rank* ranks) {
+#define HAS_KEY(j) (whole || EXISTS(source, first + (j) * stride))
+#define INSIDE(j) (HAS_KEY(j) ? first + (j) * stride : source->from)
+  Raw raw[LOADS];
+  UNROLL for (u32 j = 0; j < LOADS; j++) load_one(c, INSIDE(j), 0, &raw[j]);
+  UNROLL for (u32 j = 0; j < LOADS; j++) {
+    const Rank rank = rank_of_raw(c, source->order, &raw[j], INSIDE(j));
+    ranks[j] = HAS_KEY(j) ? rank : 0;
+  }
+}
+
 // Returns the first key's position. One that does not exist ranks least.
-INLINE u32 load(const Source* source, LOCAL const TopLocal* shared, u32 batch, Rank* ranks) {
+INLINE u32 load(Ctx* c, const Source* source, LOCAL const TopLocal* shared, u32 batch, Rank* ranks) {
   const u32 stride = STRIDE(source), block = batch * LOADS >> source->shift;
   const u32 first = source->listed ? shared->blocks[block] << source->shift | (batch & (stride - 1))
                                    : source->from + (batch - LANE) * LOADS + LANE;
-  const Key least = key_of(source->order, 0);
-  UNROLL for (u32 j = 0, at = first; j < LOADS; j++, at += stride) ranks[j] = EXISTS(source, at) ? source->keys[at] : least;
-  UNROLL for (u32 j = 0; j < LOADS; j++) ranks[j] = rank_of(source->order, (Key)ranks[j]);
+  if (source->is_blocks) {
+    UNROLL for (u32 j = 0, at = first; j < LOADS; j++, at += stride) ranks[j] = EXISTS(source, at) ? source->maxima[at] : 0;
+    return first;
+  }
+  const bool is_whole = EXISTS(source, first) && EXISTS(source, first + (LOADS - 1) * stride);
+  IN_TWO_VERSIONS(is_whole, load_keys(c, source, first, stride, whole, ranks));
   return first;
 }
 
 // Makes the lanes' entries the best of their parts. Positions matter only among many ties.
-INLINE void find_parts(const Source* source, const bool with_positions, LOCAL const TopLocal* shared, Entry* own) {
+INLINE void find_parts(Ctx* c, const Source* source, const bool with_positions, LOCAL const TopLocal* shared, Entry* own) {
   UNROLL for (u32 p = 0; p < PARTS; p++) own[p].rank = own[p].lead = 0;
   ROLLED for (u32 batch = LANE; batch < BATCHES(source); batch += LANES) {
     Rank ranks[LOADS];
-    u32 at = load(source, shared, batch, ranks);
+    u32 at = load(c, source, shared, batch, ranks);
     UNROLL for (u32 j = 0; j < LOADS; j++, at += STRIDE(source)) {
       const Entry entry = {ranks[j], with_positions && EXISTS(source, at) ? ~at : 0};
       if (with_positions ? reaches(entry, own[j % PARTS]) : entry.rank > own[j % PARTS].rank) own[j % PARTS] = entry;
@@ -102,12 +132,12 @@ INLINE void raise_floor(LOCAL TopLocal* shared, const Entry* own, u32 k, int low
 }
 
 // Gathers the keys that reach the floor. Returns their number, or more than CAPACITY if only some fit.
-INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
+INLINE u32 gather(Ctx* c, const Source* source, LOCAL TopLocal* shared, Entry floor) {
   if (LANE == 0) shared->count = 0;
   barrier_local();
   ROLLED for (u32 batch = LANE, place = 0; batch < BATCHES(source) && place < CAPACITY; batch += LANES) {
     Rank ranks[LOADS];
-    u32 first = load(source, shared, batch, ranks), hits = 0;
+    u32 first = load(c, source, shared, batch, ranks), hits = 0;
     UNROLL for (u32 j = 0, at = first; j < LOADS; j++, at += STRIDE(source)) {
       const Entry entry = {ranks[j], ~at};
       if (reaches(entry, floor)) hits |= 1u << j;
@@ -116,7 +146,7 @@ INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
     for (; hits; hits &= hits - 1) {
       const u32 at = first + TRAILING_ZEROS(hits) * STRIDE(source);
       if (!EXISTS(source, at)) continue;
-      const Entry entry = {rank_of(source->order, source->keys[at]), ~at};
+      const Entry entry = {source->is_blocks ? source->maxima[at] : rank_at(c, source->order, at), ~at};
       place = add_atomic(&shared->count, 1u);
       if (place < CAPACITY) shared->entries[place] = entry;
     }
@@ -127,7 +157,7 @@ INLINE u32 gather(const Source* source, LOCAL TopLocal* shared, Entry floor) {
 
 // Gathers at least the k best keys, and returns how many. If too many reach the floor, the parts and
 // those that were gathered raise it in turn.
-INLINE u32 gather_best(const Source* source, LOCAL TopLocal* shared, u32 k, Entry* floor) {
+INLINE u32 gather_best(Ctx* c, const Source* source, LOCAL TopLocal* shared, u32 k, Entry* floor) {
   const u32 enough = LESSER(2 * k + 32, (u32)CAPACITY);
   u32 count = 0;
   for (u32 step = source->listed || source->to - source->from <= enough; step < 2 || count > enough; step++) {
@@ -140,44 +170,40 @@ INLINE u32 gather_best(const Source* source, LOCAL TopLocal* shared, u32 k, Entr
       raise_floor(shared, own, k, 0, floor);
     }
     if (ON_POCL || step % 2 == 0) {
-      if (step == 0) find_parts(source, false, shared, own); else find_parts(source, true, shared, own);
+      if (step == 0) find_parts(c, source, false, shared, own); else find_parts(c, source, true, shared, own);
       raise_floor(shared, own, k, step == 0 ? 32 : 0, floor);
     }
-    if (ON_POCL || step % 2 != 0) count = gather(source, shared, *floor);
+    if (ON_POCL || step % 2 != 0) count = gather(c, source, shared, *floor);
   }
   return count;
 }
 
-// Takes the segments whose length is in `least..=most`. With no offsets, all keys are one. With a `stride`, a
+// Takes the segments whose length is in `least..=most`. With a `stride`, which takes offsets, a
 // group takes the segment whose first multiple of that is its own. A `verdict` of 0 leaves nothing to do.
-KERNEL(LANES, RESIDENT) pick_best(REGION(keys), REGION(offsets), REGION(starts), REGION(verdict), GLOBAL Key* maxima,
-                                  GLOBAL Key* values, GLOBAL Size* indices, u64 k, u64 shift, u64 blocks_from, u64 least,
-                                  u64 most, u64 stride, ORDER_PARAMS KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) pick_best(CUT_PARAMS REGION(verdict), GLOBAL Key* maxima, GLOBAL Key* values, GLOBAL Size* indices,
+                                  u64 shift, u64 blocks_from, u64 least, u64 most, u64 stride, ORDER_PARAMS KERNEL_PARAMS) {
   LARGE_LOCAL(TopLocal, shared);
   KERNEL_CONTEXT
-  GLOBAL const Size* offsets = REGION_START(Size, offsets);
-  const u64 s = stride ? segment_at(offsets, 0, offsets_len - 1, GROUP * stride) : GROUP;
-  u32 start = offsets_len ? (u32)offsets[s] : 0, end = (u32)(offsets_len ? offsets[s + 1] : keys_len);
-  const u64 out = offsets_len ? REGION_START(Size, starts)[s] : 0;
+  admit_next_kernel();
+  const u64 s = stride ? segment_at(REGION_START(Size, offsets), 0, segments, GROUP * stride) : GROUP, out = RESULTS_BEFORE(s);
+  u32 start = KEYS_BEFORE(s), end = KEYS_BEFORE(s + 1);
   if (end - start < least || end - start > most || (stride && GROUP * stride - start >= stride)) end = start;
   if (verdict_len && *REGION_START(u32, verdict) == 0) end = start;
   if (MAY_LEAVE_EARLY && end == start) return;
 
   const u32 mask = (1u << shift) - 1, first_block = (start + mask) >> shift, end_block = end >> shift;
-  const Source keys = {REGION_START(Key, keys), ORDER, start, end, (u32)shift, 0};
-  const Source blocks = {maxima, ORDER, first_block, end_block, 0, 0};
+  const Source keys = {maxima, ORDER, false, start, end, (u32)shift, 0};
+  const Source blocks = {maxima, ORDER, true, first_block, end_block, 0, 0};
   Source source = end - start >= blocks_from ? blocks : keys;
   Entry floor = {0, 0};
   u32 count = 0;
   for (u32 stage = end - start >= blocks_from ? 0 : 1; stage < 2; stage++) {
-    // Intel's GPU compiler (IGC 1.0.12504) recurses without end on a pointer that one round leaves for the next.
-    if (!NVIDIA) source.keys = stage == 0 ? blocks.keys : keys.keys;
-    count = gather_best(&source, shared, (u32)k, &floor);
+    count = gather_best(c, &source, shared, (u32)k, &floor);
     if (stage == 0) {
       // List the best blocks, and those at the ends, which the segment may share.
       for (u32 i = LANE; i < count; i += LANES) shared->blocks[i + 1] = ~shared->entries[i].lead;
       if (LANE == 0) shared->blocks[0] = first_block - 1, shared->blocks[count + 1] = end_block;
-      source.keys = keys.keys, source.from = keys.from, source.to = keys.to, source.shift = keys.shift;
+      source.is_blocks = false, source.from = keys.from, source.to = keys.to, source.shift = keys.shift;
       source.listed = count + 2;
       floor.lead = floor.lead > ~end_block ? floor.lead << shift : 0;
     }
@@ -187,6 +213,6 @@ KERNEL(LANES, RESIDENT) pick_best(REGION(keys), REGION(offsets), REGION(starts),
   sort_entries(shared->entries, count, LANES);
   for (u32 i = LANE; i < LESSER(count, k); i += LANES) {
     values[out + i] = key_of(ORDER, shared->entries[i].rank);
-    indices[out + i] = ~shared->entries[i].lead;
+    indices[out + i] = INDEX_OF(~shared->entries[i].lead, start);
   }
 }

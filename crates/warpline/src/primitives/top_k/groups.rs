@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Picked, Segments, declare_order, entry_bytes};
+use super::{Cuts, Picked, declare_order, entry_bytes};
 use crate::Result;
 use crate::primitives::offsets;
-use crate::primitives::shared::{KeyOrder, fit_lanes, new_unit};
+use crate::primitives::shared::{Input, KeyOrder, Shape, fit_lanes};
 use crate::primitives::tuning::*;
 use crate::runtime::{
-    Bindings, Blueprint, Buffer, Dispatch, Entry, Lengths, Profile, Program, ProgramKey, Region,
+    Bindings, Blueprint, Buffer, Dispatch, Entry, Lengths, Profile, Program, Region,
 };
 
 const MAXIMA: usize = 0;
@@ -17,7 +17,7 @@ const PICK: usize = 1;
 /// The entries that a group holds for each lane. It can find half as many.
 const PARTS: usize = 4;
 
-/// The keys in a block.
+/// The keys in a block, which also has four for each lane of a warp.
 const LEAST_BLOCK: usize = 128;
 const LARGEST_BLOCK: usize = 2048;
 const BLOCKS_EACH: usize = 4;
@@ -52,11 +52,12 @@ impl Picker {
         k <= PARTS * self.lanes / 2
     }
 
-    fn generate(self, profile: &Profile) -> Result<Blueprint> {
+    fn generate(self, profile: &Profile, keys: &Input<'_>) -> Result<Blueprint> {
         // The profile has fewer lanes now if the driver has refused the kernel so many.
         let fitted = Self::new(profile, self.key_bytes, self.lanes)?;
-        let (mut unit, lanes, local_bytes) =
-            (new_unit(profile), fitted.lanes, fitted.local_bytes());
+        let (lanes, local_bytes) = (fitted.lanes, fitted.local_bytes());
+        let one = Shape { pack_bytes: 1, lane_bytes: 1, max_pack: 1, output: None };
+        let mut unit = keys.declare(profile, &one, &[]).unit;
         unit.may_overlap = true;
         declare_order(&mut unit, self.key_bytes);
         let maxima_lanes = MAP_LANES.lanes(profile);
@@ -64,7 +65,6 @@ impl Picker {
             ("LANES", lanes),
             ("RESIDENT", TOP_THREADS.groups(profile, lanes)),
             ("MAXIMA_LANES", maxima_lanes),
-            ("LEAST_BLOCK", LEAST_BLOCK),
             ("BLOCKS_EACH", BLOCKS_EACH),
             ("PARTS", PARTS),
             ("LOADS", TOP_LOADS.get(profile).next_power_of_two().clamp(PARTS, 32)),
@@ -73,6 +73,7 @@ impl Picker {
         }
         unit.append(offsets::SEARCH);
         unit.append(include_str!("entries.h"));
+        unit.append(include_str!("cuts.h"));
         unit.append(include_str!("groups.cl"));
         unit.append(&format!(
             "typedef char entries_fit[sizeof(TopLocal) <= {local_bytes} ? 1 : -1];"
@@ -86,9 +87,14 @@ impl Picker {
     }
 
     /// The program, unless the driver gives it too few lanes to find `k` keys.
-    pub(super) fn program(self, dispatch: &Dispatch<'_>, k: usize) -> Result<Option<Arc<Program>>> {
-        let program =
-            dispatch.program(ProgramKey::new::<(), _>(&self), &|profile| self.generate(profile))?;
+    fn program(
+        self,
+        dispatch: &Dispatch<'_>,
+        keys: &Input<'_>,
+        k: usize,
+    ) -> Result<Option<Arc<Program>>> {
+        let generate = |profile: &Profile| self.generate(profile, keys);
+        let program = dispatch.program_with(keys.key.with(&self), &keys.captured, &generate)?;
         Ok(Self { lanes: program.entries()[PICK].lanes, ..self }.finds(k).then_some(program))
     }
 }
@@ -103,9 +109,9 @@ struct Share {
 
 /// The launches that find the best of the segments over some length, with their programs and their memory.
 pub(super) struct Launches<'a> {
-    keys: Region<'a>,
+    keys: &'a Input<'a>,
     order: KeyOrder,
-    segments: Segments<'a>,
+    cuts: Cuts<'a>,
     k: usize,
     shares: Vec<Share>,
     block: usize,
@@ -119,12 +125,12 @@ impl<'a> Launches<'a> {
     /// For the segments that are longer than `above`. `None` if no group finds `k` keys.
     pub(super) fn new(
         dispatch: &Dispatch<'_>,
-        (keys, order): (Region<'a>, KeyOrder),
-        segments: Segments<'a>,
+        (keys, order): (&'a Input<'a>, KeyOrder),
+        cuts: Cuts<'a>,
         [k, above]: [usize; 2],
     ) -> Result<Option<Self>> {
         let (profile, Lengths { count, shortest, longest, .. }) =
-            (dispatch.profile(), segments.lengths);
+            (dispatch.profile(), cuts.lengths());
         let Some(large) = Picker::large(profile, order.bytes, k) else { return Ok(None) };
         // Small groups take the short segments, if those may be enough to fill the device.
         // The least that takes a segment of the mean length is best.
@@ -140,17 +146,17 @@ impl<'a> Launches<'a> {
         for (picker, above, most) in [(Some(large), short, keys.len), (small, above, short)] {
             let has_work = above < longest.min(most) && shortest <= most;
             let Some(picker) = picker.filter(|_| has_work) else { continue };
-            let Some(program) = picker.program(dispatch, k)? else { return Ok(None) };
+            let Some(program) = picker.program(dispatch, keys, k)? else { return Ok(None) };
             shares.push(Share { program, above, most });
         }
 
         // A segment's maxima, and its k best blocks, should be about as many keys.
-        let block =
-            ((longest / k).isqrt() * 3 / 4).next_power_of_two().clamp(LEAST_BLOCK, LARGEST_BLOCK);
+        let least = LEAST_BLOCK.max(4 * profile.warp());
+        let block = ((longest / k).isqrt() * 3 / 4).next_power_of_two().clamp(least, LARGEST_BLOCK);
         let blocks_from = (2 * (k + 1) * block).max(TOP_BLOCKS_FROM.get(profile));
         let blocks = if longest >= blocks_from { keys.len / block } else { 0 };
         let maxima = dispatch.scratch(blocks, order.bytes)?;
-        Ok(Some(Self { keys, order, segments, k, shares, block, blocks_from, blocks, maxima }))
+        Ok(Some(Self { keys, order, cuts, k, shares, block, blocks_from, blocks, maxima }))
     }
 
     /// For one segment whose best are probably found already. So no pass finds the maxima of its blocks.
@@ -162,35 +168,35 @@ impl<'a> Launches<'a> {
     ///
     /// # Safety
     ///
-    /// The keys are numbers of the order's width, and `picked` has room for the segments' results.
+    /// The keys are numbers of the order's width, and the same whenever they are read. `picked` has room for the
+    /// segments' results, and the call runs inside `with_inputs` for the keys and the cuts.
     pub(super) unsafe fn run(
         &self,
         dispatch: &mut Dispatch<'_>,
         picked: &Picked,
         verdict: Option<Region<'_>>,
     ) -> Result<()> {
-        let (Self { keys, order, segments, .. }, nothing) = (self, &Bindings::default());
+        let (Self { keys, order, cuts, .. }, count) = (self, self.cuts.lengths().count);
         let shift = u64::from(self.block.ilog2());
         if let Some(Share { program, .. }) = self.shares.first() {
             let mut args = Bindings::new();
-            order.bind(args.region(*keys).buffer(&self.maxima).word(shift));
+            order.bind(args.size(keys.len).buffer(&self.maxima).word(shift));
             let groups = self.blocks.div_ceil(program.entries()[MAXIMA].tile);
             // SAFETY: each whole block has a maximum.
-            unsafe { dispatch.launch(program, MAXIMA, groups, &args, nothing) }?;
+            unsafe { dispatch.launch(program, MAXIMA, groups, &args, &keys.captured) }?;
         }
         for &Share { ref program, above, most } in &self.shares {
             // Among many shorter segments, a long one is found by a position in it.
-            let stride = if keys.len < above * segments.lengths.count { above } else { 0 };
+            let stride = if keys.len < above * count { above } else { 0 };
             let mut args = Bindings::new();
-            args.region(*keys).region(segments.offsets).region(segments.starts);
-            args.region(verdict.unwrap_or(Region { len: 0, ..*keys }));
+            cuts.bind(&mut args, self.k, picked);
+            args.region(verdict.unwrap_or(picked.indices.region(0)));
             args.buffer(&self.maxima).buffer(&picked.values).buffer(&picked.indices);
-            args.size(self.k).word(shift).size(self.blocks_from);
+            args.word(shift).size(self.blocks_from);
             order.bind(args.size(above + 1).size(most).size(stride));
-            let groups =
-                if stride > 0 { keys.len.div_ceil(stride) } else { segments.lengths.count };
+            let groups = if stride > 0 { keys.len.div_ceil(stride) } else { count };
             // SAFETY: the offsets are good, and one group takes each segment and writes its part of the results.
-            unsafe { dispatch.launch(program, PICK, groups, &args, nothing) }?;
+            unsafe { dispatch.launch(program, PICK, groups, &args, &keys.captured) }?;
         }
         Ok(())
     }

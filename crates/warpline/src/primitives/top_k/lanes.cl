@@ -1,6 +1,6 @@
 // Finds the k best keys of each short segment. A lane takes a segment, and keeps its best in order in registers.
 //
-// Inputs, besides those of key_order.h: LANES, SLOTS, which is at least k, and Pack, the PACK keys of a load.
+// Inputs, besides those of key_order.h and cuts.h: LANES, SLOTS, which is at least k, and Pack, the PACK keys of a load.
 
 #define PADDED(i) ((i) + (i) / 32) // spreads over the banks lanes whose distance is a power of two
 
@@ -19,17 +19,14 @@ INLINE void insert(Best* best, Rank rank, u32 position) {
 }
 
 // Of a segment that is longer than `most`, which is at least k, only so many keys count.
-KERNEL(LANES, 1) pick_by_lanes(REGION(keys), REGION(offsets), REGION(starts), GLOBAL Key* values, GLOBAL Size* indices,
-                               u64 most, ORDER_PARAMS KERNEL_PARAMS) {
+KERNEL(LANES, 1) pick_by_lanes(REGION(keys), CUT_PARAMS GLOBAL Key* values, GLOBAL Size* indices, u64 most,
+                               ORDER_PARAMS KERNEL_PARAMS) {
   LOCAL_VARIABLE Rank ranks[PADDED(LANES * SLOTS)];
   LOCAL_VARIABLE u32 positions[PADDED(LANES * SLOTS)];
   KERNEL_CONTEXT
   GLOBAL const Key* keys = REGION_START(Key, keys);
-  GLOBAL const Size* offsets = REGION_START(Size, offsets);
-  GLOBAL const Size* starts = REGION_START(Size, starts);
-  const u64 segments = offsets_len - 1, first = (u64)GROUP * LANES;
-  const u64 own = LESSER(first + LANE, segments), next = LESSER(own + 1, segments);
-  const u32 start = (u32)offsets[own], len = LESSER((u32)offsets[next] - start, (u32)most);
+  const u64 first = (u64)GROUP * LANES, own = LESSER(first + LANE, segments), next = LESSER(own + 1, segments);
+  const u32 start = KEYS_BEFORE(own), len = LESSER(KEYS_BEFORE(next) - start, (u32)most);
 
   // Read aligned packs, the last first. The first may begin before the segment, and its position then wraps.
   Best best = ZEROS;
@@ -46,14 +43,14 @@ KERNEL(LANES, 1) pick_by_lanes(REGION(keys), REGION(offsets), REGION(starts), GL
     }
     UNROLL for (u32 j = PACK; j > 0; j--) {
       const Rank rank = rank_of(ORDER, pack.e[j - 1]);
-      if (at + j - 1 < len && rank >= best.ranks[SLOTS - 1]) insert(&best, rank, start + at + j - 1);
+      if (at + j - 1 < len && rank >= best.ranks[SLOTS - 1]) insert(&best, rank, INDEX_OF(start + at + j - 1, start));
     }
   }
 
   // The group's results are neighbours, so a detour through local memory coalesces their stores.
-  const u64 out = starts[first];
-  const u32 place = (u32)(starts[own] - out), kept = (u32)(starts[next] - starts[own]);
-  const u32 total = (u32)(starts[LESSER(first + LANES, segments)] - out);
+  const u64 out = RESULTS_BEFORE(first);
+  const u32 place = (u32)(RESULTS_BEFORE(own) - out), kept = (u32)(RESULTS_BEFORE(next) - out) - place;
+  const u32 total = (u32)(RESULTS_BEFORE(LESSER(first + LANES, segments)) - out);
   UNROLL for (u32 j = 0; j < SLOTS; j++) {
     if (j < kept) ranks[PADDED(place + j)] = best.ranks[j], positions[PADDED(place + j)] = best.positions[j];
   }

@@ -1,6 +1,6 @@
 //! Launches the kernel in which a lane takes each short segment.
 
-use super::{Picked, Segments, declare_order};
+use super::{Cuts, Picked, declare_order};
 use crate::Result;
 use crate::element::{Layout, Scalar};
 use crate::iter::Reader;
@@ -43,6 +43,7 @@ impl Variant {
         for (name, value) in [("LANES", lanes), ("SLOTS", slots), ("PACK", pack)] {
             unit.define(name, value);
         }
+        unit.append(include_str!("cuts.h"));
         unit.append(include_str!("lanes.cl"));
         let entry = Entry { name: "pick_by_lanes", lanes, tile: lanes, local_bytes: 0 };
         unit.into_blueprint(profile, vec![entry])
@@ -58,7 +59,7 @@ impl Variant {
 pub(super) unsafe fn launch(
     dispatch: &mut Dispatch<'_>,
     (keys, order): (Region<'_>, KeyOrder),
-    segments: Segments<'_>,
+    cuts: Cuts<'_>,
     [k, most]: [usize; 2],
     picked: &Picked,
 ) -> Result<()> {
@@ -66,9 +67,9 @@ pub(super) unsafe fn launch(
     let program = dispatch
         .program(ProgramKey::new::<(), _>(&variant), &|profile| variant.generate(profile))?;
     let mut args = Bindings::new();
-    args.region(keys).region(segments.offsets).region(segments.starts);
+    cuts.bind(args.region(keys), k, picked);
     order.bind(args.buffer(&picked.values).buffer(&picked.indices).size(most));
-    let groups = segments.lengths.count.div_ceil(program.entries()[0].tile);
+    let groups = cuts.lengths().count.div_ceil(program.entries()[0].tile);
     // SAFETY: the offsets are good, and no segment has more results than a lane has slots, or than it reads keys.
     unsafe { dispatch.launch(&program, 0, groups, &args, &Bindings::default()) }
 }

@@ -32,9 +32,9 @@ pub(crate) use self::plan::{Keys, Way};
 use super::offsets::Offsets;
 use super::shared::{Input, KeyOrder};
 use crate::element::Scalar;
-use crate::iter::Producer;
+use crate::iter::{Dense, Producer};
 use crate::lang::Unit;
-use crate::runtime::{Bindings, Buffer, Destination, Dispatch, Lengths, Region, Shared};
+use crate::runtime::{Bindings, Buffer, Destination, Dispatch, Lengths, Region};
 use crate::{DeviceSlice, DeviceVec, Ordered, Queue, Result};
 
 /// Some keys, and their indices.
@@ -83,13 +83,13 @@ pub(crate) unsafe fn of_slice<K: Ordered>(
     k: usize,
     least: bool,
 ) -> Result<Option<Best<K>>> {
-    let (queue, order, whole) =
-        (keys.queue(), order_of::<K>(least), Segments::whole(keys.region()));
-    let by_group = Launches::new(&dispatch_of(queue), (keys.region(), order), whole, [k, 0])?;
+    let (queue, order, items) = (keys.queue(), order_of::<K>(least), keys.iter());
+    let (all, whole) = (Input::new::<(), _>(&items, &BySegment)?, Cuts::Rows([1, keys.len()]));
+    let by_group = Launches::new(&dispatch_of(queue), (&all, order), whole, [k, 0])?;
     let Some(by_group) = by_group else {
         return if way == Way::Buckets {
             // SAFETY: the caller's promise.
-            unsafe { by_buckets(&keys.iter(), k, least) }
+            unsafe { by_buckets(&items, k, least) }
         } else {
             Ok(None)
         };
@@ -98,7 +98,7 @@ pub(crate) unsafe fn of_slice<K: Ordered>(
     // SAFETY: the caller's promise. The verdict is new, and the group writes all that the buckets do not.
     unsafe {
         if way == Way::Buckets {
-            let (items, verdict) = (keys.iter(), Buffer::new(queue, 1, 4)?);
+            let verdict = Buffer::new(queue, 1, 4)?;
             let (input, to) =
                 (Input::new::<(), _>(&items, &buckets::Variant)?, Destination::Device(&verdict));
             buckets::launch(dispatch_of(queue), (&input, order), k, &picked, to)?;
@@ -114,35 +114,30 @@ pub(crate) unsafe fn of_slice<K: Ordered>(
     }
 }
 
-/// The `k` greatest keys of each segment or the `least`, unless the way fails.
+/// The `k` greatest keys of each segment or the `least`, unless the way fails. `stored` has the keys, if they are a slice's.
 ///
 /// # Safety
 ///
-/// The offsets are for the keys, their lengths are known, and `way` is the one for those and `k`. It is not
-/// [`Way::Sort`]. `starts`, on the keys' queue, has the running sums of the lengths up to `k`, and the last is `total`.
-pub(crate) unsafe fn of_segments<K: Ordered>(
-    keys: &DeviceSlice<K>,
-    (offsets, way): (Offsets<'_>, Way),
+/// The cuts are for the keys' span, and `way` is the one for their lengths and `k`. It is not [`Way::Sort`], and
+/// for [`Way::Lanes`] the keys are stored. For [`Way::Groups`] they are [light](super::is_light).
+pub(crate) unsafe fn of_segments<K: Ordered, I: Dense<Yield = K>>(
+    (keys, stored): (&I, Option<Region<'_>>),
+    (cuts, way): (Cuts<'_>, Way),
     (k, least): (usize, bool),
-    (starts, total): (&DeviceSlice<usize>, usize),
 ) -> Result<Option<Best<K>>> {
-    let (queue, lengths) = (keys.queue(), offsets.lengths.expect("the lengths are known"));
-    let picked = Picked::new::<K>(queue, total)?;
-    let is_found = queue.with_inputs(Bindings::new().region(offsets.region), || {
-        match keys.on_host().zip(starts.on_host()) {
-            // SAFETY: the caller's promise, all memory is on the host, and the results are new.
-            Some((keys, starts)) => unsafe {
-                let (values, indices) = (picked.values.region(total), picked.indices.region(total));
-                let results = (Shared(values.host_ptr()), Shared(indices.host_ptr()));
-                host::top(keys, [offsets.on_host(queue)?, starts], (k, least), results);
-                Ok(true)
-            },
+    let (queue, input) = (keys.home(), Input::new::<(), I>(keys, &BySegment)?);
+    let (picked, mut inputs) = (Picked::new::<K>(queue, cuts.results(k))?, Bindings::new());
+    cuts.bind(inputs.extend(&input.captured), k, &picked);
+    // SAFETY: the caller's promise. The host's version has all its memory there, and the results are new.
+    let is_found = queue.with_inputs(&inputs, || unsafe {
+        match queue.dispatch() {
+            Some(dispatch) => {
+                let short = stored.filter(|_| way == Way::Lanes);
+                launch_segments(dispatch, (&input, order_of::<K>(least)), short, cuts, k, &picked)
+            }
             None => {
-                let segments =
-                    Segments { offsets: offsets.region, starts: starts.region(), lengths };
-                let keys = (keys.region(), order_of::<K>(least));
-                // SAFETY: the caller's promise.
-                unsafe { launch_segments(dispatch_of(queue), keys, segments, way, k, &picked) }
+                let places = host::Places::new(queue, cuts, k, &picked)?;
+                input.run_on_host(queue, &[], &|| host::top(keys, &places, least).map(|()| true))
             }
         }
     })?;
@@ -150,48 +145,72 @@ pub(crate) unsafe fn of_segments<K: Ordered>(
     Ok(is_found.then(|| unsafe { picked.into_vectors() }))
 }
 
-/// Returns whether the kernels can find `k` keys.
+/// Returns whether the kernels can find `k` keys. Lanes take the short segments if they are given the keys as `short`.
 ///
 /// # Safety
 ///
 /// As for [`of_segments`].
 unsafe fn launch_segments(
     mut dispatch: Dispatch<'_>,
-    keys: (Region<'_>, KeyOrder),
-    segments: Segments<'_>,
-    way: Way,
+    (keys, order): (&Input<'_>, KeyOrder),
+    short: Option<Region<'_>>,
+    cuts: Cuts<'_>,
     k: usize,
     picked: &Picked,
 ) -> Result<bool> {
-    let by_lanes = lanes::longest(dispatch.profile(), k).filter(|_| way == Way::Lanes);
-    let Some(by_groups) = Launches::new(&dispatch, keys, segments, [k, by_lanes.unwrap_or(0)])?
-    else {
+    let by_lanes = short.zip(lanes::longest(dispatch.profile(), k));
+    let above = by_lanes.map_or(0, |(_, most)| most);
+    let Some(by_groups) = Launches::new(&dispatch, (keys, order), cuts, [k, above])? else {
         return Ok(false);
     };
     // SAFETY: the caller's promise. The groups come last, and replace what lanes have made of long segments.
     unsafe {
-        if let Some(most) = by_lanes {
-            lanes::launch(&mut dispatch, keys, segments, [k, most], picked)?;
+        if let Some((keys, most)) = by_lanes {
+            lanes::launch(&mut dispatch, (keys, order), cuts, [k, most], picked)?;
         }
         by_groups.run(&mut dispatch, picked, None)?;
     }
     Ok(true)
 }
 
-/// Good offsets, and where each segment's results start.
+#[derive(Hash)]
+struct BySegment;
+
+/// The segments whose keys compete, and where the results of each start.
 #[derive(Clone, Copy)]
-struct Segments<'a> {
-    offsets: Region<'a>,
-    starts: Region<'a>,
-    lengths: Lengths,
+pub(crate) enum Cuts<'a> {
+    /// So many rows of one length, which is at least k. An index counts from the start of its row.
+    Rows([usize; 2]),
+    /// Good offsets of known lengths. `starts`, on the keys' queue, has the running sums of the lengths up to k, and
+    /// the last of those is `total`.
+    Offsets { offsets: Offsets<'a>, starts: &'a DeviceSlice<usize>, total: usize },
 }
 
-impl<'a> Segments<'a> {
-    /// All keys as one segment, which has no offsets.
-    fn whole(keys: Region<'a>) -> Self {
-        let (none, len) = (Region { len: 0, ..keys }, keys.len);
-        let lengths = Lengths { count: 1, total: len, shortest: len, longest: len };
-        Self { offsets: none, starts: none, lengths }
+impl<'a> Cuts<'a> {
+    pub(crate) fn lengths(self) -> Lengths {
+        match self {
+            Self::Rows([count, len]) => {
+                Lengths { count, total: count * len, shortest: len, longest: len }
+            }
+            Self::Offsets { offsets, .. } => offsets.lengths.expect("the lengths are known"),
+        }
+    }
+
+    fn results(self, k: usize) -> usize {
+        match self {
+            Self::Rows([count, _]) => count * k,
+            Self::Offsets { total, .. } => total,
+        }
+    }
+
+    /// Binds the `CUT_PARAMS` of `cuts.h`.
+    fn bind(self, args: &mut Bindings<'a>, k: usize, picked: &'a Picked) {
+        let [offsets, starts] = match self {
+            Self::Rows(_) => [picked.indices.region(0); 2],
+            Self::Offsets { offsets, starts, .. } => [offsets.region, starts.region()],
+        };
+        let Lengths { count, longest, .. } = self.lengths();
+        args.region(offsets).region(starts).size(count).size(longest).size(k);
     }
 }
 

@@ -24,6 +24,13 @@ impl ProgramKey {
         Self { types: typeid::of::<(V, Code)>(), value: digest.0, forms: 0 }
     }
 
+    /// The key of a program that also depends on `variant`.
+    pub(crate) fn with(self, variant: &impl Hash) -> Self {
+        let mut digest = Digest(self.value);
+        variant.hash(&mut digest);
+        Self { value: digest.0, ..self }
+    }
+
     /// The same program, in the forms that its chains and captures have chosen.
     pub(in crate::runtime) fn in_forms(self, forms: u128) -> Self {
         Self { forms, ..self }

@@ -131,6 +131,17 @@ impl<'q> Dispatch<'q> {
         self.workspace().reserve_board(pool, bytes)
     }
 
+    /// Whether the next launch, which may take its tiles in any order, should start at the end. So it is
+    /// unless the queue's last one did.
+    pub(crate) fn turn_round(&mut self) -> bool {
+        let Workspace { epoch, backwards_epoch, .. } = self.workspace();
+        let turns = backwards_epoch != epoch;
+        if turns {
+            *backwards_epoch = *epoch + 1;
+        }
+        turns
+    }
+
     /// Has [`finish`](Self::finish) leave a result of `bytes` at `destination`. Call it before
     /// launches that write to the mailbox.
     ///
@@ -253,9 +264,10 @@ impl<'q> Dispatch<'q> {
     ///
     /// # Safety
     ///
-    /// There is no result, and a kernel writes a `u32` to the mailbox that is zero only if none faults.
+    /// There is no result. Unless the signals have an alarm, a kernel writes a `u32` to the mailbox that is zero
+    /// only if none faults.
     pub(crate) unsafe fn finish_by_verdict(mut self) -> Result<()> {
-        if self.is_unchecked {
+        if self.is_unchecked && !self.workspace().signals.has_alarm() {
             self.queue.settle("a check")?;
             let (Workspace { stream, mailbox, .. }, mut verdict) = (self.workspace(), [0; 4]);
             // SAFETY: every mailbox is that long.

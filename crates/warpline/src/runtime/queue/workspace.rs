@@ -36,6 +36,10 @@ impl Signals {
         })
     }
 
+    pub(super) fn has_alarm(&self) -> bool {
+        self.alarm.is_some()
+    }
+
     pub(super) fn clean(&mut self, stream: &dyn Stream) -> Result<()> {
         if self.is_dirty {
             // SAFETY: the fill covers exactly an allocation of this stream.
@@ -93,6 +97,8 @@ pub(super) struct Workspace {
     /// needs no clearing between launches.
     pub(super) board: Option<Block>,
     pub(super) epoch: u64,
+    /// That of the last launch which took its tiles from the end.
+    pub(super) backwards_epoch: u64,
 }
 
 impl Workspace {
@@ -104,6 +110,7 @@ impl Workspace {
             mailbox: Block::new(stream.allocate_mailbox(256)?, 256),
             board: None,
             epoch: 0,
+            backwards_epoch: 0,
         })
     }
 

@@ -12,6 +12,7 @@ crate::cases![
     a_fault_ends_endless_loops,
     a_fault_ends_every_iterator,
     a_guard_excuses_only_its_own_index,
+    gathers_name_a_bad_index,
     arrays_cannot_overflow_a_stack: Kernels,
 ];
 
@@ -174,5 +175,42 @@ fn arrays_cannot_overflow_a_stack(queue: &Queue) -> Outcome {
         assert_eq!(run(queue, &inputs, scratch::<{ 1 << 15 }>())?, [6; 39]);
     }
     assert_fails(run(queue, &inputs, scratch::<{ 1 << 16 }>()), Unsupported);
+    Ok(())
+}
+
+/// A GPU first runs a lane's items with no branch, and runs them again if an index is bad.
+fn gathers_name_a_bad_index(queue: &Queue) -> Outcome {
+    let (len, x) = (50_003, Vec::from_iter((0..100u32).map(|x| x * x)));
+    let (table, empty) = (queue.upload(&x)?, queue.zeros::<u32>(0)?);
+    let fetch = func!(|at: u32| table[at as usize] + table[1..][at as usize / 2]);
+    let spared = func!(|at: u32| if at > 999 { empty[at as usize] } else { table[at as usize] });
+    let (add, is_odd) = (func!(|a: u32, b: u32| a + b), func!(|x: u32| x % 2 == 1));
+    let good = Vec::from_iter((0..len as u32).map(|at| at * 7 % 100));
+    let items = Vec::from_iter(good.iter().map(|&at| x[at as usize] + x[at as usize / 2 + 1]));
+    let mut v = queue.upload(&good)?;
+    assert_eq!(v.iter().map(fetch).collect()?.to_vec()?, items);
+    assert_eq!(v.iter().map(fetch).sum()?, items.iter().sum::<u32>());
+    assert_eq!(v.iter().map(fetch).inclusive_scan(add)?.get(len - 1)?, items.iter().sum::<u32>());
+    let odd = Vec::from_iter(good.iter().map(|&at| x[at as usize]).filter(|x| x % 2 == 1));
+    assert_eq!(v.iter().map(spared).filter(is_odd).collect()?.to_vec()?, odd);
+
+    for bad in [0, 20_001, len - 1] {
+        v.set(bad, 100)?;
+        let errors = [
+            v.iter().map(fetch).collect().unwrap_err(),
+            v.iter().map(fetch).sum().unwrap_err(),
+            v.iter().map(fetch).inclusive_scan(add).unwrap_err(),
+            v.iter().map(fetch).filter(is_odd).collect().unwrap_err(),
+        ];
+        for error in errors {
+            let message = error.to_string();
+            assert_eq!(error.kind(), OutOfBounds);
+            assert!(
+                message.contains("100") && message.contains(&format!("position {bad}")),
+                "{message}"
+            );
+        }
+        v.set(bad, good[bad])?;
+    }
     Ok(())
 }

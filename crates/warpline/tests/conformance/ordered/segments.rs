@@ -6,7 +6,7 @@ use warpline::{ErrorKind, Segments};
 use super::*;
 use crate::data::*;
 use crate::harness::{Outcome, is_small};
-use crate::sorts::{DISTRIBUTIONS, on_device, taking};
+use crate::sorts::{DISTRIBUTIONS, is_nvidia, on_device, taking};
 
 crate::cases![
     segments_of_every_kind,
@@ -16,6 +16,7 @@ crate::cases![
     crowded_floats,
     greatest_of_each,
     short_segments,
+    segments_for_teams,
     checked_once,
     by_key,
 ];
@@ -193,6 +194,34 @@ fn greatest_of_each(queue: &Queue) -> Outcome {
                 &self::offsets(&Vec::from_iter(best.iter().map(|row| row.len()))),
             );
         }
+    }
+    Ok(())
+}
+
+/// On NVIDIA, up to a warp shares a segment of keys alone. The greatest key also pads a team's room.
+fn segments_for_teams(queue: &Queue) -> Outcome {
+    let ragged =
+        |seed, most: usize| Vec::from_iter(up_to(seed, 37, most / 2).iter().map(|x| most - x));
+    for lengths in
+        [vec![33; 150], [ragged(20, 256), vec![0, 1]].concat(), ragged(21, 500), vec![1024; 5]]
+    {
+        let offsets = offsets(&lengths);
+        let (ends, len) = (queue.upload(&offsets)?, offsets[lengths.len()] + 1);
+        let mut floats = random(22, len, |bits| {
+            f32::from_bits([bits as u32, i32::MAX as u32][(bits >> 61 == 0) as usize])
+        });
+        let mut bytes = random(23, len, |bits| bits as i8);
+        let (mut wide, mut narrow) = (queue.upload(&floats)?, queue.upload(&bytes)?);
+        taking(if is_nvidia(queue) { &["Teams"] } else { &["!Teams"] }, || {
+            wide.slice_mut(1..)?.segmented_sort(&ends)?;
+            Ok(narrow.slice_mut(1..)?.segmented_sort(&ends)?)
+        })?;
+        for ends in offsets.windows(2) {
+            floats[1..][ends[0]..ends[1]].sort_by(f32::total_cmp);
+            bytes[1..][ends[0]..ends[1]].sort_unstable();
+        }
+        assert_holds(&*wide.cast::<u32>()?, &Vec::from_iter(floats.iter().map(|x| x.to_bits())));
+        assert_holds(&narrow, &bytes);
     }
     Ok(())
 }

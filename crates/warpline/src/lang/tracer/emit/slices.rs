@@ -94,6 +94,9 @@ impl Tracer {
                 let place = slice.lane(self.bind(&index.layout, inside));
                 return self.widely(place, &slice.text);
             }
+            if is_far && self.unit.gathers_quietly && !self.lists.contains_key(&slice.text) {
+                return self.gathered(&slice, [index, len], indexed);
+            }
             self.check_index(&index, &len, indexed);
             return self.element_of(&slice, &index);
         }
@@ -102,6 +105,18 @@ impl Tracer {
             t.unless(&holds, |t| t.fault(Check::Range(indexed), low, high));
         });
         self.between(&slice, &start, &end)
+    }
+
+    /// The place of an element, or in a quiet run that of the first if there is no such.
+    fn gathered(&mut self, slice: &Node, [index, len]: [Node; 2], indexed: &'static str) -> Node {
+        // A capture's length is tested once, before the run.
+        match self.unit.quiet_if.as_mut().filter(|_| len.text.starts_with("c->")) {
+            Some(condition) => *condition += &format!(" && {len} > 0"),
+            None => self.leave_quiet_run_if_empty(&len),
+        }
+        let fails = format!("{index} >= {len}");
+        self.check_softly("c->is_quiet", &fails, |t| t.check_index(&index, &len, indexed));
+        slice.lane(self.bind(&index.layout, format_args!("c->is_quiet && {fails} ? 0 : {index}")))
     }
 
     /// The start of a range of a slice, and the index after it. `at_most` gets each pair of numbers
