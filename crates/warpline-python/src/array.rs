@@ -17,6 +17,8 @@ pub trait Word: Integer {
 
     /// The low bits.
     fn from_bits(bits: u64) -> Self;
+
+    fn to_bits(self) -> u64;
 }
 
 macro_rules! words {
@@ -41,6 +43,10 @@ macro_rules! words {
 
             fn from_bits(bits: u64) -> Self {
                 bits as Self
+            }
+
+            fn to_bits(self) -> u64 {
+                self.into()
             }
         })*
     };

@@ -30,6 +30,18 @@ def test_sorts(library, data, descending):
     assert_equal(library.call(wl.sort, x, stable=False, **options), expected)
 
 
+@pytest.mark.parametrize("length", [1022, 1023, 1024])
+@pytest.mark.parametrize("descending", [False, True])
+def test_ties_at_the_end_of_the_longest_line_whose_places_fit_a_half(library, length, descending):
+    if library.name == "array_api_strict":
+        pytest.skip("it has no float16")
+    pool = awkward(np.dtype("f2"))
+    x = pool[np.random.default_rng(length).integers(0, len(pool), (len(pool), length))]
+    x[:, -1] = pool
+    expected = np.take_along_axis(x, order_of(x, axis=1, descending=descending), 1)
+    assert_bits(library.call(wl.sort, x, descending=descending), expected)
+
+
 @given(st.data(), st.sampled_from(["largest", "smallest"]))
 def test_top_k(library, data, mode):
     x = data.draw(arrays(dtypes(library)))

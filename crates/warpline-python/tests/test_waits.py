@@ -22,6 +22,7 @@ def device():
     ("call", "waits"),
     [
         (lambda: wl.sort(X, axis=0), False),
+        (lambda: wl.sort(X.astype("f4")), False),
         (lambda: wl.argsort(X[::-1, ::2]), False),
         (lambda: wl.lexsort((X[:, :9], X[:, -9:])), False),
         (lambda: wl.top_k(X, 3).values, False),

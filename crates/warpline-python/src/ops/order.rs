@@ -51,6 +51,11 @@ impl<W: Integer> Order<W> {
         x & self.magnitude == W::ZERO
     }
 
+    /// Whether other bits have the same place in this order.
+    pub fn may_tie(self, x: W) -> bool {
+        self.is_nan(x) || self.is_zero(x)
+    }
+
     /// The same number, with one positive zero and one positive NaN.
     pub fn canonical(self, x: W) -> W {
         if self.is_nan(x) {
@@ -83,6 +88,57 @@ impl<W: Integer> Order<W> {
     /// A rank in which the zeros tie, and so do the NaNs.
     pub fn key(self, x: W) -> W {
         self.rank(self.canonical(x))
+    }
+}
+
+/// Ranks in which the floats that tie, the zeros and the NaNs, have their places in their line instead. A sort of
+/// those alone is stable. The room comes from the many ranks of NaNs.
+#[derive(Clone, Copy, Element)]
+pub struct Placed<W> {
+    order: Order<W>,
+    len: W,
+}
+
+impl<W: Word> Placed<W> {
+    /// For lines of `len` floats, if there is room for so many.
+    pub fn new(order: Order<W>, len: usize) -> Option<Self> {
+        let (Order { magnitude, largest, .. }, len) = (order, len as u64);
+        (len <= magnitude.to_bits() - largest.to_bits())
+            .then(|| Self { order, len: W::from_bits(len) })
+    }
+}
+
+#[device_fn]
+impl<W: Integer> Placed<W> {
+    /// The zeros start where the negative zero's rank is. The positive numbers follow, and then the NaNs.
+    pub fn code(self, x: W, place: usize) -> W {
+        let (order, zeros) = (self.order, self.order.largest);
+        let rank = order.rank(x);
+        if order.is_nan(x) {
+            zeros + zeros + self.len + place as W
+        } else if order.is_zero(x) {
+            zeros + place as W
+        } else if rank > zeros {
+            rank + self.len - W::ONE - W::ONE
+        } else {
+            rank
+        }
+    }
+
+    /// The place that a zero's or a NaN's code holds.
+    pub fn place(self, code: W) -> Option<usize> {
+        let zeros = self.order.largest;
+        let first = if code >= zeros + zeros + self.len { zeros + zeros + self.len } else { zeros };
+        (code - first < self.len).then_some((code - first) as usize)
+    }
+
+    /// The number that has any other code.
+    pub fn number(self, code: W) -> W {
+        self.order.at_rank(if code > self.order.largest {
+            code + W::ONE + W::ONE - self.len
+        } else {
+            code
+        })
     }
 }
 

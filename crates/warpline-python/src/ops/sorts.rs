@@ -4,17 +4,34 @@ use warpline::Segments;
 use warpline::prelude::*;
 
 use super::convert::convert;
-use super::layout::Lines;
-use super::order::{Order, keys, ranks, restore};
+use super::layout::{Lines, take};
+use super::order::{Order, Placed, keys, ranks, restore};
 use crate::array::{Array, Word};
 use crate::dtype::{Dtype, Kind, by_word};
 use crate::errors::{Result, wrong_value};
 
-/// The parts of a flat array that are each sorted. `None` is all of it.
-type Parts = Option<Segments>;
+/// The parts of a flat array that are each sorted.
+pub enum Parts {
+    /// So many, of one length.
+    Rows([usize; 2]),
+    Ragged(Segments),
+}
 
-fn even_parts(x: &Array, [count, len]: [usize; 2]) -> Result<Parts> {
-    Ok(if count > 1 && len > 0 { Some(Segments::even(&x.queue()?, count, len)?) } else { None })
+impl Parts {
+    /// `None` if all is one part.
+    fn with_segments<R>(
+        &self,
+        queue: &Queue,
+        work: impl FnOnce(Option<&Segments>) -> warpline::Result<R>,
+    ) -> Result<R> {
+        Ok(match *self {
+            Self::Rows([count, len]) if count > 1 && len > 0 => {
+                work(Some(&Segments::even(queue, count, len)?))
+            }
+            Self::Rows(_) => work(None),
+            Self::Ragged(ref segments) => work(Some(segments)),
+        }?)
+    }
 }
 
 fn ragged_parts(x: &Array, offsets: &Array) -> Result<Parts> {
@@ -30,7 +47,7 @@ fn ragged_parts(x: &Array, offsets: &Array) -> Result<Parts> {
             "offsets must go from 0 to x's length, {len}, but go from {first} to {last}"
         )));
     }
-    Ok(Some(segments))
+    Ok(Parts::Ragged(segments))
 }
 
 fn sort_pairs<W: Word, V: Element>(
@@ -38,10 +55,10 @@ fn sort_pairs<W: Word, V: Element>(
     mut values: DeviceVec<V>,
     parts: &Parts,
 ) -> Result<DeviceVec<V>> {
-    match parts {
-        Some(segments) => keys.segmented_sort_pairs(&mut values, segments)?,
-        None => keys.sort_pairs(&mut values)?,
-    }
+    parts.with_segments(&keys.queue().clone(), |segments| match segments {
+        Some(segments) => keys.segmented_sort_pairs(&mut values, segments),
+        None => keys.sort_pairs(&mut values),
+    })?;
     Ok(values)
 }
 
@@ -50,12 +67,41 @@ pub fn sorted_ranks<W: Word>(
     order: Order<W>,
     parts: &Parts,
 ) -> Result<DeviceVec<W>> {
-    let mut ranks = ranks(x, order)?;
-    match parts {
-        Some(segments) => ranks.segmented_sort(segments)?,
-        None => ranks.sort()?,
-    }
-    Ok(ranks)
+    sort_words(ranks(x, order)?, parts)
+}
+
+fn sort_words<W: Word>(mut words: DeviceVec<W>, parts: &Parts) -> Result<DeviceVec<W>> {
+    parts.with_segments(&words.queue().clone(), |segments| match segments {
+        Some(segments) => words.segmented_sort(segments),
+        None => words.sort(),
+    })?;
+    Ok(words)
+}
+
+/// Floats in a stable order.
+fn sort_floats<W: Word>(
+    x: &DeviceSlice<W>,
+    order: Order<W>,
+    parts: &Parts,
+) -> Result<DeviceVec<W>> {
+    let len = if let Parts::Rows([_, len]) = *parts { len } else { x.len() };
+    let Some(placed) = Placed::new(order, len) else {
+        let (keys, values) = x.iter().map(func!(|x: W| (order.key(x), x))).unzip()?;
+        return sort_pairs(keys, values, parts);
+    };
+    // A plain `%` could fail, and so would wait.
+    let place_of = func!(|at: usize| at.checked_rem(len).unwrap_or(0));
+    let code = func!(
+        |(at, x): (usize, W)| placed.code(x, if order.may_tie(x) { place_of(at) } else { 0 })
+    );
+    let mut sorted = sort_words(x.iter().enumerate().map(code).collect()?, parts)?;
+    sorted.iter_mut().enumerate().for_each(func!(|(at, code): (usize, &mut W)| {
+        *code = match placed.place(*code) {
+            Some(place) => x.get(at - place_of(at) + place).copied().unwrap_or(W::ZERO),
+            None => placed.number(*code),
+        }
+    }))?;
+    Ok(sorted)
 }
 
 fn sort_parts(x: &Array, parts: &Parts, descending: bool, stable: bool) -> Result<Array> {
@@ -63,8 +109,7 @@ fn sort_parts(x: &Array, parts: &Parts, descending: bool, stable: bool) -> Resul
         let (words, order) = (x.words::<W>()?, Order::new(x.dtype, descending));
         // Only floats have elements that tie and yet differ.
         if const { W::BITS > 8 } && stable && x.dtype.is_float() {
-            let (keys, values) = words.iter().map(func!(|x: W| (order.key(x), x))).unzip()?;
-            return Ok(Array::flat(x.dtype, sort_pairs(keys, values, parts)?));
+            return Ok(Array::flat(x.dtype, sort_floats(&words, order, parts)?));
         }
         let mut sorted = sorted_ranks(&words, order, parts)?;
         restore(&mut sorted, order)?;
@@ -74,8 +119,7 @@ fn sort_parts(x: &Array, parts: &Parts, descending: bool, stable: bool) -> Resul
 
 pub fn sort(x: &Array, axis: Option<isize>, descending: bool, stable: bool) -> Result<Array> {
     let lines = Lines::new(x, axis)?;
-    let sorted =
-        sort_parts(&lines.gather(x)?, &even_parts(x, lines.matrix())?, descending, stable)?;
+    let sorted = sort_parts(&lines.gather(x)?, &Parts::Rows(lines.matrix()), descending, stable)?;
     lines.scatter(&sorted, lines.matrix()[1])
 }
 
@@ -114,9 +158,11 @@ fn reorder(
 }
 
 fn order_of_rows(rows: &Array, matrix: [usize; 2], descending: bool) -> Result<DeviceVec<usize>> {
-    match even_parts(rows, matrix)? {
-        None => order_of_all(rows, descending),
-        parts => reorder(rows, places(rows, matrix)?, &parts, descending),
+    match matrix {
+        [count, len] if count > 1 && len > 0 => {
+            reorder(rows, places(rows, matrix)?, &Parts::Rows(matrix), descending)
+        }
+        _ => order_of_all(rows, descending),
     }
 }
 
@@ -148,11 +194,17 @@ pub fn top_k(x: &Array, k: usize, axis: Option<isize>, largest: bool) -> Result<
     if k > len {
         return Err(wrong_value(format!("k is {k}, but the axis has only {len} elements")));
     }
-    let places = by_word!(x.dtype, W => {
-        let keys = keys(&rows.words::<W>()?, Order::new(x.dtype, largest))?;
-        if count == 1 { keys.bottom_k(k)?.1 } else { keys.view([count, len])?.bottom_k_axis(1, k)?.1 }
+    let (values, places) = by_word!(x.dtype, W => {
+        let (words, order) = (rows.words::<W>()?, Order::<W>::new(x.dtype, largest));
+        if count == 1 {
+            let places = keys(&words, order)?.bottom_k(k)?.1;
+            (take(&rows, &places)?, places)
+        } else {
+            let key = func!(|x: W| order.key(x));
+            let (values, places) = words.view([count, len])?.bottom_k_axis_by_key(1, k, key)?;
+            (Array::flat(x.dtype, values), places)
+        }
     });
-    let values = pick_in_rows(&rows, len, places.view([count, k])?)?;
     Ok([lines.scatter(&values, k)?, lines.scatter(&Array::indices(&[count * k], places), k)?])
 }
 
@@ -164,7 +216,7 @@ pub fn lexsort(columns: &[Array], axis: isize, is_stacked: bool) -> Result<Array
     };
     others.iter().try_for_each(|other| other.require_shape_of(first, "the keys"))?;
     let lines = Lines::new(first, (!first.shape.is_empty()).then_some(axis))?;
-    let (matrix, parts) = (lines.matrix(), even_parts(first, lines.matrix())?);
+    let (matrix, parts) = (lines.matrix(), Parts::Rows(lines.matrix()));
     let mut order = order_of_rows(&lines.gather(first)?, matrix, false)?;
     for column in others {
         let so_far = pick_in_rows(&lines.gather(column)?, matrix[1], order.view(matrix)?)?;

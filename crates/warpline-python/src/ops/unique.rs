@@ -4,7 +4,7 @@ use warpline::prelude::*;
 
 use super::layout::{pick, take};
 use super::order::{Order, restore};
-use super::sorts::{order_of_all, sorted_ranks};
+use super::sorts::{Parts, order_of_all, sorted_ranks};
 use crate::array::{Array, Word, fitted};
 use crate::dtype::{Dtype, by_word};
 use crate::errors::Result;
@@ -20,7 +20,7 @@ fn starts_run<W: Integer>(sorted: &[W], at: usize, order: Order<W>) -> bool {
 fn sorted(x: &Array) -> Result<Array> {
     by_word!(x.dtype, W => {
         let order = Order::<W>::new(x.dtype, false);
-        let mut sorted = sorted_ranks(&x.words()?, order, &None)?;
+        let mut sorted = sorted_ranks(&x.words()?, order, &Parts::Rows([1, x.len()]))?;
         restore(&mut sorted, order)?;
         Ok(Array::flat(x.dtype, sorted))
     })
@@ -45,7 +45,7 @@ pub fn values(x: &Array) -> Result<Array> {
 }
 
 fn distinct<W: Word>(x: &DeviceSlice<W>, order: Order<W>) -> Result<DeviceVec<W>> {
-    let ranks = sorted_ranks(x, order, &None)?;
+    let ranks = sorted_ranks(x, order, &Parts::Rows([1, x.len()]))?;
     let is_same = func!(|a: W, b: W| {
         let (a, b) = (order.at_rank(a), order.at_rank(b));
         !order.is_nan(a) && order.canonical(a) == order.canonical(b)
