@@ -166,7 +166,7 @@ knobs! {
     SEGMENTS_LANES      128     128        4
     SEGMENTS_BYTES      128     64         1024
     SEGMENTS_RESIDENT   7       4          4
-    SEGMENTS_WAVES      4       1          1    // as REDUCE_WAVES
+    SEGMENTS_WAVES      6       1          1    // as REDUCE_WAVES
     SEGMENTS_WAVE_RUNS  2       2          2    // the fewest runs for each warp, if there is more than one wave
     SEGMENTS_CHECKED    2       2          2    // offsets that a lane checks itself. More get a kernel of their own
     SEGMENTS_SHORT      48      48         48   // one lane reduces a piece up to this long, or twice that among many
