@@ -296,6 +296,7 @@ impl<'u> Reader<'u> {
         let writes = self.writes();
         let Self { unit, walk, leaves, body, extent, has_positions, .. } = self;
         unit.define("WRITES_INPUT", u8::from(writes));
+        unit.define("MAY_DROP", u8::from(body.contains("return false;")));
         unit.define("IS_BOUNDED", u8::from(extent.is_some()));
         unit.define("EXTENT(n)", extent.map_or("(n)".into(), |end| format!("LESSER(n, {end})")));
         leaves::declare(unit, &leaves, walk.as_ref(), layout, pack);

@@ -100,6 +100,7 @@ impl<T: Element, const IS_WRITTEN: bool> Stage for Runs<'_, T, IS_WRITTEN> {
 
     fn declare(&self, reader: &mut Reader<'_>, at: &Position) -> String {
         let (size, RegionNames { start, len }) = (reader.size(), reader.unit.region(&T::layout()));
+        reader.unit.has_effects |= IS_WRITTEN;
         let word =
             |reader: &mut Reader<'_>, value: String| reader.variable(&u64::layout(), Some(&value));
         let first = word(reader, format!("{} * {size}", at.index()));

@@ -41,10 +41,7 @@ impl<T> Indexable<usize, (), false> for Unchecked<'_, T> {
     type Output = T;
 
     fn at(base: Val<Self>, index: Val<usize>, _: &'static str) -> Val<T> {
-        on_places(&[base.id, index.id], &|t, nodes| {
-            t.unit.has_unchecked_reads = true;
-            nodes[0].lane(&nodes[1])
-        })
+        on_places(&[base.id, index.id], &|_, nodes| nodes[0].lane(&nodes[1]))
     }
 }
 

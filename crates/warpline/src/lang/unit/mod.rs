@@ -74,14 +74,12 @@ pub struct Unit {
     pub(crate) can_fault: bool,
     /// Whether some code calls `fence_device`, which not every device has.
     pub(super) has_fence: bool,
-    /// Whether some closure writes memory by itself.
-    pub(super) has_effects: bool,
+    /// Whether some closure writes memory by itself, or reads it with no check. It must then run once, and with its checks.
+    pub(crate) has_effects: bool,
     /// If closures may run quietly, the C condition for that.
     pub(super) quiet_if: Option<String>,
     /// Whether a chain's indices of slices have no branch in a quiet run, as those of views never do.
     pub(super) gathers_quietly: bool,
-    /// Whether some closure reads with no check, and so may rely on a check before that.
-    pub(super) has_unchecked_reads: bool,
     /// How many checks have been written that a quiet run passes with no branch.
     pub(crate) soft_checks: usize,
     /// If closures get the cells of a grid: its dimensions, and the most steps that a lane takes along the first.

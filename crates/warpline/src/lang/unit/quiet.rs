@@ -38,7 +38,7 @@ impl Unit {
 
     /// The condition for that chain's quiet runs, if those are safe and let its loads overlap. A loop's would not.
     pub(crate) fn end_gathers(&mut self) -> Option<String> {
-        let gains = self.soft_checks > 0 && !self.is_heavy && !self.has_unchecked_reads;
+        let gains = self.soft_checks > 0 && !self.is_heavy;
         let condition = self.quiet_condition().filter(|_| gains);
         (self.quiet_if, self.gathers_quietly) = (None, false);
         condition

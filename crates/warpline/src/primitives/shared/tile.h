@@ -50,7 +50,7 @@ INLINE void read_plainly(Ctx* c, Share share, Item* items, bool* kept) {
     const bool is_kept = produce(c, &raw, share.first + OFFSET(j), 0, &item);
     UNROLL for (u32 i = 0; i < ITEMS; i++) {
       if (i == j && is_kept) items[i] = item;
-      if (i == j && FILTERS) kept[i] = is_kept;
+      if (i == j && MAY_DROP) kept[i] = is_kept;
     }
   }
 }

@@ -175,7 +175,6 @@ impl<'a> Input<'a> {
         reader.finish(&item, &expression, pack);
         if let Some(condition) = gathers.then(|| unit.end_gathers()).flatten() {
             unit.define("GATHERS_IF", format!("({condition})"));
-            unit.define("FILTERS", u8::from(self.stage.filters()));
         }
         unit.hold(item.size(), Self::COPIES);
         unit.has_large_items =

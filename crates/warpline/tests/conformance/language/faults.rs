@@ -210,6 +210,13 @@ fn gathers_name_a_bad_index(queue: &Queue) -> Outcome {
                 "{message}"
             );
         }
+        // A closure that writes must not run twice.
+        let mut totals = queue.zeros::<u32>(2 * len)?;
+        let add_to = func!(|(pair, at): (&mut [u32], u32)| pair[1] += 1 + table[at as usize]);
+        assert_fails(totals.chunks_mut(2)?.zip(v.iter()).for_each(add_to), OutOfBounds);
+        for (at, pair) in totals.to_vec()?.chunks(2).enumerate() {
+            assert!(pair[1] == 0 || (at != bad && pair[1] == 1 + x[good[at] as usize]), "{at}");
+        }
         v.set(bad, good[bad])?;
     }
     Ok(())
