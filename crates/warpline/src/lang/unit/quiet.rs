@@ -1,7 +1,7 @@
 //! Lets a kernel run closures *quietly*: a failed check then sets `c->failed` and records nothing.
 //!
-//! An index of a captured view then needs no branch either, and reads some place within the view's memory instead. The kernel
-//! throws away what a failed run has made, and runs the closures again in the ordinary way.
+//! An index of a captured view, or in a flat map of a slice, then needs no branch either, and reads some place within its memory instead.
+//! The kernel throws away what a failed run has made, and runs the closures again in the ordinary way.
 
 use super::Unit;
 

@@ -52,7 +52,11 @@ pub(crate) unsafe fn overwrite<I: Producer>(input: &I, out: Region<'_>) -> Resul
 /// As for [`overwrite`] if it `KEEPS_OLD`, and otherwise as for [`map`].
 unsafe fn write<const KEEPS_OLD: bool, I: Producer>(input: &I, out: Region<'_>) -> Result<()> {
     let variant = Variant::Store { keeps_old: KEEPS_OLD };
-    let job = Input { needs_neighbours: false, ..Input::new::<(), I>(input, &variant)? };
+    let job = Input {
+        needs_neighbours: false,
+        has_spare_registers: true,
+        ..Input::new::<(), I>(input, &variant)?
+    };
     Error::check_lengths("an iterator and its destination", job.len, out.len)?;
     out.queue().check_device(input.home())?;
     let grid = grid_of(input);
@@ -85,6 +89,7 @@ pub(crate) fn evaluate<I: Producer>(input: &I) -> Result<()> {
 fn act<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &F, max_pack: usize) -> Result<()> {
     let variant = Variant::Act { max_pack };
     let mut job = Input::open::<F, I>(input, &variant)?;
+    job.has_spare_registers = true;
     action.bind(&mut job.captured);
     let (grid, declare) = (grid_of(input), |unit: &mut _| action.declare(unit));
     input.home().with_inputs(&job.captured, || match input.home().dispatch() {

@@ -27,6 +27,8 @@ pub(in crate::primitives) struct Input<'a> {
     pub needs_neighbours: bool,
     /// Whether the cache should drop the sources first, and so keep the primitive's lists and the closures' tables.
     pub spares_cache: bool,
+    /// Whether a lane can hold the loads of all its items' closures at once. A filter's could not, and took twice as long.
+    pub has_spare_registers: bool,
 }
 
 /// What a primitive wants of its tiles.
@@ -81,7 +83,16 @@ impl<'a> Input<'a> {
     fn of_stage(stage: &'a dyn Stage, item: fn() -> Layout, key: ProgramKey, len: usize) -> Self {
         let mut captured = Bindings::new();
         stage.bind(&mut captured);
-        Self { stage, item, len, key, captured, needs_neighbours: true, spares_cache: false }
+        Self {
+            stage,
+            item,
+            len,
+            key,
+            captured,
+            needs_neighbours: true,
+            spares_cache: false,
+            has_spare_registers: false,
+        }
     }
 
     /// Runs `work`, the host's version of a primitive over this iterator and `closures`.
@@ -115,7 +126,7 @@ impl<'a> Input<'a> {
         unit.prepare_for_gathers();
         let mut reader = Reader::new(&mut unit);
         self.stage.declare(&mut reader, &Position::identity());
-        !reader.writes() && unit.end_gathers().is_some()
+        !reader.writes() && !self.stage.filters() && unit.end_gathers().is_some()
     }
 
     /// Declares the iterator, and then each closure under its given name.
@@ -143,7 +154,8 @@ impl<'a> Input<'a> {
         if self.spares_cache {
             unit.append("#ifdef __CUDACC__\n#undef load_word\n#define load_word __ldcs\n#endif");
         }
-        let gathers = walk.is_none() && !profile.is_cpu() && self.gathers();
+        let gathers =
+            self.has_spare_registers && walk.is_none() && !profile.is_cpu() && self.gathers();
         if gathers {
             unit.prepare_for_gathers();
         }
