@@ -223,4 +223,6 @@ knobs! {
     HISTOGRAM_BYTES     128     64         256
     HISTOGRAM_SLOTS     11264   4096       4096
     HISTOGRAM_RESIDENT  3       8          2
+    HISTOGRAM_WIDE_LANES 1024   256        4    // if a group has all the local memory
+    HISTOGRAM_PARTS     6       2          2    // the most such groups that share the bins
 }

@@ -1,9 +1,10 @@
 // Counts how often each integer below `bins` occurs. A group counts in local memory, and adds its counts
 // to the result at the end.
 //
-// With few bins each has 2^spread counters, so that the lanes of a warp use different banks. With too
-// many, a local counter belongs to the first bin that claims it, and the others go straight to the result.
-// Frequent bins, whose global counters would be contended, are the likeliest to be first.
+// With few bins each has 2^spread counters, so that the lanes of a warp use different banks. With more, the program
+// IS_WIDE: a group has all the local memory, and neighbouring groups read the same items for different `parts` of
+// the bins. With too many, a local counter belongs to the first bin that claims it, and the others go straight to
+// the result. Frequent bins, whose global counters would be contended, are the likeliest to be first.
 
 typedef struct { u32 slots[SLOTS]; } Counters;
 
@@ -11,14 +12,17 @@ typedef struct { u32 slots[SLOTS]; } Counters;
 
 // Carries by hand, since 64-bit atomics are optional in OpenCL.
 INLINE void add_count(GLOBAL Count* count, u32 x) {
+#ifdef __CUDACC__
+  if (IS_WIDE && sizeof(Count) == 8) return (void)atomicAdd((u64*)count, (u64)x);
+#endif
   GLOBAL u32* halves = (GLOBAL u32*)count;
   if (add_atomic(halves, x) + x < x && sizeof(Count) == 8) add_atomic(halves + 1, 1u);
 }
 
-// One more bin takes the items that lie outside, which spares a branch.
-INLINE void count_item(LOCAL u32* own, Item item, u32 bins, u32 spread) {
-  u32 bin = (u32)LESSER((Bin)item, (Bin)bins);
-  add_atomic((LOCAL u32*)((LOCAL u8*)own + bin * (4u << spread)), 1u);
+// One more bin takes the items that lie outside, which spares a branch. They would be too many in a part.
+INLINE void count_item(LOCAL u32* own, Item item, u32 first, u32 bins, u32 spread) {
+  u32 bin = (u32)LESSER((Bin)item - first, (Bin)bins);
+  if (!IS_WIDE || bin < bins) add_atomic((LOCAL u32*)((LOCAL u8*)own + bin * (4u << spread)), 1u);
 }
 
 INLINE bool read_one(Ctx* c, u64 position, Item* item) {
@@ -27,26 +31,28 @@ INLINE bool read_one(Ctx* c, u64 position, Item* item) {
   return produce(c, &raw, position, 0, item);
 }
 
-KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u64 n, KERNEL_PARAMS) {
+KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u64 parts, u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(Counters, counters);
   LOCAL u32* slots = counters->slots;
+  const u32 sharing = IS_WIDE ? (u32)parts : 1, each = CEILING((u32)bins, sharing), first = GROUP % sharing * each;
+  counts += first, bins = LESSER((u32)bins - first, each);
   for (u32 i = LANE; i < (u32)(bins + 1) << spread; i += LANES) slots[i] = 0;
   barrier_local();
   LOCAL u32* own = slots + (LANE & ((1u << spread) - 1));
-  for (u64 tile = GROUP; tile * TILE < n; tile += GROUPS) {
+  for (u64 tile = GROUP / sharing; tile * TILE < n; tile += GROUPS / sharing) {
     if (can_read_whole(c, (tile + 1) * TILE, n)) {
       Item items[ITEMS];
       bool kept[ITEMS];
       read_items(c, share_of_run(tile * TEAMS + TEAM_INDEX, n), true, items, kept);
       UNROLL for (u32 j = 0; j < ITEMS; j++) {
-        if (kept[j]) count_item(own, items[j], (u32)bins, (u32)spread);
+        if (kept[j]) count_item(own, items[j], first, (u32)bins, (u32)spread);
       }
     } else {
       u32 count = (u32)LESSER(n - tile * TILE, (u64)TILE);
       _Pragma("unroll 4") for (u32 i = LANE; i < count; i += LANES) {
         Item item;
-        if (read_one(c, tile * TILE + i, &item)) count_item(own, item, (u32)bins, (u32)spread);
+        if (read_one(c, tile * TILE + i, &item)) count_item(own, item, first, (u32)bins, (u32)spread);
       }
     }
   }
@@ -59,7 +65,8 @@ KERNEL(LANES, RESIDENT) count_few(GLOBAL Count* counts, u64 bins, u64 spread, u6
   }
 }
 
-KERNEL(LANES, RESIDENT) count_many(GLOBAL Count* counts, u64 bins, u64 spread, u64 n, KERNEL_PARAMS) {
+#if !IS_WIDE
+KERNEL(LANES, RESIDENT) count_many(GLOBAL Count* counts, u64 bins, u64 spread, u64 parts, u64 n, KERNEL_PARAMS) {
   KERNEL_CONTEXT
   LARGE_LOCAL(Counters, counters);
   LOCAL u32* slots = counters->slots;
@@ -78,3 +85,4 @@ KERNEL(LANES, RESIDENT) count_many(GLOBAL Count* counts, u64 bins, u64 spread, u
     if (owners[slot]) add_count(counts + (u64)(owners[slot] - 1) * CLAIMS + slot, slots[slot]);
   }
 }
+#endif

@@ -36,7 +36,9 @@ fn bytes_at_every_length_and_offset(queue: &Queue) -> Outcome {
 }
 
 fn few_and_many_bins(queue: &Queue) -> Outcome {
-    for bins in [0, 1, 127, 128, 351, 352, 4095, 4096, 11_263, 11_264, 100_000] {
+    for bins in
+        [0, 1, 127, 128, 351, 352, 4095, 4096, 11_263, 11_264, 58_047, 58_048, 100_000, 400_000]
+    {
         // Half are one value, and some lie on either side.
         let x = random(2, large(queue) / 4, |bits| match bits % 2 {
             0 => bins as i32 / 2,
