@@ -8,7 +8,7 @@ import pytest
 import warpline as wl
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from strategies import FLOATS, INTEGERS, arrays, assert_bits, assert_equal, axis_of, dtypes, shapes, vectors
+from strategies import FLOATS, INTEGERS, arrays, assert_bits, assert_equal, awkward, axis_of, dtypes, shapes, vectors
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -26,11 +26,9 @@ impl Wanted {
             (self, self.way::<T>(rows.queue()));
         assert_eq!(count * len, rows.len());
         if way != Way::Sort {
-            let keys = (&rows.iter(), Some(rows.region()));
+            let (keys, wanted) = ((&rows.iter(), Some(rows.region())), (k, end.is_bottom()));
             // SAFETY: that is the way, and the matrix has as many elements.
-            if let Some(best) =
-                unsafe { top_k::of_segments(keys, (cuts, way), (k, end.is_bottom())) }?
-            {
+            if let Some(best) = unsafe { top_k::of_segments(keys, (cuts, way), wanted) }? {
                 return Ok(best);
             }
         }
@@ -53,12 +51,10 @@ impl Wanted {
         let (Self { matrix: [count, len], k, end }, (cuts, way)) =
             (self, self.way::<K>(rows.queue()));
         assert_eq!(count * len, rows.len());
-        let keys = rows.iter().map(key);
+        let (keys, wanted) = (rows.iter().map(key), (k, end.is_bottom()));
         let found = match way == Way::Threads || (way == Way::Groups && is_light(&keys)?) {
             // SAFETY: that is the way, and the matrix has as many elements.
-            true => {
-                unsafe { top_k::of_segments((&keys, None), (cuts, way), (k, end.is_bottom())) }?
-            }
+            true => unsafe { top_k::of_segments((&keys, None), (cuts, way), wanted) }?,
             false => None,
         };
         let (_, indices) = found.map_or_else(|| self.of(&keys.collect()?), Ok)?;
