@@ -52,7 +52,9 @@ stage_wine() {
   mkdir -p "$WINEPATH"
   $gcc -shared -o "$WINEPATH/bcryptprimitives.dll" .ci/bcryptprimitives.c -ladvapi32
   suite=$(executable conformance <<<"$built")
-  env -C crates/warpline timeout 1200 wine "$suite" "${filter[@]:-host::}"
+  # Wine ends a process's other threads with SIGQUIT. On a busy machine that can kill the process, after its last case.
+  env -C crates/warpline timeout 1200 wine "$suite" "${filter[@]:-host::}" | tee "$logs/wine-cases" ||
+    { [ "${PIPESTATUS[0]}" = 131 ] && grep -q '^test result: ok' "$logs/wine-cases"; }
   timeout 600 wine "$(executable warpline <<<"$built")" doctor --thorough host --length 100003
 }
 

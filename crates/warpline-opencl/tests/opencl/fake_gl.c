@@ -3,6 +3,7 @@
  * of `fake_gl_bytes`, which are copied in at an acquisition and out at a release. */
 #include <dlfcn.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REAL(type, name) ((type (*)())dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
@@ -23,7 +24,11 @@ int clGetDeviceInfo(void *device, unsigned name, size_t size, void *out, size_t 
     return REAL(int, clGetDeviceInfo)(device, name, size, out, needed);
 }
 
+/* The context is on the platform that FAKE_GL_PLATFORM names, or else on all. */
 static int get_gl_context_info(intptr_t *properties, unsigned name, size_t size, void *out) {
+    char own[256] = "", *wanted = getenv("FAKE_GL_PLATFORM");
+    REAL(int, clGetPlatformInfo)(properties[1], 0x0902, sizeof own, own, NULL);
+    if (wanted && strcmp(wanted, own)) return -1000;
     if (name != 0x2006 || memcmp(properties + 2, handles, sizeof handles)) return -1000;
     return REAL(int, clGetDeviceIDs)(properties[1], 0xFFFFFFFFull, 1, out, NULL);
 }

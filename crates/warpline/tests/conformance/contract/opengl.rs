@@ -38,7 +38,14 @@ fn a_buffer_is_lent_and_given_back(queue: &Queue) -> Outcome {
     let options = "-w -shared -fPIC fake.c -o fake.so -Wl,--no-as-needed -l:libOpenCL.so.1";
     assert!(Command::new("cc").current_dir(&folder).args(options.split(' ')).status()?.success());
     let fake = folder.path().join("fake.so");
-    play(queue, "lend_a_fake_buffer", &[("WARPLINE_OPENCL", Some(fake.as_os_str()))]).map(drop)
+    // The machine's first platform may be another, and one that is refused.
+    let plain = Queue::new(&Device::find(queue.device().id())?)?;
+    let platform = plain.opencl_queue().expect("it is OpenCL's").device().platform()?.name()?;
+    let variables = [
+        ("WARPLINE_OPENCL", Some(fake.as_os_str())),
+        ("FAKE_GL_PLATFORM", Some(platform.as_ref())),
+    ];
+    play(queue, "lend_a_fake_buffer", &variables).map(drop)
 }
 
 fn lend_a_fake_buffer(_: &Queue) -> Outcome {
