@@ -239,13 +239,16 @@ impl Reduction<'_> {
             true => runs.div_ceil(profile.units).max(REDUCE_LEAST_WARPS.get(profile)).min(warps),
             false => warps,
         };
-        // Multiprocessors differ in speed. With several waves of groups, the faster ones take more.
+        // Multiprocessors differ in speed. With several waves of groups, the faster ones take more. But each
+        // wave ends with its groups' reductions, which take longer for wide items.
+        let width = self.slot_words().div_ceil(2).max(1);
+        let least = (REDUCE_WAVE_ITEMS.get(profile) * width * width).max(2 * tile);
         let wave = profile.units * resident(profile, tile / lanes);
         let waves = match posts && !self.input.stage.is_open() {
-            true => len / (wave * REDUCE_WAVE_ITEMS.get(profile).max(2 * tile)),
+            true => (len / (wave * least)).min(REDUCE_WAVES.get(profile) / width),
             false => 1,
         };
-        let groups = runs.div_ceil(busy).clamp(1, wave * waves.clamp(1, REDUCE_WAVES.get(profile)));
+        let groups = runs.div_ceil(busy).clamp(1, wave * waves.max(1));
 
         let partials =
             (!posts).then(|| dispatch.scratch(groups, self.partial_bytes)).transpose()?;
