@@ -17,6 +17,11 @@ pub enum Parts {
     Ragged(Segments),
 }
 
+/// Whether there is more than one row to sort, and so a need for segments.
+fn has_several_rows([count, len]: [usize; 2]) -> bool {
+    count > 1 && len > 0
+}
+
 impl Parts {
     /// `None` if all is one part.
     fn with_segments<R>(
@@ -25,7 +30,7 @@ impl Parts {
         work: impl FnOnce(Option<&Segments>) -> warpline::Result<R>,
     ) -> Result<R> {
         Ok(match *self {
-            Self::Rows([count, len]) if count > 1 && len > 0 => {
+            Self::Rows([count, len]) if has_several_rows([count, len]) => {
                 work(Some(&Segments::even(queue, count, len)?))
             }
             Self::Rows(_) => work(None),
@@ -158,11 +163,9 @@ fn reorder(
 }
 
 fn order_of_rows(rows: &Array, matrix: [usize; 2], descending: bool) -> Result<DeviceVec<usize>> {
-    match matrix {
-        [count, len] if count > 1 && len > 0 => {
-            reorder(rows, places(rows, matrix)?, &Parts::Rows(matrix), descending)
-        }
-        _ => order_of_all(rows, descending),
+    match has_several_rows(matrix) {
+        true => reorder(rows, places(rows, matrix)?, &Parts::Rows(matrix), descending),
+        false => order_of_all(rows, descending),
     }
 }
 

@@ -66,15 +66,14 @@ impl Segments {
     ///
     /// More elements than a `usize` counts are `InvalidInput`. It keeps 8 bytes for each segment, and does not wait.
     pub fn even(queue: &Queue, count: usize, len: usize) -> Result<Self> {
-        let Some(total) = count.checked_mul(len) else {
+        if count.checked_mul(len).is_none() {
             let message =
                 format!("{count} segments of {len} elements are more than a `usize` counts");
             return Err(Error::new(ErrorKind::InvalidInput, message));
-        };
+        }
         let offsets =
             queue.range(0..count.saturating_add(1)).map(func!(|i: usize| i * len)).collect()?;
-        let longest = len.min(total);
-        Ok(Self { offsets, first: 0, lengths: Lengths { count, total, shortest: len, longest } })
+        Ok(Self { offsets, first: 0, lengths: Lengths::even(count, len) })
     }
 
     /// The elements from the first of the given offsets to the last.

@@ -1,6 +1,6 @@
 //! Sorts each line of a view along one axis, and picks its best elements.
 //!
-//! The segmented calls do that for lines that lie one after another. Any others are first copied so.
+//! Both need lines that lie one after another. Any others are first copied so.
 
 use std::cmp::Ordering;
 
@@ -153,8 +153,8 @@ impl<T: Ordered, const N: usize> View<'_, T, N> {
 impl<T: Element, const N: usize> View<'_, T, N> {
     /// As [`top_k_axis`](Self::top_k_axis), but the elements with the greatest keys.
     ///
-    /// `key` may be called more than once for an element. Unless it is short and has no check, or if the lines are
-    /// very short, the keys are stored first.
+    /// `key` may be called more than once for an element. A device first stores all keys if `key` is long, loops or has
+    /// a check, if the lines are very short, or if it has to sort them.
     ///
     /// ```
     /// # use warpline::prelude::*;

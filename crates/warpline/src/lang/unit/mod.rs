@@ -114,6 +114,9 @@ impl Unit {
     /// it gets into a function's text.
     pub(super) const F64_CONSTANT: &str = "(f64)";
 
+    /// Closures with more text than this are costly to repeat in a kernel.
+    pub(crate) const MAX_LIGHT_BYTES: usize = 6000;
+
     /// A name that nothing else has.
     pub(crate) fn fresh(&mut self, prefix: &str) -> String {
         self.names += 1;
@@ -326,8 +329,8 @@ impl Unit {
 
     /// Whether the functions so far are short, and neither loop, fail nor write. They may then be run again at will.
     pub(crate) fn is_light(&self) -> bool {
-        const MAX_BYTES: usize = 6000;
-        !(self.is_heavy || self.can_fault || self.has_effects) && self.code_bytes() <= MAX_BYTES
+        !(self.is_heavy || self.can_fault || self.has_effects)
+            && self.code_bytes() <= Self::MAX_LIGHT_BYTES
     }
 
     /// Runs `declare`, and also returns whether what it writes can fault.

@@ -122,11 +122,14 @@ impl<'a> Input<'a> {
 
     /// Whether the chain has checked loads that a quiet run would let overlap. Only tracing it can tell.
     fn gathers(&self) -> bool {
+        if self.stage.filters() {
+            return false;
+        }
         let mut unit = Unit::default();
         unit.prepare_for_gathers();
         let mut reader = Reader::new(&mut unit);
         self.stage.declare(&mut reader, &Position::identity());
-        !reader.writes() && !self.stage.filters() && unit.end_gathers().is_some()
+        !reader.writes() && unit.end_gathers().is_some()
     }
 
     /// Declares the iterator, and then each closure under its given name.
@@ -181,7 +184,8 @@ impl<'a> Input<'a> {
         // With nothing to load or to store, a long pack would only repeat a costly closure's text.
         let is_computed = reader.leaf_bytes() == 0 && shape.output.is_none();
         let pack = if is_computed && reader.unit.is_heavy { pack.min(4) } else { pack };
-        let is_costly = reader.unit.is_heavy || reader.unit.code_bytes() - fixed_bytes > 6000;
+        let is_costly =
+            reader.unit.is_heavy || reader.unit.code_bytes() - fixed_bytes > Unit::MAX_LIGHT_BYTES;
         reader.unit.define("IS_COSTLY", u8::from(is_costly));
         let crossed_bytes = reader.crossed_bytes();
         reader.finish(&item, &expression, pack);
@@ -200,7 +204,7 @@ impl<'a> Input<'a> {
         // Unrolled rows repeat the closures' text, so that long or looping ones get few.
         if !profile.is_cpu() && (unit.is_heavy || is_thin) {
             rows = 1;
-        } else if !profile.is_cpu() && unit.code_bytes() - fixed_bytes > 6000 {
+        } else if !profile.is_cpu() && unit.code_bytes() - fixed_bytes > Unit::MAX_LIGHT_BYTES {
             rows = rows.min(2);
         }
 

@@ -171,7 +171,8 @@ fn plan(request: Request, profile: Option<&Profile>) -> Plan {
 fn for_segments(profile: &Profile, pairs: Pairs, lengths: Option<Lengths>) -> Engine {
     let Some(Lengths { count, total, longest, .. }) = lengths else { return Engine::SegmentRounds };
     let (room, most) = (longest.next_power_of_two(), TEAMS_UP_TO.get(profile));
-    let suits_teams = pairs.is_bare() && pairs.order.bytes <= 4 && profile.warp() >= 4;
+    let suits_teams =
+        pairs.is_bare() && pairs.order.bytes <= 4 && profile.warp() >= Teams::LEAST_TEAM;
     if longest <= 32 && count * longest <= LEAST_SHARE * total {
         Engine::Lanes { most: room.max(8) }
     } else if suits_teams

@@ -20,7 +20,7 @@ impl Teams {
     pub const MOST_EACH: usize = 32;
 
     /// Fewer lanes would use too little of each sector that they load and store.
-    const LEAST_TEAM: usize = 4;
+    pub const LEAST_TEAM: usize = 4;
 
     fn generate(self, profile: &Profile) -> Result<Blueprint> {
         let each = (self.room / Self::LEAST_TEAM).min(Self::MOST_EACH);

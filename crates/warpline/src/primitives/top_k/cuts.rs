@@ -18,9 +18,7 @@ pub(crate) enum Cuts<'a> {
 impl<'a> Cuts<'a> {
     pub(crate) fn lengths(self) -> Lengths {
         match self {
-            Self::Rows([count, len]) => {
-                Lengths { count, total: count * len, shortest: len, longest: len }
-            }
+            Self::Rows([count, len]) => Lengths::even(count, len),
             Self::Offsets { offsets, .. } => offsets.lengths.expect("the lengths are known"),
         }
     }

@@ -26,6 +26,14 @@ pub(crate) struct Lengths {
     pub(crate) longest: usize,
 }
 
+impl Lengths {
+    /// Those of `count` segments of `len` elements each, whose product must fit.
+    pub(crate) fn even(count: usize, len: usize) -> Self {
+        let total = count * len;
+        Self { count, total, shortest: len, longest: len.min(total) }
+    }
+}
+
 impl Buffer {
     /// Room for `len` items of `size` bytes, with unspecified content.
     pub(crate) fn new(queue: &Queue, len: usize, size: usize) -> Result<Self> {
