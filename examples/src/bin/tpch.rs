@@ -98,16 +98,17 @@ fn query_18(l: &DeviceLines, o: &DeviceOrders, c: &DeviceCustomers) -> Result<Ve
     rows.iter().map(row).collect()?.bottom_k_by_key(100, rank)?.0.to_vec()
 }
 
-/// The answer, and the median time of five runs that follow the first.
-fn timed<R>(query: impl Fn() -> Result<R>) -> Result<(R, Duration)> {
-    let (answer, mut times) = (query()?, Vec::new());
+/// The answer, the time of the first run, which may have to compile, and the median of five more.
+fn timed<R>(query: impl Fn() -> Result<R>) -> Result<(R, [Duration; 2])> {
+    let began = Instant::now();
+    let (answer, first, mut times) = (query()?, began.elapsed(), Vec::new());
     for _ in 0..5 {
         let began = Instant::now();
         std::hint::black_box(query()?);
         times.push(began.elapsed());
     }
     times.sort_unstable();
-    Ok((answer, times[2]))
+    Ok((answer, [first, times[2]]))
 }
 
 fn compare<R: published::Row + PartialEq + Debug>(
@@ -115,10 +116,10 @@ fn compare<R: published::Row + PartialEq + Debug>(
     ours: impl Fn() -> Result<Vec<R>>,
     plain: impl Fn() -> Vec<R>,
 ) -> anyhow::Result<()> {
-    let ((answer, took), (expected, plain_took)) = (timed(ours)?, timed(|| Ok(plain()))?);
+    let ((answer, [cold, warm]), (expected, [_, plain])) = (timed(ours)?, timed(|| Ok(plain()))?);
     let first = answer.first().map_or(String::new(), |row| format!("{row:?}"));
-    let [took, plain_took] = [took, plain_took].map(|took| took.as_secs_f64() * 1e3);
-    println!("{number:5} {took:13.3} {plain_took:10.3} {:5}  {first}", answer.len());
+    let [cold, warm, plain] = [cold, warm, plain].map(|took| took.as_secs_f64() * 1e3);
+    println!("{number:5} {cold:14.1} {warm:10.3} {plain:10.3} {:5}  {first}", answer.len());
     ensure!(answer == expected, "query {number} differs from plain Rust's");
     if scale == 1.0 { published::check(number, &answer) } else { Ok(()) }
 }
@@ -135,7 +136,7 @@ fn main() -> anyhow::Result<()> {
     let (Tables { lines, orders, customers, .. }, t) = (&tables, &tables.upload(&queue)?);
     let (l, o, c) = (&t.lines, &t.orders, &t.customers);
     println!("{} lines, on {}", lines.order.len(), queue.device());
-    println!("query  Warpline, ms  rayon, ms  rows  the first");
+    println!("query  first run, ms  later, ms  rayon, ms  rows  the first");
     compare((1, scale), || query_1(l), || by_rayon::query_1(lines))?;
     compare((3, scale), || query_3(l, o, c), || by_rayon::query_3(lines, orders, customers))?;
     compare((6, scale), || Ok(vec![query_6(l)?]), || vec![by_rayon::query_6(lines)])?;

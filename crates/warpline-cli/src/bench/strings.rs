@@ -145,14 +145,11 @@ fn merged(a: Summary, b: Summary) -> Summary {
     (a.0.min(b.0), a.1.max(b.1), a.2 + b.2, a.3 + b.3)
 }
 
+/// The length of a line's name, and its value in tenths.
 #[device_fn]
-fn name_len(line: &[u8]) -> usize {
-    line.iter().rposition(|byte| *byte == b';').expect("a line has no semicolon")
-}
-
-#[device_fn]
-fn tenths_of(line: &[u8]) -> i16 {
-    parse_decimal::<i16>(&line[name_len(line) + 1..], 1).expect("a line has no value")
+fn reading(line: &[u8]) -> (usize, i16) {
+    let len = line.iter().rposition(|byte| *byte == b';').expect("a line has no semicolon");
+    (len, parse_decimal::<i16>(&line[len + 1..], 1).expect("a line has no value"))
 }
 
 #[device_fn]
@@ -170,7 +167,8 @@ fn stations_by_rayon(text: &[u8]) -> Vec<(Vec<u8>, Summary)> {
     }
     let lines = text.par_split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
     let all = lines
-        .map(|line| (&line[..name_len(line)], summary_of(tenths_of(line))))
+        .map(|line| (line, reading(line)))
+        .map(|(line, (len, tenths))| (&line[..len], summary_of(tenths)))
         .fold(HashMap::new, add)
         .reduce(HashMap::new, |a, b| b.into_iter().fold(a, add));
     let mut rows = Vec::from_iter(all.into_iter().map(|(name, summary)| (name.to_vec(), summary)));
@@ -180,8 +178,11 @@ fn stations_by_rayon(text: &[u8]) -> Vec<(Vec<u8>, Summary)> {
 
 fn summarize(bytes: DeviceVec<u8>) -> Result<(DeviceStrings, DeviceVec<Summary>)> {
     let lines = DeviceStrings::lines(bytes)?;
-    let (codes, names) = lines.substrings(func!(|line: &[u8]| 0..name_len(line)))?.encode()?;
-    let tenths = lines.iter().map(func!(|line: &[u8]| tenths_of(line))).collect()?;
+    let (names, tenths) = lines.substrings_with(func!(|line: &[u8]| {
+        let (len, tenths) = reading(line);
+        (0..len, tenths)
+    }))?;
+    let (codes, names) = names.encode()?;
     let rows = codes.iter().zip(tenths.iter().map(func!(summary_of)));
     let (mut codes, mut summaries) = rows.group_reduce(func!(merged))?;
     codes.sort_pairs(&mut summaries)?;

@@ -4,6 +4,7 @@ use crate::algorithms::{HashTable, any_of_each, group, kept};
 use crate::iter::{Enumerate, Map, Spacing};
 use crate::lang::{Lookup, Pure, new_seed};
 use crate::primitives::{Aim, Groups, method::COMBINES};
+use crate::runtime::one_call;
 use crate::{DeviceIterator, Element, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in no order, and a value for each. A closure that captures it can call
@@ -34,9 +35,11 @@ impl<K: Ordered, V: Element> HashMap<K, V> {
 
     /// The map of `entries`. Of those with one key, the last is kept.
     pub fn from_entries(entries: impl DeviceIterator<Item = (K, V)>) -> Result<Self> {
-        let mut map = Self::new(entries.home())?;
-        map.insert(entries)?;
-        Ok(map)
+        entries.home().rehearsed(|| {
+            let mut map = Self::new(entries.home())?;
+            map.insert(&entries)?;
+            Ok(map)
+        })
     }
 
     /// The number of entries.
@@ -94,6 +97,7 @@ impl<K: Ordered, V: Element> HashMap<K, V> {
     /// Adds `entries`, and returns how many keys were new. An entry replaces any earlier one with its
     /// key, as in the maps of `std`.
     pub fn insert<I: DeviceIterator<Item = (K, V)>>(&mut self, entries: I) -> Result<usize> {
+        let _call = one_call();
         // The entries are read several times, so a filter runs first.
         if const { I::Spacing::HAS_GAPS } {
             self.insert_all(kept(&entries)?.iter())

@@ -4,6 +4,7 @@ use crate::algorithms::{HashTable, distinct, kept};
 use crate::iter::{Map, Spacing};
 use crate::lang::{Lookup, new_seed};
 use crate::primitives::Aim;
+use crate::runtime::one_call;
 use crate::{DeviceIterator, Func, Ordered, Queue, Result, func};
 
 /// Distinct keys on a device, in no order. A closure that captures it can call `contains(key)`.
@@ -39,9 +40,11 @@ impl<K: Ordered> HashSet<K> {
 
     /// The set of `keys`, which may repeat.
     pub fn from_keys(keys: impl DeviceIterator<Item = K>) -> Result<Self> {
-        let mut set = Self::new(keys.home())?;
-        set.insert(keys)?;
-        Ok(set)
+        keys.home().rehearsed(|| {
+            let mut set = Self::new(keys.home())?;
+            set.insert(&keys)?;
+            Ok(set)
+        })
     }
 
     /// The number of keys.
@@ -75,6 +78,7 @@ impl<K: Ordered> HashSet<K> {
 
     /// Adds `keys`, which may repeat. Returns how many were new.
     pub fn insert<I: DeviceIterator<Item = K>>(&mut self, keys: I) -> Result<usize> {
+        let _call = one_call();
         // The keys are read twice, so a filter runs first.
         let aim = Aim::table(self.0.next_seed());
         let keys = if const { I::Spacing::HAS_GAPS } {

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use super::{Dense, Full, Position, Producer, Reader, Stage};
 use crate::element::Layout;
 use crate::lang::host_fault::at_position;
-use crate::runtime::{Bindings, Shared};
+use crate::runtime::{Bindings, GUESSED_ROWS, Shared, is_rehearsal};
 use crate::{BoundedVec, DeviceScalar, DeviceVec, Element, Error, ErrorKind, Func, Queue, Result};
 
 /// Where the runs lie.
@@ -57,6 +57,9 @@ impl<T: Element, F> FlatMap<T, F> {
             Shared(runs.marks.region().host_ptr()),
         );
         let this = Self { runs, nth, total: OnceLock::new(), on_host };
+        if is_rehearsal() {
+            this.total.get_or_init(|| GUESSED_ROWS as u64);
+        }
         // A sum that no kernel has checked must not be left open to a later batch.
         if !this.runs.ends.queue().is_batching() {
             this.total()?;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::{Dense, Position, Producer, Reader, Stage};
 use crate::runtime::Bindings;
+use crate::runtime::end_any_rehearsal;
 use crate::{Queue, Result};
 
 /// Gives the number of positions that hold an iterator's first so many items.
@@ -45,7 +46,8 @@ impl Spacing for Gapped {
     type Memo = OnceLock<usize>;
 
     fn recall(memo: &OnceLock<usize>, search: &dyn Fn() -> Result<usize>) -> Result<usize> {
-        let found = memo.get().copied().map_or_else(search, Ok)?;
+        let found =
+            memo.get().copied().map_or_else(|| end_any_rehearsal().and_then(|()| search()), Ok)?;
         Ok(*memo.get_or_init(|| found))
     }
 }

@@ -22,14 +22,17 @@ pub use arrays::slice::{DeviceSlice, SliceMut, SliceRef};
 pub use arrays::vec::DeviceVec;
 pub(crate) use arrays::views::{Geometry, MAX_DIMENSIONS, is_narrow};
 pub use arrays::views::{View, ViewMut};
-pub(crate) use backend::Entry;
 pub use backend::description::Backend;
 pub(crate) use backend::host_rows::{HostRows, Move, SpareRows, move_rows};
 pub(crate) use backend::profile::{Profile, Traits, Tuning};
+pub(crate) use backend::{Entry, has_users_text};
 pub(crate) use checks::fault::Fault;
 pub(crate) use checks::located::{Check, LocatedCheck};
 pub use checks::message::Message;
 pub(crate) use common::Shared;
+pub(crate) use common::calls::{
+    GUESSED_ROWS, aside, end_any_rehearsal, is_in_call, is_rehearsal, one_call,
+};
 pub(crate) use common::ending::is_thread_ending;
 pub(crate) use common::fork::check as check_not_forked;
 pub use common::reciprocal::Reciprocal;

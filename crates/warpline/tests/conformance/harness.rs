@@ -8,6 +8,7 @@
 //! | `WARPLINE_TEST_EXACT_MEMORY` | If set, pools neither pad nor reuse blocks, for memory checkers. |
 //! | `WARPLINE_TEST_WARPS` | If set, the OpenCL device, which must be Intel's CPU, runs the kernels of NVIDIA's. |
 //! | `WARPLINE_TEST_PORTABLE` | If set, the OpenCL device runs the kernels of an unknown GPU. |
+//! | `WARPLINE_TEST_DRAFTS` | If set, CUDA runs a draft of every program, and never its final build. |
 //! | `WARPLINE_TEST_RUNNER` | An emulator that starts the cases' child processes. |
 //! | `WARPLINE_TEST_SUB_GROUP` | A width. The OpenCL device, which must be Intel's, runs the kernels of a GPU with such sub-groups. |
 //!
@@ -20,7 +21,7 @@ use std::sync::{LazyLock, RwLock};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use warpline::prelude::*;
-use warpline::testing::{Disguise, NO_F64, NO_WIDE_ATOMICS, disguise, has_f64};
+use warpline::testing::{Disguise, Drafting, NO_F64, NO_WIDE_ATOMICS, disguise, has_f64};
 
 /// What a case returns. It may also panic, as `assert!` does.
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -86,11 +87,13 @@ fn find(backend: &str) -> warpline::Result<Device> {
     let max_lanes = asks("WARPLINE_TEST_PORTABLE").then_some(usize::MAX);
     let width = std::env::var("WARPLINE_TEST_SUB_GROUP").ok().filter(|_| backend == "opencl");
     let sub_group = width.map(|width| width.parse().expect("WARPLINE_TEST_SUB_GROUP is a number"));
-    if !imitates_warps && max_lanes.is_none() && sub_group.is_none() {
+    let drafts = backend == "cuda" && std::env::var_os("WARPLINE_TEST_DRAFTS").is_some();
+    if !imitates_warps && max_lanes.is_none() && sub_group.is_none() && !drafts {
         return Ok(device);
     }
-    let device =
-        disguise(&device, Disguise { imitates_warps, max_lanes, sub_group, ..Disguise::default() });
+    let drafting = if drafts { Drafting::Always } else { Drafting::Never };
+    let plan = Disguise { imitates_warps, max_lanes, sub_group, drafting, ..Disguise::default() };
+    let device = disguise(&device, plan);
     if let Some(width) = sub_group {
         let description = format!("{:?}", Queue::new(&device)?.description());
         assert!(description.contains(&format!("warps of {width}\\n")), "{description}");

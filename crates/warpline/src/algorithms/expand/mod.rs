@@ -4,6 +4,7 @@ use crate::algorithms::kept;
 use crate::algorithms::search::in_sections;
 use crate::iter::{Enumerate, FlatMap, HasFailed, Producer, Runs, Section, Stage};
 use crate::lang::Unchecked;
+use crate::runtime::one_call;
 use crate::{BoundedVec, DeviceIterator, DeviceVec, Element, Func, Result, func, primitives};
 
 /// An item is searched for among about so many.
@@ -24,18 +25,21 @@ pub(super) fn flat_map<T: Element, B: Element, F: Func<(T, usize), Output = (usi
         let len = nth(item, usize::MAX).0 as u64;
         (len > 0).then_some((item, len))
     }));
-    let items = if queue.is_batching() {
-        // SAFETY: nothing reads this vector past its length.
-        let room = unsafe { DeviceVec::build(&queue, with_items.span()?, |_| Ok(())) }?;
-        let mut items = BoundedVec::within(room, 0)?;
-        primitives::compact_bounded(&with_items, &mut items)?;
-        items
-    } else {
-        BoundedVec::within(kept(&with_items)?, usize::MAX)?
-    };
+    let _call = one_call();
+    let runs = queue.rehearsed(|| {
+        runs(if queue.is_batching() {
+            // SAFETY: nothing reads this vector past its length.
+            let room = unsafe { DeviceVec::build(&queue, with_items.span()?, |_| Ok(())) }?;
+            let mut items = BoundedVec::within(room, 0)?;
+            primitives::compact_bounded(&with_items, &mut items)?;
+            items
+        } else {
+            BoundedVec::within(kept(&with_items)?, usize::MAX)?
+        })
+    })?;
     drop(with_items);
     // SAFETY: that is what `runs` makes.
-    unsafe { FlatMap::new(runs(items)?, nth) }
+    unsafe { FlatMap::new(runs, nth) }
 }
 
 fn runs<T: Element>(items: BoundedVec<(T, u64)>) -> Result<Runs<T>> {

@@ -9,8 +9,12 @@ use crate::{DeviceIterator, DeviceVec, Error, ErrorKind, Ordered, Result, func};
 pub(in crate::algorithms) fn ids<K: Ordered>(
     rows: impl Producer<Yield = K>,
 ) -> Result<(DeviceVec<u32>, DeviceVec<K>)> {
+    rows.home().rehearsed(|| numbered(&rows))
+}
+
+fn numbered<K: Ordered>(rows: &impl Producer<Yield = K>) -> Result<(DeviceVec<u32>, DeviceVec<K>)> {
     let aim = Aim::any();
-    let keys = distinct(&rows, aim)?;
+    let keys = distinct(rows, aim)?;
     if u32::try_from(keys.len()).is_err() {
         let message = format!("`group_ids` numbers under 2^32 keys, but there are {}", keys.len());
         return Err(Error::new(ErrorKind::Unsupported, message));

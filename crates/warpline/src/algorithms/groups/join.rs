@@ -25,15 +25,17 @@ pub(in crate::algorithms) fn join<K: Ordered, A: Element, B: Element>(
     right: impl Producer<Yield = (K, B)>,
 ) -> Result<DeviceVec<(A, B)>> {
     left.home().check_device(right.home())?;
-    let mut sizes = [left.span()?, right.span()?];
-    if sizes.iter().all(|&span| span > SHORT_SIDE) {
-        sizes = [likely_len(&left)?, likely_len(&right)?];
-    }
-    if sizes[0] < sizes[1] {
-        Side::new(&left)?.matches::<false, _, _>(right, func!(|b: B, _: bool, a: A| (a, b)))
-    } else {
-        Side::new(&right)?.matches::<false, _, _>(left, func!(|a: A, _: bool, b: B| (a, b)))
-    }
+    left.home().rehearsed(|| {
+        let mut sizes = [left.span()?, right.span()?];
+        if sizes.iter().all(|&span| span > SHORT_SIDE) {
+            sizes = [likely_len(&left)?, likely_len(&right)?];
+        }
+        if sizes[0] < sizes[1] {
+            Side::new(&left)?.matches::<false, _, _>(&right, func!(|b: B, _: bool, a: A| (a, b)))
+        } else {
+            Side::new(&right)?.matches::<false, _, _>(&left, func!(|a: A, _: bool, b: B| (a, b)))
+        }
+    })
 }
 
 pub(in crate::algorithms) fn left_join<K: Ordered, A: Element, B: Element>(
@@ -42,7 +44,7 @@ pub(in crate::algorithms) fn left_join<K: Ordered, A: Element, B: Element>(
 ) -> Result<DeviceVec<(A, Nullable<B>)>> {
     left.home().check_device(right.home())?;
     let row = func!(|a: A, is_match: bool, b: B| (a, Nullable::from(is_match.then_some(b))));
-    Side::new(&right)?.matches::<true, _, _>(left, row)
+    left.home().rehearsed(|| Side::new(&right)?.matches::<true, _, _>(&left, &row))
 }
 
 /// A wrong answer costs only time.
@@ -80,8 +82,10 @@ impl<K: Ordered, B: Element> Side<K, B> {
                 .map(Self::Unique);
         }
         drop(groups);
-        let (keys, values) = rows.unzip()?;
-        Self::repeated(&keys, &values, seed)
+        rows.home().rehearsed(|| {
+            let (keys, values) = rows.unzip()?;
+            Self::repeated(&keys, &values, seed)
+        })
     }
 
     /// A counting sort of the values, by their keys' slots in the table.
@@ -152,16 +156,16 @@ impl<K: Ordered, B: Element> Side<K, B> {
                     }))
                     .collect()
             }
-            Self::Repeated(table, values) => {
+            Self::Repeated(table, values) => probes.home().rehearsed(|| {
                 let find = table.finder();
-                let ranges = probes.map(func!(|(key, a): (K, A)| (a, find(key).2.1)));
+                let ranges = (&probes).map(func!(|(key, a): (K, A)| (a, find(key).2.1)));
                 let rows = ranges.flat_map(func!(|(a, [start, end]): (A, [u32; 2])| {
                     let is_match = start < end;
                     (start..end + (keeps_all && !is_match) as u32)
                         .map(|at| row(a, is_match, values[at as usize]))
                 }))?;
                 rows.collect()
-            }
+            }),
         }
     }
 }

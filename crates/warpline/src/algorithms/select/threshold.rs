@@ -25,14 +25,16 @@ pub(super) fn first<T: Element>(
     cmp: impl Func<(T, T), Output = Ordering>,
     sort: Sort<'_, T>,
 ) -> Result<Best<T>> {
-    let passed = if way == Way::Threshold { shortlist(elements, k, cmp, sort)? } else { None };
-    let all = || elements.queue().range(0..elements.len()).collect();
-    // SAFETY: the indices are those of the slice.
-    let (mut values, mut indices) =
-        unsafe { sorted(elements, passed.map_or_else(all, Ok)?, sort) }?;
-    values.truncate(k);
-    indices.truncate(k);
-    Ok((trimmed(values)?, trimmed(indices)?))
+    elements.queue().rehearsed(|| {
+        let passed = if way == Way::Threshold { shortlist(elements, k, &cmp, sort)? } else { None };
+        let all = || elements.queue().range(0..elements.len()).collect();
+        // SAFETY: the indices are those of the slice.
+        let (mut values, mut indices) =
+            unsafe { sorted(elements, passed.map_or_else(all, Ok)?, sort) }?;
+        values.truncate(k);
+        indices.truncate(k);
+        Ok((trimmed(values)?, trimmed(indices)?))
+    })
 }
 
 /// # Safety

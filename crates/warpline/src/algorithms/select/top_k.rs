@@ -205,8 +205,11 @@ impl<T: Element> DeviceSlice<T> {
         key: impl Func<(T,), Output = K>,
         end: End,
     ) -> Result<Best<T>> {
-        let (_, indices) = best_items(&self.iter().map(key), k, end)?;
-        // SAFETY: the indices are those of the keys, which are as many as the elements.
-        Ok((unsafe { pick(self, &indices) }?, indices))
+        let keys = self.iter().map(key);
+        self.queue().rehearsed(|| {
+            let (_, indices) = best_items(&keys, k, end)?;
+            // SAFETY: the indices are those of the keys, which are as many as the elements.
+            Ok((unsafe { pick(self, &indices) }?, indices))
+        })
     }
 }

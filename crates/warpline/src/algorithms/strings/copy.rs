@@ -16,9 +16,11 @@ impl DeviceStrings {
     /// Needs 16 bytes for each row, and the memory of [`compact`](Self::compact) if the rows are a small part of their text.
     #[inline]
     pub fn to_vec(&self) -> Result<Vec<Vec<u8>>> {
-        let compact = self.compact_if_sparse()?;
-        let this = compact.as_ref().unwrap_or(self);
-        let (spans, bytes) = (this.spans.iter().collect()?.to_vec()?, this.bytes().to_vec()?);
+        let (spans, compact) = self.queue().rehearsed(|| {
+            let compact = self.compact_if_sparse()?;
+            Ok((compact.as_ref().unwrap_or(self).spans.iter().collect()?, compact))
+        })?;
+        let (spans, bytes) = (spans.to_vec()?, compact.as_ref().unwrap_or(self).bytes().to_vec()?);
         Ok(spans.into_iter().map(|(start, end)| bytes[start..end].to_vec()).collect())
     }
 

@@ -117,6 +117,7 @@ pub(super) fn joined<T: Element>(
     let nth = bytes_of.into_nth();
     let bytes = flat_map(&items, &nth)?.collect()?;
     let lens = (&items).map(func!(|item: T| nth(item, usize::MAX).0));
-    let offsets = items.home().repeat(0, 1).chain(lens);
-    Ok((offsets.inclusive_scan(func!(|a: usize, b: usize| a + b))?, bytes))
+    // A scan repeats its chain's text many times, and would take twice as long to compile.
+    let lens = items.home().repeat(0, 1).chain(lens).collect()?;
+    Ok((lens.iter().inclusive_scan(func!(|a: usize, b: usize| a + b))?, bytes))
 }

@@ -32,6 +32,11 @@ impl DeviceStrings {
     /// ```
     #[inline]
     pub fn encode(&self) -> Result<(DeviceVec<u32>, Self)> {
+        self.queue().rehearsed(|| self.encoded())
+    }
+
+    #[inline]
+    fn encoded(&self) -> Result<(DeviceVec<u32>, Self)> {
         let (mut leaders, distinct) = self.leaders()?;
         // SAFETY: they are positions of the leaders, and so rows.
         let Sorted { rows, is_new } = unsafe { self.sorted(distinct) }?;
@@ -62,7 +67,7 @@ impl DeviceStrings {
     #[inline]
     fn leaders(&self) -> Result<(DeviceVec<u32>, DeviceVec<u32>)> {
         let first = RowTable::of_every(self, self.len().div_ceil(FEW_ROWS).max(1))?;
-        let mut leaders = self.spans.iter().map(first.finder(&self.text)).collect()?;
+        let mut leaders = first.find_each(self).collect()?;
         let leads = func!(|(row, leader): (usize, u32)| (leader as usize == row
             || leader >= NO_ROW)
             .then_some(row as u32));
@@ -129,15 +134,17 @@ impl DeviceStrings {
     #[inline]
     pub fn positions_in(&self, dictionary: &Self) -> Result<DeviceVec<Nullable<u32>>> {
         self.queue().check_device(dictionary.queue())?;
-        let table = RowTable::of_every(dictionary, 1)?;
-        let found = self.spans.iter().map(table.finder(&self.text));
-        let or_null = func!(|row: u32| Nullable::from((row < NO_ROW).then_some(row)));
-        let mut positions = found.map(or_null).collect()?;
-        drop(table);
-        if has_long(dictionary.lens())? && has_long(self.lens())? {
-            self.find_long_rows(dictionary, &mut positions)?;
-        }
-        Ok(positions)
+        self.queue().rehearsed(|| {
+            let table = RowTable::of_every(dictionary, 1)?;
+            let found = table.find_each(self);
+            let or_null = func!(|row: u32| Nullable::from((row < NO_ROW).then_some(row)));
+            let mut positions = found.map(or_null).collect()?;
+            drop(table);
+            if has_long(dictionary.lens())? && has_long(self.lens())? {
+                self.find_long_rows(dictionary, &mut positions)?;
+            }
+            Ok(positions)
+        })
     }
 
     /// Sorts the long rows of both together. The sort is stable, so equal rows start with the dictionary's first.

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::DeviceStrings;
+use super::{DeviceStrings, Spans};
 use crate::iter::Dense;
 use crate::lang::{OfSpan, Pure, Span};
-use crate::{DeviceIterator, Element, Func, IndexedIterator, Integer, Result, func};
+use crate::{
+    DeviceIterator, DeviceVec, Element, Func, IndexedIterator, Integer, Result, device_fn, func,
+};
 
 /// The rows of a column, from [`DeviceStrings::iter`].
 ///
@@ -35,6 +37,14 @@ impl<'a> StringRows<'a> {
         let f = unsafe { OfSpan::<F, Option<B>>::new(self.0.bytes(), f) };
         self.0.spans.iter().filter_map(func!(move |span: Span| f(span)))
     }
+}
+
+/// The span of a range of a row, which has to lie within it.
+#[device_fn]
+#[inline]
+fn part(text: &[u8], (start, end): Span, range: Range<usize>) -> Span {
+    let (row, first) = (&text[start..end], start + range.start);
+    (first, first + row[range].len())
 }
 
 impl DeviceStrings {
@@ -68,11 +78,39 @@ impl DeviceStrings {
         let (_call, text) = (self.queue().mark_call(), self.bytes());
         // SAFETY: the spans are those of the text.
         let range_of = unsafe { OfSpan::<F, Range<usize>>::new(text, range_of) };
-        self.with_spans(self.spans.iter().map(func!(move |(start, end): Span| {
-            let (row, range) = (&text[start..end], range_of((start, end)));
-            let first = start + range.start;
-            (first, first + row[range].len())
-        })))
+        let spans = self.spans.iter();
+        self.with_spans(spans.map(func!(move |span: Span| part(text, span, range_of(span)))))
+    }
+
+    /// As [`substrings`](Self::substrings), with a closure that also gives a value for each row. So a line's key and its
+    /// number take one search, and one pass over the text.
+    ///
+    /// ```
+    /// # use warpline::prelude::*;
+    /// use warpline::text::{find, parse_integer};
+    ///
+    /// let lines = Queue::global()?.upload_strings(["pear=3", "fig=12"])?;
+    /// let (fruits, counts) = lines.substrings_with(func!(|line: &[u8]| {
+    ///     let at = find(line, b"=").expect("no sign");
+    ///     (0..at, parse_integer::<u32>(&line[at + 1..]).expect("no count"))
+    /// }))?;
+    /// assert_eq!((fruits.get(1)?, counts.to_vec()?), (b"fig".to_vec(), vec![3, 12]));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn substrings_with<T: Element, F>(&self, parse: F) -> Result<(Self, DeviceVec<T>)>
+    where
+        F: for<'s> Pure<(&'s [u8],), Return = (Range<usize>, T)>,
+    {
+        let (_call, text) = (self.queue().mark_call(), self.bytes());
+        // SAFETY: the spans are those of the text.
+        let parse = unsafe { OfSpan::<F, (Range<usize>, T)>::new(text, parse) };
+        let rows = self.spans.iter().map(func!(move |span: Span| {
+            let (range, value) = parse(span);
+            (part(text, span, range), value)
+        }));
+        let (spans, values) = Spans::unzip(&self.text, rows)?;
+        Ok((Self { text: self.text.clone(), spans }, values))
     }
 
     /// The rows that pass `keep`, in order.

@@ -20,6 +20,7 @@ use super::DeviceStrings;
 use super::text::{PIECE_BYTES, first_bytes};
 use crate::algorithms::reduce::add;
 use crate::lang::{Span, Unchecked, Writer, new_seed};
+use crate::runtime::is_rehearsal;
 use crate::{DeviceIterator, DeviceVec, Element, Func, Queue, Result, device_fn, func};
 
 /// A key's top byte counts the shared bytes up to so many. From there, the rest of the key counts them, and has no bytes.
@@ -137,10 +138,9 @@ impl DeviceStrings {
     #[inline]
     pub(super) fn all_sorted(&self) -> Result<Sorted> {
         self.check_numbered()?;
-        let rows =
-            self.queue().range(0..self.len()).map(func!(|row: usize| row as u32)).collect()?;
+        let rows = self.queue().range(0..self.len()).map(func!(|row: usize| row as u32));
         // SAFETY: the range is that of the rows.
-        unsafe { self.sorted(rows) }
+        self.queue().rehearsed(|| unsafe { self.sorted((&rows).collect()?) })
     }
 
     /// Sorts some of the rows stably. Waits.
@@ -281,7 +281,8 @@ impl Ties {
         let counts =
             func!(|[is_first, stays]: [bool; 2]| [stays as u32, (stays && is_first) as u32]);
         let through = fates.iter().map(counts).inclusive_scan(add())?;
-        let [row_count, run_count] = through.get(len - 1)?.map(|count| count as usize);
+        let left = if is_rehearsal() { [0; 2] } else { through.get(len - 1)? };
+        let [row_count, run_count] = left.map(|count| count as usize);
 
         // SAFETY: the scan has numbered the rows that stay and the runs that they start, so each element of the new ties is
         // written once. The first position ends the offsets. Each row that leaves has a place of its own.

@@ -4,7 +4,8 @@ use super::text::Text;
 use crate::algorithms::kept;
 use crate::iter::{Dense, Enumerate, Producer, Spacing};
 use crate::lang::{Span, Unchecked, Writer};
-use crate::{Action, DeviceIterator, DeviceVec, Func, Queue, Result, func};
+use crate::runtime::Region;
+use crate::{Action, DeviceIterator, DeviceVec, Element, Func, Queue, Result, func};
 
 /// No span ends before it starts, or past the text. The writer sees to that, so it holds after a failed check too.
 #[derive(Debug)]
@@ -13,6 +14,11 @@ pub(super) struct Spans {
     words: DeviceVec<u64>,
     text_len: usize,
 }
+
+/// Two words, aligned for one store.
+#[derive(Clone, Copy, Element)]
+#[repr(align(16))]
+struct Pair(u64, u64);
 
 fn is_wide(text_len: usize) -> bool {
     u32::try_from(text_len).is_err()
@@ -42,10 +48,31 @@ impl Spans {
     fn of_dense(text: &Text, spans: impl Producer<Yield = Span>) -> Result<Self> {
         // SAFETY: each position has an item and writes its own row, even if a check of the iterator's fails.
         unsafe {
-            let mut this = Self::unwritten(text, spans.span()?)?;
+            let this = Self::unwritten(text, spans.span()?)?;
             let put = this.writer();
             Enumerate(spans).for_each(func!(move |(row, span): (usize, Span)| put(row, span)))?;
             Ok(this)
+        }
+    }
+
+    /// As [`collect`](Self::collect), and also stores what comes with each span.
+    pub(super) fn unzip<T: Element>(
+        text: &Text,
+        rows: impl Dense<Yield = (Span, T)>,
+    ) -> Result<(Self, DeviceVec<T>)> {
+        let len = rows.span()?;
+        // SAFETY: as in `of_dense`, for both.
+        unsafe {
+            let this = Self::unwritten(text, len)?;
+            let put = this.writer();
+            let values = DeviceVec::build(text.bytes().queue(), len, |values| {
+                let values = Writer::<T>::new(values);
+                Enumerate(rows).for_each(func!(move |(row, (span, value)): (usize, (Span, T))| {
+                    put(row, span);
+                    values.write(row, value);
+                }))
+            })?;
+            Ok((this, values))
         }
     }
 
@@ -60,11 +87,11 @@ impl Spans {
 
     /// # Safety
     ///
-    /// It is called only with rows below the length, and by one lane for each.
+    /// It is called only with rows below the length, and by one lane for each. Nothing else uses the spans.
     #[inline]
-    pub(super) unsafe fn writer(&mut self) -> impl Action<(usize, Span)> + Copy {
+    pub(super) unsafe fn writer(&self) -> impl Action<(usize, Span)> + Copy {
         let (text_len, is_wide) = (self.text_len, is_wide(self.text_len));
-        // SAFETY: the caller's promise, and the words are borrowed exclusively.
+        // SAFETY: the caller's promise.
         let words = unsafe { Writer::<u64>::new(self.words.region()) };
         func!(move |row: usize, (start, end): Span| {
             let end = end.min(text_len) as u64;
@@ -74,6 +101,27 @@ impl Spans {
                 words.write(2 * row + 1, end);
             } else {
                 words.write(row, start | end << 32);
+            }
+        })
+    }
+
+    /// Writes an even row and the next, where one store holds both. A GPU takes as long for half of that.
+    ///
+    /// # Safety
+    ///
+    /// As for [`writer`](Self::writer), and the spans lie within the text.
+    #[inline]
+    pub(super) unsafe fn pair_writer(&self) -> impl Action<(usize, [Span; 2])> + Copy {
+        let (is_wide, region) = (is_wide(self.text_len), self.words.region());
+        // SAFETY: the caller's promise. The words are aligned as their allocation is.
+        let pairs = unsafe { Writer::<Pair>::new(Region { len: region.len / 2, ..region }) };
+        func!(move |row: usize, spans: [Span; 2]| {
+            let [first, second] = spans.map(|(start, end)| Pair(start as u64, end as u64));
+            if is_wide {
+                pairs.write(row, first);
+                pairs.write(row + 1, second);
+            } else {
+                pairs.write(row >> 1, Pair(first.0 | first.1 << 32, second.0 | second.1 << 32));
             }
         })
     }

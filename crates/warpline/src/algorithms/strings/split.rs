@@ -7,6 +7,7 @@
 use super::text::{BLOCK_BYTES, Block, first_bytes, first_lowest};
 use super::{DeviceStrings, Spans, Text};
 use crate::lang::Unchecked;
+use crate::runtime::one_call;
 use crate::{
     DeviceIterator, DeviceSlice, DeviceVec, Error, ErrorKind, Func, Result, device_fn, func,
 };
@@ -184,6 +185,7 @@ type Progress = (usize, usize);
 /// The spans between the separators that `masks` mark, all of which lie within the text.
 #[inline]
 fn cut(text: &Text, masks: &DeviceVec<u64>, separator: Separator<'_>) -> Result<Spans> {
+    let _call = one_call();
     let (len, none) = (text.bytes().len(), masks.queue().zeros::<bool>(0)?);
     let (is_lines, width, returns) = match separator {
         Separator::Bytes(width) => (false, width, &*none),
@@ -202,8 +204,9 @@ fn cut(text: &Text, masks: &DeviceVec<u64>, separator: Separator<'_>) -> Result<
     // the rows that the scan has counted for it, and the first also the row that no separator ends. A byte is read only
     // before a separator.
     unsafe {
-        let mut spans = Spans::unwritten(text, rows)?;
-        let (put, bytes) = (spans.writer(), Unchecked::<u8>::new(text.bytes().region()));
+        let spans = Spans::unwritten(text, rows)?;
+        let (put, put_pair) = (spans.writer(), spans.pair_writer());
+        let bytes = Unchecked::<u8>::new(text.bytes().region());
         let blocks = masks.iter().zip(through.iter().with_previous()).enumerate();
         blocks.for_each(func!(move |block: (usize, (u64, (Progress, Progress)))| {
             let (index, (mut mask, (before, _))) = block;
@@ -214,11 +217,24 @@ fn cut(text: &Text, masks: &DeviceVec<u64>, separator: Separator<'_>) -> Result<
             // Most texts have no `\r`, and are then not read again.
             let has_some = |block: usize| returns.get(block).is_some_and(|has| *has);
             let may_return = has_some(index) | has_some(index - 1);
-            while mask != 0 {
+            let mut next = |mask: u64| {
                 let at = index * BLOCK_BYTES + mask.trailing_zeros() as usize;
                 let has_return = may_return && at > start && bytes[at - 1] == b'\r';
-                put(row, (start, at - has_return as usize));
-                (row, start, mask) = (row + 1, at + width, mask & (mask - 1));
+                let span = (start, at - has_return as usize);
+                start = at + width;
+                span
+            };
+            let rest = |mask: u64| mask & (mask - 1);
+            if mask != 0 && row & 1 == 1 {
+                put(row, next(mask));
+                (row, mask) = (row + 1, rest(mask));
+            }
+            while rest(mask) != 0 {
+                put_pair(row, [next(mask), next(rest(mask))]);
+                (row, mask) = (row + 2, rest(rest(mask)));
+            }
+            if mask != 0 {
+                put(row, next(mask));
             }
         }))?;
         Ok(spans)

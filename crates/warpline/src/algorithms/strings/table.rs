@@ -10,10 +10,10 @@
 //! A [long](super::text::PIECE_BYTES) row is never in a table, since hashing it would hold up its lane.
 
 use super::DeviceStrings;
-use super::text::{HEAD_BYTES, Head, PIECE_BYTES, Text};
-use crate::iter::Producer;
+use super::text::{HEAD_BYTES, Head, PIECE_BYTES};
+use crate::iter::{Dense, Producer};
 use crate::lang::{Span, Unchecked, new_seed};
-use crate::{Action, DeviceIterator, DeviceVec, Func, Result, device_fn, func};
+use crate::{Action, DeviceIterator, DeviceVec, Result, device_fn, func};
 
 /// What is found of a string that is not there is one of the two numbers from this on. It is this one for a sample of
 /// about one string in 64.
@@ -58,9 +58,9 @@ impl<'a> RowTable<'a> {
         let (mut slots, seed) = (strings.queue().zeros::<u32>(2 * count + 1)?, new_seed());
         let row_bits = u32::MAX >> (strings.len() as u32 | 1).leading_zeros();
         // SAFETY: the caller's promise, and a slot holds only such a row.
-        let (span_of, text) = (unsafe { strings.spans.reader() }, &*strings.text);
+        let (span_of, head_of) = unsafe { (strings.spans.reader(), strings.text.head_of()) };
+        let text = &*strings.text;
         let (cells, hash, equals) = (slots.atomics(), text.hasher(seed), text.equals(text));
-        let head_of = text.head_of();
         rows.for_each(func!(|row: usize| {
             let (span, mut found) = (span_of(row), row as u32);
             if span.1 - span.0 <= PIECE_BYTES {
@@ -99,7 +99,8 @@ impl<'a> RowTable<'a> {
         // SAFETY: as above.
         let mut table = unsafe { Self::new(strings, (rows, count), true, ignore) }?;
         if count <= FEW_ROWS {
-            let (head_of, row_bits) = (strings.text.head_of(), table.row_bits);
+            // SAFETY: it gets a row's span or an empty one.
+            let (head_of, row_bits) = (unsafe { strings.text.head_of() }, table.row_bits);
             let head = func!(|seen: u32| head_of(if seen == 0 {
                 (0, 0)
             } else {
@@ -110,22 +111,23 @@ impl<'a> RowTable<'a> {
         Ok(table)
     }
 
-    /// Takes a span of `text`, and gives the row with that string, or at least [`NO_ROW`].
+    /// For each row of `column`, the table's row with that string, or at least [`NO_ROW`].
     #[inline]
-    pub(super) fn finder(&'a self, text: &'a Text) -> impl Func<(Span,), Output = u32> {
-        let (hash, head_of, equals) =
-            (text.hasher(self.seed), text.head_of(), text.equals(&self.strings.text));
+    pub(super) fn find_each(&'a self, column: &'a DeviceStrings) -> impl Dense<Yield = u32> {
+        let text = &*column.text;
+        let (hash, equals) = (text.hasher(self.seed), text.equals(&self.strings.text));
         // SAFETY: a probe stays below the number of slots, and one that is not empty holds a row. A head is read only
-        // if there are some.
-        let (slots, heads, span_of) = unsafe {
+        // if there are some. The spans are those of the text.
+        let (head_of, slots, heads, span_of) = unsafe {
             (
+                text.head_of(),
                 Unchecked::<u32>::new(self.slots.region()),
                 Unchecked::<Head>::new(self.heads.region()),
                 self.strings.spans.reader(),
             )
         };
         let row_bits = self.row_bits;
-        func!(move |span: Span| {
+        column.spans.iter().map(func!(move |span: Span| {
             if span.1 - span.0 > PIECE_BYTES {
                 return NO_ROW + 1;
             }
@@ -154,6 +156,6 @@ impl<'a> RowTable<'a> {
                 }
                 slot = if slot + 1 < slots.len() { slot + 1 } else { 0 };
             }
-        })
+        }))
     }
 }

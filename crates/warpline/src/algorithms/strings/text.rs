@@ -113,13 +113,25 @@ impl Text {
         })
     }
 
+    /// # Safety
+    ///
+    /// It is called only with spans of this text.
     #[inline]
-    pub(super) fn head_of(&self) -> impl Func<(Span,), Output = Head> + Copy {
-        let word_at = self.word_at();
+    pub(super) unsafe fn head_of(&self) -> impl Func<(Span,), Output = Head> + Copy {
+        // SAFETY: as in `blocks`. A word is read only if it is needed to reach a byte before the span's end.
+        let words = unsafe { Unchecked::<u64>::new(self.padded(8)) };
         func!(move |(start, end): Span| {
-            let (len, first, second) = (end - start, word_at(start), word_at(start + 8));
-            let second = first_bytes(second, len.clamp(8, HEAD_BYTES) - 8);
-            Head(first_bytes(first, len), second | (len.min(255) as u64) << 56)
+            let (len, skipped) = ((end - start).min(255) as u32, start as u32 & 7);
+            let bits = 8 * len.min(HEAD_BYTES as u32);
+            let word = |k: u32| match 64 * k < 8 * skipped + bits {
+                true => first_lowest(words[(start >> 3) + k as usize]),
+                false => 0,
+            };
+            let (a, b, c, shift) = (word(0), word(1), word(2), 8 * skipped);
+            let joined = |low: u64, high: u64| low >> shift | high << 1 << (63 - shift);
+            let mask = !(u64::MAX << (bits & 63));
+            let (first, second) = if bits < 64 { (mask, 0) } else { (u64::MAX, mask) };
+            Head(joined(a, b) & first, joined(b, c) & second | (len as u64) << 56)
         })
     }
 
@@ -132,8 +144,10 @@ impl Text {
             let (mut hash, mut at) = ((head.0, head.1).__hashed(seed), start + HEAD_BYTES);
             hash += (end - start) as u64 >> 7;
             while at < end {
-                hash = first_bytes(word_at(at), end - at).__hashed(hash);
-                at += 8;
+                // With a fixed step NVRTC would unroll this, and take twice the registers.
+                let step = (end - at).min(8);
+                hash = first_bytes(word_at(at), step).__hashed(hash);
+                at += step;
             }
             hash
         })

@@ -19,6 +19,7 @@ fn approximate(t: &mut Tracer, name: &str, ptx: &str, ordinary: &str, x: &Node) 
          #else\n#define {name}(x) {ordinary}\n#endif"
     );
     t.unit.helper(&name, &text);
+    t.unit.has_no_draft = true;
     t.float_call(&name, &[x])
 }
 

@@ -93,34 +93,52 @@ pub fn parse_decimal<T: Whole>(text: &[u8], places: u32) -> Option<T> {
 #[device_fn]
 fn scaled<T: Whole>(text: &[u8], places: u32, allows_point: bool) -> Option<T> {
     let (is_negative, digits) = without_sign(text);
-    let (mut value, mut missing, mut has_point) = (T::ZERO, places, false);
-    for byte in digits.iter().copied() {
-        if byte == b'.' && allows_point && !has_point {
+    // A GPU has no narrower registers, and would cut each step's result down.
+    if const { T::__BITS < 32 } {
+        with_sign::<T, u32>(magnitude::<u32>(digits, places, allows_point)?, is_negative)
+    } else {
+        let magnitude = magnitude::<T::__Unsigned>(digits, places, allows_point)?;
+        with_sign::<T, T::__Unsigned>(magnitude, is_negative)
+    }
+}
+
+/// `U` is unsigned, and at least as wide as `T`.
+#[device_fn]
+fn with_sign<T: Whole, U: Whole>(magnitude: U, is_negative: bool) -> Option<T> {
+    let (most, value) = match is_negative {
+        true => (U::ZERO - T::MIN as U, U::ZERO - magnitude),
+        false => (T::MAX as U, magnitude),
+    };
+    (magnitude <= most && !(is_negative && T::MIN == T::ZERO)).then_some(value as T)
+}
+
+#[device_fn]
+fn magnitude<U: Whole>(digits: &[u8], places: u32, allows_point: bool) -> Option<U> {
+    let (mut bytes, mut value, mut has_point) = (digits.iter().copied(), U::ZERO, false);
+    while let Some(byte) = bytes.next() {
+        if byte == b'.' && allows_point {
             has_point = true;
-        } else if !has_point || missing > 0 {
-            value = with_digit(value, byte, is_negative)?;
-            missing -= has_point as u32;
+            break;
+        }
+        value = with_digit(value, byte)?;
+    }
+    let mut missing = places;
+    while let Some(byte) = bytes.next() {
+        if missing > 0 {
+            (value, missing) = (with_digit(value, byte)?, missing - 1);
         } else if byte != b'0' {
             return None;
         }
     }
-    if digits.len() == has_point as usize || (is_negative && T::MIN == T::ZERO) {
-        return None;
+    while missing > 0 && value != U::ZERO {
+        (value, missing) = (with_digit(value, b'0')?, missing - 1);
     }
-    while missing > 0 && value != T::ZERO {
-        value = with_digit(value, b'0', is_negative)?;
-        missing -= 1;
-    }
-    Some(value)
+    (digits.len() > has_point as usize).then_some(value)
 }
 
-/// A negative number grows downwards, so that it can reach the least `T`.
 #[device_fn]
-fn with_digit<T: Whole>(value: T, byte: u8, is_negative: bool) -> Option<T> {
-    let (tens, digit) = (value.checked_mul(10 as T)?, byte - b'0');
-    match (digit < 10, is_negative) {
-        (true, false) => tens.checked_add(digit as T),
-        (true, true) => tens.checked_sub(digit as T),
-        _ => None,
-    }
+fn with_digit<U: Whole>(value: U, byte: u8) -> Option<U> {
+    let digit = byte as U - b'0' as U;
+    let next = value * 10 as U + digit;
+    ((digit < 10 as U) & (value <= U::MAX / 10 as U) & (next >= digit)).then_some(next)
 }

@@ -161,6 +161,7 @@ impl Tracer {
         if this.group.is_some() {
             this.finish_group();
         } else if this.has_loop && this.is_users {
+            this.unit.has_users_loop = true;
             let earlier = this.unit.earlier_failure();
             let _ = writeln!(this.lasting, "  if ({earlier}) c->failed = true;");
             // Past this line the compiler knows the flag, and so drops each loop's own test of it.

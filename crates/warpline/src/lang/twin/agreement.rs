@@ -149,6 +149,7 @@ fn by_fields(layout: &Layout, a: &[u8], b: &[u8]) -> Option<Ordering> {
 /// Whether `fails` holds for some three samples, or panics. The last two are in order.
 fn search_bytes(layout: &Layout, has_odd_floats: bool, fails: &dyn Fn([&[u8]; 3]) -> bool) -> bool {
     let size = layout.size();
+    let _aside = crate::runtime::aside();
     let count = (SAMPLE_BYTES / size).clamp(4, 300);
     let scattered = (0..count).map(|index| (0..0, [1, 2, 1 + size as u64 / 4][index % 3]));
     // Each part of the value also gets a few turns at being the only one that differs.

@@ -1,5 +1,10 @@
 // One C dialect for CUDA and OpenCL. NVIDIA is the compute capability, as 90, or 0 on other devices.
 
+// A draft is a build that is to be ready soon. It may take a slower way to the same bits.
+#ifndef DRAFT
+#define DRAFT 0
+#endif
+
 #ifdef __CUDACC__
 
 typedef unsigned long long u64;

@@ -14,7 +14,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use crate::element::{Layout, Scalar};
-use crate::runtime::{Blueprint, Entry, Packing, Profile};
+use crate::runtime::{Blueprint, Entry, Packing, Profile, has_users_text};
 use crate::{Element, Error, ErrorKind, Result};
 
 /// The most that a lane may hold, as [`Unit::hold`] counts it. NVIDIA gives a lane 512 KiB.
@@ -98,6 +98,11 @@ pub struct Unit {
     pub(crate) array_bytes: usize,
     /// Whether some code loops or is otherwise too costly to repeat many times in a kernel's text.
     pub(crate) is_heavy: bool,
+    /// Whether a closure of the user's loops, so that the input's length does not bound the kernel's time.
+    pub(crate) has_users_loop: bool,
+    /// Whether a draft might run for long, or have other bits. Those of an approximate function can depend on what the
+    /// compiler works out by itself.
+    pub(crate) has_no_draft: bool,
     /// Whether the kernel moves [large](Layout::is_large) items.
     pub(crate) has_large_items: bool,
     /// Whether every kernel starts with `KERNEL_CONTEXT`, which can wait for the kernel ahead of it.
@@ -393,6 +398,7 @@ impl Unit {
         };
         let overlaps = self.may_overlap && profile.capability >= 90;
         let follow = if overlaps { "follow_previous_kernel(); " } else { "" };
+        let is_plain = !(self.has_no_draft || self.has_large_items);
         let Self { types, members, initial, mut functions, traced, can_fault, .. } = self;
         // NVIDIA's compilers take any jumps as they are.
         if profile.capability == 0 {
@@ -411,7 +417,16 @@ impl Unit {
             u8::from(self.has_large_items || is_bulky),
             include_str!("dialect.h"),
         ));
-        Ok(Blueprint { source, entries, can_fault, overlaps, packing, private_bytes })
+        let may_be_drafted = is_plain && !has_users_text(&source);
+        Ok(Blueprint {
+            source,
+            entries,
+            can_fault,
+            overlaps,
+            packing,
+            private_bytes,
+            may_be_drafted,
+        })
     }
 
     pub(crate) fn too_much_held(bytes: usize, limit: usize) -> Error {

@@ -9,7 +9,8 @@ use super::tuning::{
 };
 use crate::iter::{Producer, Stage};
 use crate::runtime::{
-    Bindings, Blueprint, Buffer, Destination, Dispatch, Entry, Fault, Profile, Region, Shared,
+    Bindings, Blueprint, Buffer, Destination, Dispatch, Entry, Fault, GUESSED_ROWS, Profile,
+    Region, Shared, is_rehearsal, one_call,
 };
 use crate::{BoundedVec, DeviceVec, Element, Error, Func, Queue, Result, func};
 
@@ -126,11 +127,15 @@ fn vectors<T: Element, const WAYS: usize>(
     room: usize,
     fill: &dyn Fn(Outputs<'_, WAYS>, *mut u64) -> Result<()>,
 ) -> Result<[DeviceVec<T>; WAYS]> {
+    let _call = one_call();
     let new = |_| Buffer::new(queue, room, size_of::<T>());
     let (buffers, mut counts) = ((0..WAYS).map(new).collect::<Result<Vec<_>>>()?, [0u64; WAYS]);
     fill(Outputs { buffers: std::array::from_fn(|way| &buffers[way]), room }, counts.as_mut_ptr())?;
+    if is_rehearsal() {
+        counts.fill(room.min(GUESSED_ROWS) as u64);
+    }
     let mut buffers = buffers.into_iter();
-    // SAFETY: the only `fill` gives each buffer as many items as it counts for it.
+    // SAFETY: the only `fill` gives each buffer as many items as it counts for it. A rehearsal reads none.
     Ok(counts.map(|count| unsafe {
         DeviceVec::from_buffer(buffers.next().expect("each way has one"), count as usize)
     }))
@@ -161,7 +166,7 @@ where
     // SAFETY: the caller's promise. The host's version has all its memory there.
     queue.with_inputs(&job.captured, || unsafe {
         if let Some(dispatch) = queue.dispatch() {
-            return launch(dispatch, &job, &declare, (&buffers, room), counts);
+            return launch(dispatch.over(len), &job, &declare, (&buffers, room), counts);
         }
         // A failure leaves the outputs empty, since they may hold gaps.
         let host_counts = host_counts.cast::<[u64; WAYS]>();

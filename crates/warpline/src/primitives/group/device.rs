@@ -214,7 +214,10 @@ impl<'a> Kernel<'a> {
         if method == method::COMBINES {
             // An odd number of neighbours in each lane keeps the lanes in different banks.
             let staged = room * 2 / 3 / (lanes * (start.value_bytes + 2));
-            start.items = (start.items.min(staged).max(1) - 1) | 1;
+            // With three in place of four, a tile's barriers would take a sixth of the time.
+            let wanted =
+                if start.items == 4 { GROUP_ITEMS.get(profile).min(5) } else { start.items };
+            start.items = (wanted.min(staged).max(1) - 1) | 1;
         }
         let is_inexact = method == method::COMBINES && start.value.has_float();
         let (key_bytes, lane_bytes, fixed_bytes) = match method {
@@ -288,9 +291,13 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    fn program(&self, dispatch: &Dispatch<'_>) -> Result<Arc<Program>> {
+    pub(super) fn program(&self, dispatch: &Dispatch<'_>) -> Result<Arc<Program>> {
         dispatch
             .program_with(self.input.key, &self.input.captured, &|profile| self.generate(profile))
+    }
+
+    pub(super) fn dispatch(&self) -> Dispatch<'a> {
+        self.input.stage.home().dispatch().expect("this is the device's form").over(self.input.len)
     }
 
     pub(super) fn is_new(&self, dispatch: &Dispatch<'_>) -> bool {
@@ -318,7 +325,7 @@ impl<'a> Kernel<'a> {
     ///
     /// `own` matches the parameters after `JOB_PARAMS`, and the kernel stays within its memory.
     unsafe fn launch(&self, entry: usize, jobs: &Jobs, own: &Bindings<'_>) -> Result<()> {
-        let mut dispatch = self.input.stage.home().dispatch().expect("this is the device's form");
+        let mut dispatch = self.dispatch();
         let program = self.program(&dispatch)?;
         let (listed, Job { first, end, tag }) = match &jobs.split {
             Split::Equal(job, _) => (&[][..], *job),

@@ -80,8 +80,9 @@ pub(crate) fn group<const METHOD: u8, K: Ordered, V: Element>(
     aim: Aim,
 ) -> Result<Groups<K, V>> {
     let rows = Rows::<_, _, _, _, METHOD> { input, op, row: PhantomData };
-    let (columns, has_repeats) = plan::group(&rows, 0..input.span()?, aim)?;
-    // SAFETY: the steps wrote rows of these types.
+    let span = input.span()?;
+    let (columns, has_repeats) = input.home().rehearsed(|| plan::group(&rows, 0..span, aim))?;
+    // SAFETY: the steps wrote rows of these types, or else a rehearsal reads none.
     let (keys, values) = unsafe { columns.into_vectors() };
     Ok(Groups { keys, values, has_repeats })
 }
@@ -135,8 +136,11 @@ where
     }
 
     fn limits(&self) -> Result<Limits> {
-        let Some(dispatch) = self.queue().dispatch() else { return Ok(host::limits::<K, V>()) };
+        if self.queue().dispatch().is_none() {
+            return Ok(host::limits::<K, V>());
+        }
         let table = self.table_kernel()?;
+        let dispatch = table.dispatch();
         if table.is_new(&dispatch) {
             // Once to compile them beside the table, and again in case that is the process's first miss.
             plan::foresee(self, &dispatch)?;
@@ -152,6 +156,11 @@ where
         }
         self.bucket_kernels(false)?.foresee(dispatch);
         self.bucket_kernels(true).map(|wide| wide.foresee(dispatch))
+    }
+
+    fn name_buckets(&self, is_wide: bool) -> Result<()> {
+        let kernel = self.bucket_kernels(is_wide)?;
+        kernel.run(&|kernel| kernel.program(&kernel.dispatch()).map(drop), &|| Ok(()))
     }
 
     fn bucket_limits(&self) -> Limits {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::steps::{Digit, Job, Jobs, Limits, REGISTERS, STATUS_WORDS, Split, Steps};
 use super::{Aim, Columns};
 use crate::lang::new_seed;
-use crate::runtime::Dispatch;
+use crate::runtime::{Dispatch, GUESSED_ROWS, is_rehearsal};
 use crate::{Error, ErrorKind, Result};
 
 /// Buckets are counted in 32 bits.
@@ -24,6 +24,9 @@ const ROWS_FOR_A_KEY: usize = 4;
 
 /// Of a job that counts or moves rows.
 const LEAST_MOVED_ROWS: usize = 1 << 12;
+
+/// So many rows may well need wide buckets, or leave results that need buckets again.
+const MANY_ROWS: usize = 1 << 19;
 
 /// Distinct keys with their totals, and whether any had several rows.
 type Grouped = (Columns, bool);
@@ -64,6 +67,9 @@ fn at_once(rows: &dyn Steps, positions: Range<usize>, aim: Aim) -> Result<Groupe
         return Ok((Columns::new(rows.queue(), rows.sizes(), 0)?, false));
     }
     let (limits, Aim { mut seed, expects_many }) = (rows.limits()?, aim);
+    if is_rehearsal() {
+        return rehearse(rows, positions.len());
+    }
     let counts_first =
         expects_many && (limits.capacity..=MAX_BUCKETED_ROWS).contains(&positions.len());
     if !counts_first && let Some(grouped) = in_one_table(rows, limits, &positions, seed)? {
@@ -87,6 +93,20 @@ fn at_once(rows: &dyn Steps, positions: Range<usize>, aim: Aim) -> Result<Groupe
         seed = new_seed();
     }
     Err(unsteady())
+}
+
+/// Names the programs that so many rows are likely to take, after their own table's.
+fn rehearse(rows: &dyn Steps, len: usize) -> Result<Grouped> {
+    let guess = Columns::new(rows.queue(), rows.sizes(), len.min(GUESSED_ROWS))?;
+    let stored = rows.over(&guess);
+    rows.name_buckets(false)?;
+    stored.limits()?;
+    if len >= MANY_ROWS {
+        rows.name_buckets(true)?;
+        stored.name_buckets(false)?;
+    }
+    drop(stored);
+    Ok((guess, false))
 }
 
 fn unsteady() -> Error {

@@ -118,7 +118,10 @@ pub(super) trait Steps {
     /// Says that a later input may need the table, or else the buckets.
     fn foresee(&self, dispatch: &Dispatch<'_>, is_table: bool) -> Result<()>;
 
-    /// The same for `count` and `fill` alone, which spares compiling a table.
+    /// Looks up the program of `count` and `fill`, as a rehearsal does in place of those.
+    fn name_buckets(&self, is_wide: bool) -> Result<()>;
+
+    /// The same as `limits` for `count` and `fill` alone, which spares compiling a table.
     fn bucket_limits(&self) -> Limits;
 
     /// Appends each job's distinct keys and their totals to the output that it names, as far as that

@@ -48,7 +48,7 @@ where
     let (job, queue) = (Job::new::<K, F>(Variant::merge::<V>(), cmp, &declare), out.keys.queue());
     queue.with_inputs(&inputs(&job, &[a, b, out]), || match queue.dispatch() {
         _ if out.keys.len == 0 => Ok(()),
-        Some(dispatch) => launch_merge(dispatch, &job, [a, b, out]),
+        Some(dispatch) => launch_merge(dispatch.over(out.keys.len), &job, [a, b, out]),
         // SAFETY: the caller's promise, and all memory is on the host.
         None => run_on_host(queue, job.id, &|unit| _ = declare(unit), &|| unsafe {
             host::merge::<K, V, F>([a, b, out], cmp)
@@ -73,7 +73,7 @@ where
     let (job, queue) = (Job::new::<K, F>(Variant::sort::<V>(), cmp, &declare), rows.keys.queue());
     queue.with_inputs(&inputs(&job, &[rows]), || match queue.dispatch() {
         _ if rows.keys.len < 2 => Ok(1),
-        Some(dispatch) => launch_sort(dispatch, &job, rows, least_run),
+        Some(dispatch) => launch_sort(dispatch.over(rows.keys.len), &job, rows, least_run),
         None => {
             // SAFETY: all memory is on the host.
             let rows = unsafe { rows.within_bound() };

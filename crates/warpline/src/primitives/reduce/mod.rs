@@ -11,7 +11,9 @@ use super::tuning::*;
 use crate::element::Layout;
 use crate::iter::Producer;
 use crate::lang::host_fault;
-use crate::runtime::{Bindings, Blueprint, Destination, Dispatch, Entry, Profile, Region, Shared};
+use crate::runtime::{
+    Bindings, Blueprint, Destination, Dispatch, Entry, Profile, Region, Shared, is_in_call,
+};
 use crate::{Element, Func, Result};
 
 /// Larger items would take too many words on the board.
@@ -106,6 +108,8 @@ where
         match input.home().dispatch() {
             _ if len == 0 => Ok(()),
             Some(dispatch) => {
+                // An answer would wait for the final build anyway.
+                let dispatch = if is_in_call() { dispatch.over(len) } else { dispatch };
                 job.launch(dispatch, Destination::Host(to.0.cast()), job.partial_bytes)
             }
             None => job.input.run_on_host(input.home(), &[&declare], &|| {
@@ -153,7 +157,9 @@ where
     // SAFETY: the caller's promise. The host's version has all its memory there.
     queue.with_inputs(&job.input.captured, || unsafe {
         match queue.dispatch() {
-            Some(dispatch) => job.launch(dispatch, Destination::Device(out.buffer), size_of::<R>()),
+            Some(dispatch) => {
+                job.launch(dispatch.over(len), Destination::Device(out.buffer), size_of::<R>())
+            }
             None => job.input.run_on_host(queue, &[&declare, &declare_finish], &|| {
                 let total = host::reduce(input, len, op, law)?;
                 host_fault::catch(|| {
@@ -214,6 +220,7 @@ impl Reduction<'_> {
         cascade::declare(&mut unit, profile, inexact.as_ref());
         unit.append(include_str!("reduce.cl"));
         unit.may_overlap = true;
+        unit.has_no_draft |= unit.has_users_loop;
         unit.into_blueprint(profile, entries)
     }
 

@@ -126,6 +126,7 @@ where
     out.queue().with_inputs(&scan.input.captured, || match out.queue().dispatch() {
         _ if out.len == 0 => Ok(()),
         Some(dispatch) => {
+            let dispatch = dispatch.over(out.len);
             let program = scan.program(&dispatch, Some(E::Output::layout))?;
             scan.launch(dispatch, &program, Some(out))
         }

@@ -37,7 +37,7 @@ INLINE Share share_of_run(u64 run, u64 n) {
 
 // A CPU gains nothing from the second version, and nor do large items or loops over tables.
 INLINE bool can_read_whole(Ctx* c, u64 end, u64 n) {
-  return !ON_CPU && !LARGE_ITEMS && !IS_THIN && end <= n && inputs_aligned(c);
+  return !DRAFT && !ON_CPU && !LARGE_ITEMS && !IS_THIN && end <= n && inputs_aligned(c);
 }
 
 #ifdef GATHERS_IF
@@ -61,6 +61,17 @@ INLINE void read_plainly(Ctx* c, Share share, Item* items, bool* kept) {
 // `loads_whole` need not be a constant. With `whole` false, only the loads then exist twice, which
 // costs a comparison for each item, and takes a third less time to compile.
 INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, Item* items, bool* kept) {
+#if DRAFT && !WRITES_INPUT
+  // Its arrays lie on the stack, so it makes do with one load at a time.
+  ROLLED for (u32 j = 0; j < ITEMS; j++) {
+    const struct { Raw raw; Item item; } zeros = ZEROS;
+    Raw one = zeros.raw;
+    items[j] = zeros.item;
+    if (EXISTS(share, j)) load_one(c, share.first + OFFSET(j), 0, &one);
+    kept[j] = EXISTS(share, j) && produce(c, &one, share.first + OFFSET(j), 0, &items[j]);
+  }
+  return;
+#endif
   Raw raw[ROWS];
 #if !ON_CPU && !LARGE_COPIES
   // A variable that only some lanes set would hold its registers from the start of the kernel.

@@ -52,7 +52,7 @@ use super::sort_pairs::Passes;
 use super::sort_segments::{MAX_SEGMENTED_ROWS, Rounds, Teams};
 use super::tuning::*;
 use crate::Queue;
-use crate::runtime::{Lengths, Profile};
+use crate::runtime::{Lengths, Profile, is_rehearsal};
 
 /// Larger values are better left in place, and gathered once by their sorted indices.
 pub(crate) const MAX_CARRIED_BYTES: usize = 16;
@@ -136,7 +136,9 @@ pub(crate) enum Engine {
 impl Request {
     pub(crate) fn plan_for(self, queue: &Queue) -> Plan {
         let plan = plan(self, queue.dispatch().map(|dispatch| dispatch.profile()));
-        tracing::debug!(target: "warpline::plan", len = self.len, ?plan, "sort");
+        if !is_rehearsal() {
+            tracing::debug!(target: "warpline::plan", len = self.len, ?plan, "sort");
+        }
         plan
     }
 }

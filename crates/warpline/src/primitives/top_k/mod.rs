@@ -35,7 +35,7 @@ use super::shared::{Input, KeyOrder};
 use crate::element::Scalar;
 use crate::iter::{Dense, Producer};
 use crate::lang::Unit;
-use crate::runtime::{Bindings, Buffer, Destination, Dispatch, Region};
+use crate::runtime::{Bindings, Buffer, Destination, Dispatch, Region, is_rehearsal};
 use crate::{DeviceSlice, DeviceVec, Ordered, Queue, Result};
 
 /// Some keys, and their indices.
@@ -47,7 +47,9 @@ pub(crate) fn way(queue: &Queue, keys: Keys, k: usize, number: Option<Scalar>) -
     let number_bytes = number.map(|number| KeyOrder::new(number, false).bytes);
     let way =
         plan::choose(keys, k, number_bytes, queue.dispatch().map(|dispatch| dispatch.profile()));
-    tracing::debug!(target: "warpline::plan", ?way, k, "top k");
+    if !is_rehearsal() {
+        tracing::debug!(target: "warpline::plan", ?way, k, "top k");
+    }
     way
 }
 

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::slice::DeviceSlice;
 use super::vec::DeviceVec;
 use crate::runtime::backend::{HostBlock, Pinned, Place, SMALL_UPLOAD_BYTES};
+use crate::runtime::common::calls::is_rehearsal;
 use crate::runtime::common::{Shared, fork, report_wait};
 use crate::runtime::queue::Queue;
 use crate::runtime::queue::batch::outside_batches;
@@ -67,6 +68,7 @@ impl<'a> Region<'a> {
     /// `host` can be written for the region's length.
     pub(crate) unsafe fn download(self, host: *mut u8, size: usize) -> Result<()> {
         if self.len > 0 {
+            self.queue().answer();
             self.queue().settle("a download")?;
         }
         let bytes = self.len * size;
@@ -103,6 +105,7 @@ impl<'a> Region<'a> {
         // SAFETY: the caller's promise.
         unsafe {
             match queue.stream() {
+                _ if is_rehearsal() => {}
                 Some(stream) if bytes > 0 => stream.copy(source.place(), self.place(), bytes)?,
                 _ => copy_on_host(source.host_ptr(), self.host_ptr(), bytes),
             }

@@ -28,7 +28,7 @@ pub(super) const SMALL_UPLOAD_BYTES: usize = 64 << 10;
 
 /// Whether a program holds hand-written C, which is marked with its place. Only then are the
 /// compiler's warnings of use to anyone.
-pub(super) fn has_users_text(source: &str) -> bool {
+pub(crate) fn has_users_text(source: &str) -> bool {
     source.contains("\n#line ")
 }
 
@@ -133,7 +133,17 @@ pub(super) trait OfflineCompiler: Send + Sync {
     /// Loads the compiler, and requires that it suits the device and its driver.
     fn load(&self) -> Result<()>;
 
-    fn compile(&self, source: &str, entries: &[Entry]) -> Result<Binary>;
+    /// Whether it knows [`Level::Draft`]. It may load the compiler.
+    fn has_drafts(&self) -> bool;
+
+    fn compile(&self, source: &str, entries: &[Entry], level: Level) -> Result<Binary>;
+}
+
+/// How well a program is optimized.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Level {
+    Draft,
+    Final,
 }
 
 /// Stands for a device that could not be described.
@@ -164,6 +174,11 @@ pub(super) trait Driver: Any + Send + Sync {
     /// The most lanes in a group of this kernel, which can be fewer than the device's.
     fn max_lanes(&self, _kernel: &Kernel) -> Result<usize> {
         Ok(usize::MAX)
+    }
+
+    /// Whether a launch of this kernel finds room for its stacks in what the driver always sets aside.
+    fn has_small_stack(&self, _kernel: &Kernel) -> bool {
+        true
     }
 
     /// How many programs stay loaded whose C text was made at run time.

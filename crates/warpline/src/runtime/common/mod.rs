@@ -1,5 +1,6 @@
 //! What all of the runtime uses: locks, threads, reciprocals, and the report of a wait.
 
+pub(super) mod calls;
 pub(super) mod copy_threads;
 pub(super) mod ending;
 pub(super) mod fork;
@@ -15,6 +16,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Tells `tracing` that the host is about to wait for a device, and why.
 pub(super) fn report_wait(cause: &'static str) {
+    let _aside = calls::aside();
     tracing::debug!(target: "warpline::wait", cause, "wait");
 }
 

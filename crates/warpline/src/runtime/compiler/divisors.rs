@@ -21,14 +21,14 @@ pub(crate) enum Term {
 }
 
 /// An operation on two terms, whose result wraps to fit `scalar`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub(crate) operate: fn(i128, i128) -> i128,
     pub(crate) operands: [Term; 2],
     pub(crate) scalar: Scalar,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Divisors {
     /// Each uses only those before it.
     pub(crate) steps: Vec<Step>,

@@ -3,6 +3,7 @@
 mod background;
 pub(super) mod disk_cache;
 pub(super) mod divisors;
+mod drafts;
 pub(super) mod key;
 pub(super) mod loaded;
 pub(super) mod packing;
@@ -10,18 +11,23 @@ pub(super) mod packing;
 pub(super) mod saved_sources;
 pub(super) mod sub_groups;
 
+use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
-use self::background::Job;
+use self::background::{Job, Need};
 use self::disk_cache::Caches;
+use self::drafts::Drafts;
 use self::loaded::{Key, Loaded};
 use self::packing::Packing;
 use self::sub_groups::checked_profile;
 use crate::runtime::backend::profile::Profile;
-use crate::runtime::backend::{Adapter, Driver, Entry, Kernel, OfflineCompiler, has_users_text};
+use crate::runtime::backend::{
+    Adapter, Driver, Entry, Kernel, Level, OfflineCompiler, has_users_text,
+};
+use crate::runtime::common::calls::CallId;
 use crate::runtime::common::reclaim::{Cache, reclaimable, reclaiming};
 use crate::runtime::common::{lock, report_wait};
 use crate::{Error, ErrorKind, Result};
@@ -47,6 +53,22 @@ pub(crate) struct Blueprint {
     pub(crate) packing: Packing,
     /// An estimate of the memory that a lane holds outside its registers.
     pub(crate) private_bytes: usize,
+    /// Whether a [draft](drafts) of it has the same bits, and a time that its input's length bounds.
+    pub(crate) may_be_drafted: bool,
+}
+
+/// Writes a program for a device.
+pub(crate) type Generate<'a> = &'a dyn Fn(&Profile) -> Result<Blueprint>;
+
+/// What will do for a call whose program is not loaded.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Final,
+    Draft(CallId),
+    /// It launches nothing, and the real call may or may not take drafts.
+    Rehearsal {
+        drafts: bool,
+    },
 }
 
 /// A loaded program.
@@ -93,6 +115,8 @@ pub(super) struct Compiler {
     has_compiled: AtomicBool,
     is_preparing: bool,
     foreseen: Mutex<HashSet<Key>>,
+    called: Mutex<HashSet<TypeId>>,
+    drafts: Drafts,
     profile: Profile,
     loaded: Loaded<Program>,
     by_text: Mutex<HashMap<u128, Slot>>,
@@ -116,6 +140,8 @@ impl Compiler {
             has_compiled: AtomicBool::new(false),
             is_preparing: preparing_for().is_some(),
             foreseen: Mutex::default(),
+            called: Mutex::default(),
+            drafts: Drafts::default(),
             by_text: Mutex::default(),
         }))
     }
@@ -137,32 +163,87 @@ impl Compiler {
         self.offline.is_some()
     }
 
-    /// Has a program compiled on another thread, since a later call may need it. A process that finds all
-    /// of its programs in the caches foresees nothing, and so never loads a compiler.
-    pub(super) fn foresee(&self, key: Key, generate: &dyn Fn(&Profile) -> Result<Blueprint>) {
+    /// Whether drafts and rehearsals are of use. A process that finds all of its programs in the caches has
+    /// none, and so never loads a compiler.
+    pub(super) fn hides_compilation(&self) -> bool {
+        self.has_compiled.load(Relaxed)
+            && self.offline.is_some()
+            && !self.is_preparing
+            && background::cores() > 1
+    }
+
+    /// Whether this is the first call of its type, and is worth a rehearsal.
+    pub(super) fn begins_rehearsal(&self, call: TypeId) -> bool {
+        self.offline.is_some() && lock(&self.called).insert(call) && self.hides_compilation()
+    }
+
+    /// The job for a program's final build, unless that is at hand.
+    fn job(&self, Blueprint { source, entries, .. }: &Blueprint) -> Option<Job> {
+        let (compiler, caches) = (self.offline.clone()?, Arc::new(Caches::open()));
+        let (digest, level) = (disk_cache::digest(compiler.identity(), source), Level::Final);
+        let is_at_hand = lock(&self.by_text).contains_key(&digest)
+            || background::is_done((digest, level))
+            || caches.has(digest);
+        let (is_due, entries) =
+            (!is_at_hand && disk_cache::is_self_contained(source), entries.clone());
+        is_due.then(|| Job {
+            digest,
+            level,
+            source: source.as_str().into(),
+            entries,
+            compiler,
+            caches,
+        })
+    }
+
+    /// Has a program compiled on another thread, since a later call may need it.
+    pub(super) fn foresee(&self, key: Key, generate: Generate<'_>) {
         let is_cold = self.is_preparing || self.has_compiled.load(Relaxed);
-        let Some(compiler) = self.offline.clone().filter(|_| is_cold) else { return };
         // Texts that are made at run time are without number.
-        if key.1 != 0 || self.has(key) || !lock(&self.foreseen).insert(key) {
+        if !is_cold
+            || self.offline.is_none()
+            || key.1 != 0
+            || self.has(key)
+            || !lock(&self.foreseen).insert(key)
+        {
             return;
         }
-        let Ok(Blueprint { source, entries, .. }) = generate(&self.profile) else { return };
-        let digest = disk_cache::digest(compiler.identity(), &source);
-        let caches = Caches::open();
-        if disk_cache::is_self_contained(&source) && !caches.has(digest) {
-            let job = Job { digest, source, entries, compiler, caches };
-            if self.is_preparing { drop(job.run()) } else { background::start(job) }
+        let Some(job) = generate(&self.profile).ok().and_then(|plan| self.job(&plan)) else {
+            return;
+        };
+        if self.is_preparing { drop(job.compile()) } else { background::start(job, Need::Foreseen) }
+    }
+
+    /// Starts the build that the real call will wait for, and returns a program with no kernels.
+    fn rehearse(&self, key: Key, generate: Generate<'_>, drafts: bool) -> Result<Arc<Program>> {
+        let blueprint = generate(&self.profile)?;
+        if let Some(last) =
+            self.job(&blueprint).filter(|job| key.1 == 0 && !self.drafts.has_text(job.digest))
+        {
+            let first = last.draft().filter(|_| drafts && blueprint.may_be_drafted);
+            background::start(first.unwrap_or(last), Need::Next);
         }
+        self.assemble(&blueprint, Vec::new()).map(Arc::new)
     }
 
     pub(super) fn program(
         &self,
         key: Key,
-        generate: &dyn Fn(&Profile) -> Result<Blueprint>,
+        generate: Generate<'_>,
+        purpose: impl FnOnce() -> Purpose,
     ) -> Result<Arc<Program>> {
         if let Some(program) = self.loaded.get(key) {
             return Ok(program);
         }
+        let draft = match purpose() {
+            Purpose::Final => None,
+            Purpose::Draft(call) => self.draft(key, generate, call),
+            Purpose::Rehearsal { drafts } => return self.rehearse(key, generate, drafts),
+        };
+        draft.map_or_else(|| self.final_build(key, generate), Ok)
+    }
+
+    fn final_build(&self, key: Key, generate: Generate<'_>) -> Result<Arc<Program>> {
         let mut profile = self.profile.clone();
         let program = loop {
             let blueprint = generate(&profile)?;
@@ -172,7 +253,7 @@ impl Compiler {
                 false => lanes,
             };
             if lanes <= limit {
-                let program = self.build_once(blueprint)?;
+                let program = self.build_once(&blueprint)?;
                 let Some(kernels_limit) = program.lane_limit else { break program };
                 limit = kernels_limit;
             }
@@ -186,29 +267,33 @@ impl Compiler {
         #[cfg(feature = "_testing")]
         saved_sources::save_for_cuda(generate);
         unload(self.loaded.insert(key, &program));
+        self.drafts.forget(key);
         Ok(program)
     }
 
-    fn build_once(&self, blueprint: Blueprint) -> Result<Arc<Program>> {
+    fn build_once(&self, blueprint: &Blueprint) -> Result<Arc<Program>> {
         let digest = disk_cache::digest(self.driver.compiler_identity(), &blueprint.source);
         let slot = self.slot(digest);
         let mut slot = lock(&slot);
         if let Some(program) = slot.upgrade() {
             return Ok(program);
         }
-        let kernels = self.load_or_build(digest, &blueprint)?;
-        let Blueprint { entries, can_fault, overlaps, packing, .. } = blueprint;
+        let program = Arc::new(self.assemble(blueprint, self.load_or_build(digest, blueprint)?)?);
+        *slot = Arc::downgrade(&program);
+        Ok(program)
+    }
+
+    fn assemble(&self, blueprint: &Blueprint, kernels: Vec<Kernel>) -> Result<Program> {
+        let &Blueprint { ref entries, can_fault, overlaps, ref packing, .. } = blueprint;
         let mut lane_limit = None;
-        for (kernel, entry) in kernels.iter().zip(&entries) {
+        for (kernel, entry) in kernels.iter().zip(entries) {
             let most = self.driver.max_lanes(kernel)?;
             if most < entry.lanes.min(lane_limit.unwrap_or(usize::MAX)) {
                 lane_limit = Some(most);
             }
         }
-        let program =
-            Arc::new(Program { entries, kernels, can_fault, overlaps, packing, lane_limit });
-        *slot = Arc::downgrade(&program);
-        Ok(program)
+        let (entries, packing) = (entries.clone(), packing.clone());
+        Ok(Program { entries, kernels, can_fault, overlaps, packing, lane_limit })
     }
 
     /// Also forgets the texts that are no longer loaded, or did not build.
@@ -230,7 +315,7 @@ impl Compiler {
             }
         };
         let stored = caches.iter().flat_map(|caches| caches.read(digest));
-        for binary in background::claim(digest).into_iter().chain(stored) {
+        for binary in background::claim((digest, Level::Final)).into_iter().chain(stored) {
             // SAFETY: the binary is fresh, or a checksum shows that it is whole. That covers the digest of this
             // source and this compiler.
             match reclaiming(|| unsafe { self.driver.load(source, &binary, entries) }) {

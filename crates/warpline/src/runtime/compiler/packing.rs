@@ -10,7 +10,7 @@ use super::divisors::Divisors;
 pub(in crate::runtime) const WORDS: usize = 90;
 
 /// Where a program's captures travel.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Packing {
     /// For each capture, its offset in the parcel if it is there.
     pub(crate) offsets: Vec<Option<usize>>,

@@ -13,7 +13,9 @@ use super::imitation::imitating_warps;
 use crate::runtime::backend::cuda::CudaCompiler;
 use crate::runtime::backend::description::{Backend, Description};
 use crate::runtime::backend::profile::Profile;
-use crate::runtime::backend::{Adapter, Binary, Driver, Entry, Kernel, OfflineCompiler, Stream};
+use crate::runtime::backend::{
+    Adapter, Binary, Driver, Entry, Kernel, Level, OfflineCompiler, Stream,
+};
 use crate::runtime::compiler::disk_cache::{DiskCache, digest, is_self_contained};
 use crate::{Error, ErrorKind, Result};
 
@@ -87,7 +89,7 @@ impl Driver for StandIn<Box<dyn Driver>> {
     }
 
     fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let binary = self.compiler.compile(source, entries)?;
+        let binary = self.compiler.compile(source, entries, Level::Final)?;
         // SAFETY: the binary is fresh from the compiler.
         Ok((unsafe { self.load(source, &binary, entries) }?, binary))
     }

@@ -7,6 +7,7 @@ use std::fmt;
 use super::pool::Block;
 use crate::runtime::backend::Memory;
 use crate::runtime::common::Shared;
+use crate::runtime::common::calls::aside;
 use crate::{Error, ErrorKind, Result};
 
 /// What the kernels assume of the start of an allocation.
@@ -48,6 +49,7 @@ impl fmt::Debug for Loan {
 
 /// A block of `bytes`, for the host or else for CUDA.
 pub(super) fn borrow(allocator: &dyn Allocator, bytes: usize, is_host: bool) -> Result<Block> {
+    let _aside = aside();
     // The host's allocators align less.
     let lent = allocator.allocate(if is_host { bytes.saturating_add(ALIGN) } else { bytes });
     let Loan { address, owner } = lent.map_err(|error| {

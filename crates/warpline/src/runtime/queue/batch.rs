@@ -17,7 +17,7 @@ use super::tasks::{is_in_body, run_batch_body};
 use super::workspace::{Signals, Workspace};
 use crate::runtime::common::ending::leave_pool_if_ending;
 use crate::runtime::common::reclaim::reclaiming;
-use crate::runtime::common::{fork, lock, report_wait};
+use crate::runtime::common::{calls, fork, lock, report_wait};
 use crate::{Error, Result};
 
 thread_local! {
@@ -48,10 +48,10 @@ impl Drop for Innermost {
     }
 }
 
-/// Runs `work`, which waits for rayon. The tasks that this thread takes up meanwhile are in none of its batches.
+/// Runs `work`, which waits for rayon. The tasks that this thread takes up meanwhile are in none of its batches or calls.
 pub(crate) fn outside_batches<R>(work: impl FnOnce() -> R) -> R {
     leave_pool_if_ending();
-    let _none = Innermost::set(None);
+    let (_none, _aside) = (Innermost::set(None), calls::aside());
     work()
 }
 
@@ -278,6 +278,7 @@ impl Queue {
     /// As [`settle`](Self::settle), before a wait for only some of the work.
     pub(super) fn settle_part(&self, cause: &'static str) -> Result<()> {
         fork::check()?;
+        calls::end_any_rehearsal()?;
         if self.stream().is_some() {
             report_wait(cause);
         }

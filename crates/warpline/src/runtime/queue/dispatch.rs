@@ -12,14 +12,18 @@ use super::workspace::{Signals, Workspace, start};
 use super::{Accelerator, Queue};
 use crate::runtime::backend::profile::Profile;
 use crate::runtime::backend::{Arg, MAX_ARGS};
+use crate::runtime::common::calls::{current_call, is_rehearsal};
 use crate::runtime::common::side_by_side::side_by_side;
 use crate::runtime::common::{fork, lock, report_wait};
 use crate::runtime::compiler::key::ProgramKey;
-use crate::runtime::compiler::{Blueprint, Program};
+use crate::runtime::compiler::{Blueprint, Generate, Program, Purpose};
 use crate::{Error, ErrorKind, Result};
 
 /// CUDA's limit. Kernels number their groups in 32 bits on OpenCL too.
 const MAX_GROUPS: usize = i32::MAX as usize;
+
+/// For each multiprocessor. A draft of so many rows takes a few milliseconds more than the final build.
+const MAX_DRAFTED_ROWS: usize = 1 << 20;
 
 /// The arguments of [`Dispatch::program`].
 pub(crate) type Generator<'a> = (ProgramKey, &'a (dyn Fn(&Profile) -> Result<Blueprint> + Sync));
@@ -46,12 +50,41 @@ pub(crate) struct Dispatch<'q> {
     result: Option<(Destination<'q>, usize)>,
     /// Whether the workspace's signals may hold a fault of this dispatch.
     is_unchecked: bool,
+    /// The rows that its kernels work on, if they may be drafts.
+    drafted_rows: Option<usize>,
 }
 
 impl<'q> Dispatch<'q> {
     pub(in crate::runtime) fn new(queue: &'q Queue, accelerator: &'q Accelerator) -> Self {
         let batch = Batch::deferring(queue);
-        Self { queue, accelerator, workspace: None, batch, result: None, is_unchecked: false }
+        Self {
+            queue,
+            accelerator,
+            workspace: None,
+            batch,
+            result: None,
+            is_unchecked: false,
+            drafted_rows: None,
+        }
+    }
+
+    /// Says that its kernels work on so many rows. If those are few, a program that is not loaded may be a draft.
+    pub(crate) fn over(mut self, rows: usize) -> Self {
+        self.drafted_rows = Some(rows);
+        self
+    }
+
+    fn purpose(&self) -> Purpose {
+        let Accelerator { has_own_stream, times_kernels, .. } = self.accelerator;
+        // On another library's stream, the answers would go unseen.
+        let drafts = *has_own_stream
+            && !times_kernels.load(Relaxed)
+            && self.drafted_rows.is_some_and(|rows| rows / MAX_DRAFTED_ROWS < self.profile().units);
+        match is_rehearsal() {
+            true => Purpose::Rehearsal { drafts },
+            false if drafts => Purpose::Draft(current_call()),
+            false => Purpose::Final,
+        }
     }
 
     fn workspace(&mut self) -> &mut Workspace {
@@ -63,13 +96,9 @@ impl<'q> Dispatch<'q> {
     }
 
     /// The program for `key`, which must decide all that `generate` returns. Only a miss calls `generate`.
-    pub(crate) fn program(
-        &self,
-        key: ProgramKey,
-        generate: &dyn Fn(&Profile) -> Result<Blueprint>,
-    ) -> Result<Arc<Program>> {
+    pub(crate) fn program(&self, key: ProgramKey, generate: Generate<'_>) -> Result<Arc<Program>> {
         fork::check()?;
-        self.accelerator.compiler.program((key, 0), generate)
+        self.accelerator.compiler.program((key, 0), generate, || self.purpose())
     }
 
     /// As [`program`](Self::program), for one that has the closures which `captured` binds.
@@ -77,10 +106,11 @@ impl<'q> Dispatch<'q> {
         &self,
         key: ProgramKey,
         captured: &Bindings<'_>,
-        generate: &dyn Fn(&Profile) -> Result<Blueprint>,
+        generate: Generate<'_>,
     ) -> Result<Arc<Program>> {
         fork::check()?;
-        self.accelerator.compiler.program((key.in_forms(captured.forms), captured.texts), generate)
+        let key = (key.in_forms(captured.forms), captured.texts);
+        self.accelerator.compiler.program(key, generate, || self.purpose())
     }
 
     /// Whether this program is still to be loaded, by a device that could [`foresee`](Self::foresee) others.
@@ -93,12 +123,7 @@ impl<'q> Dispatch<'q> {
 
     /// Says that the same call would take this program for another input. Where that costs the caller no
     /// time, it is compiled now.
-    pub(crate) fn foresee(
-        &self,
-        key: ProgramKey,
-        captured: &Bindings<'_>,
-        generate: &dyn Fn(&Profile) -> Result<Blueprint>,
-    ) {
+    pub(crate) fn foresee(&self, key: ProgramKey, captured: &Bindings<'_>, generate: Generate<'_>) {
         self.accelerator.compiler.foresee((key.in_forms(captured.forms), captured.texts), generate);
     }
 
@@ -114,7 +139,9 @@ impl<'q> Dispatch<'q> {
         if due.is_empty() {
             return Ok(());
         }
-        let build = |index: usize| compiler.program((due[index].0, 0), due[index].1).map(drop);
+        let purpose = self.purpose();
+        let build =
+            |index: usize| compiler.program((due[index].0, 0), due[index].1, || purpose).map(drop);
         side_by_side(due.len(), &build).into_iter().collect::<Result<()>>()?;
         programs.iter().for_each(|&((key, generate), _)| compiler.foresee((key, 0), generate));
         Ok(())
@@ -148,7 +175,7 @@ impl<'q> Dispatch<'q> {
     /// # Safety
     ///
     /// The destination has room for the result and is this dispatch's alone, and a kernel of this
-    /// dispatch writes the result.
+    /// dispatch writes the result. One on the host is valid before that too, since a rehearsal leaves it as it is.
     pub(crate) unsafe fn deliver(
         &mut self,
         destination: Destination<'q>,
@@ -179,7 +206,7 @@ impl<'q> Dispatch<'q> {
         own: &Bindings<'_>,
         captured: &Bindings<'_>,
     ) -> Result<()> {
-        if groups == 0 {
+        if groups == 0 || is_rehearsal() {
             return Ok(());
         }
         if groups > MAX_GROUPS {
@@ -267,7 +294,7 @@ impl<'q> Dispatch<'q> {
     /// There is no result. Unless the signals have an alarm, a kernel writes a `u32` to the mailbox that is zero
     /// only if none faults.
     pub(crate) unsafe fn finish_by_verdict(mut self) -> Result<()> {
-        if self.is_unchecked && !self.workspace().signals.has_alarm() {
+        if self.is_unchecked && !is_rehearsal() && !self.workspace().signals.has_alarm() {
             self.queue.settle("a check")?;
             let (Workspace { stream, mailbox, .. }, mut verdict) = (self.workspace(), [0; 4]);
             // SAFETY: every mailbox is that long.
@@ -281,6 +308,7 @@ impl<'q> Dispatch<'q> {
     /// whether a kernel faulted.
     pub(crate) fn finish(mut self) -> Result<()> {
         match self.result {
+            _ if is_rehearsal() => return Ok(()),
             Some((Destination::Host(_), _)) => self.queue.settle("a result")?,
             _ if self.is_unchecked => self.queue.settle("a check")?,
             _ => return Ok(()),
@@ -294,6 +322,8 @@ impl<'q> Dispatch<'q> {
             let Workspace { stream, mailbox, .. } = self.workspace();
             // SAFETY: `deliver` made room in the mailbox, and its caller at `to`.
             unsafe { stream.download(start(&mailbox.memory), to, bytes) }?;
+            self.workspace = None;
+            self.queue.answer();
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ pub(super) mod bindings;
 pub(super) mod buffer;
 pub(super) mod completion;
 pub(super) mod dispatch;
+mod first_calls;
 pub(super) mod pool;
 pub(super) mod tasks;
 pub(super) mod workspace;
@@ -49,16 +50,18 @@ struct Inner {
 pub(super) struct Accelerator {
     pub(super) compiler: Arc<Compiler>,
     pub(super) stream: Arc<dyn Stream>,
+    /// Whether the queue made it, and so sees the waits for it.
+    has_own_stream: bool,
     workspace: Mutex<Workspace>,
     pub(super) times_kernels: AtomicBool,
     pub(super) backup: Backup,
 }
 
 impl Accelerator {
-    fn new(compiler: Arc<Compiler>, stream: Arc<dyn Stream>) -> Result<Self> {
+    fn new(compiler: Arc<Compiler>, stream: Arc<dyn Stream>, has_own_stream: bool) -> Result<Self> {
         let workspace = Mutex::new(reclaiming(|| Workspace::new(&stream))?);
         let (times_kernels, backup) = Default::default();
-        Ok(Self { compiler, stream, workspace, times_kernels, backup })
+        Ok(Self { compiler, stream, has_own_stream, workspace, times_kernels, backup })
     }
 }
 
@@ -67,15 +70,16 @@ impl Queue {
     pub fn new(device: &Device) -> Result<Self> {
         let Some(compiler) = device.open()? else { return Ok(Self::assemble(device, None, None)) };
         let stream = reclaiming(|| compiler.driver().new_stream())?;
-        Self::on_stream(device, compiler, stream)
+        Ok(Self::assemble(device, Some(Accelerator::new(compiler, stream, true)?), None))
     }
 
+    /// A queue on another library's stream.
     pub(super) fn on_stream(
         device: &Device,
         compiler: Arc<Compiler>,
         stream: Arc<dyn Stream>,
     ) -> Result<Self> {
-        Ok(Self::assemble(device, Some(Accelerator::new(compiler, stream)?), None))
+        Ok(Self::assemble(device, Some(Accelerator::new(compiler, stream, false)?), None))
     }
 
     /// A new queue on the same device and CUDA stream, which has no pool. It takes each vector and all scratch from
@@ -108,7 +112,8 @@ impl Queue {
             let message = format!("{device} has no addresses that an allocator could lend");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let twin = |own: &Accelerator| Accelerator::new(own.compiler.clone(), own.stream.clone());
+        let twin =
+            |own: &Accelerator| Accelerator::new(own.compiler.clone(), own.stream.clone(), false);
         let accelerator = self.accelerator().map(twin).transpose()?;
         Ok(Self::assemble(device, accelerator, Some(Box::new(allocator))))
     }
@@ -146,6 +151,7 @@ impl Queue {
 
     pub(super) fn wait_because(&self, cause: &'static str) -> Result<()> {
         fork::check()?;
+        self.answer();
         let settled = self.settle(cause);
         settled.and(self.stream().map_or(Ok(()), Stream::wait))
     }

@@ -1,12 +1,16 @@
 //! Hooks for this repository's tests and tuning sweeps. They are not part of the API.
 
+mod drafting;
+
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, RwLock};
 
+pub use self::drafting::Drafting;
 use crate::runtime::arrays::vec::DeviceVec;
 use crate::runtime::backend::profile::{Profile, Traits};
 use crate::runtime::backend::{
-    Adapter, Arg, Binary, Driver, Entry, Kernel, Mark, Memory, Pinned, Place, Stream,
+    Adapter, Arg, Binary, Driver, Entry, Kernel, Mark, Memory, OfflineCompiler, Pinned, Place,
+    Stream,
 };
 pub use crate::runtime::compiler::saved_sources::parse_tuning;
 use crate::runtime::device::Device;
@@ -46,6 +50,8 @@ pub struct Disguise {
     pub counts: Arc<Counts>,
     /// A build takes this lock for reading.
     pub builds: Arc<RwLock<()>>,
+    /// What it does with drafts.
+    pub drafting: Drafting,
 }
 
 /// What a [`disguise`]d device has been asked to do.
@@ -53,10 +59,14 @@ pub struct Disguise {
 pub struct Counts {
     /// Kernels that were launched.
     pub launches: AtomicUsize,
+    /// Those that were drafts.
+    pub draft_launches: AtomicUsize,
     /// Waits and downloads that had queued work before them.
     pub waits: AtomicUsize,
     /// Builds that have begun.
     pub builds: AtomicUsize,
+    /// Drafts that an [imitated](Drafting::Imitated) compiler has made.
+    pub drafts: AtomicUsize,
     /// The size of the last launch's groups.
     pub lanes: AtomicUsize,
     /// Kernels that are loaded.
@@ -137,19 +147,19 @@ impl<T> Disguised<T> {
         Err(Error::new(kind, format!("injected failure of {call}")))
     }
 
-    fn counted(&self, kernels: Vec<Kernel>) -> Vec<Kernel> {
+    fn counted(&self, kernels: Vec<Kernel>, is_draft: bool) -> Vec<Kernel> {
         self.1.counts.kernels.fetch_add(kernels.len(), SeqCst);
-        let count = |kernel| Box::new(Counted(kernel, self.1.counts.clone())) as Kernel;
+        let count = |kernel| Box::new(Counted(kernel, self.1.counts.clone(), is_draft)) as Kernel;
         kernels.into_iter().map(count).collect()
     }
 }
 
-/// A kernel that is in [`Counts::kernels`].
-struct Counted(Kernel, Arc<Counts>);
+/// A kernel that is in [`Counts::kernels`], and whether it is a draft.
+struct Counted(Kernel, Arc<Counts>, bool);
 
 impl Counted {
-    fn real(kernel: &Kernel) -> &Kernel {
-        &kernel.downcast_ref::<Self>().expect("a disguised driver has loaded it").0
+    fn of(kernel: &Kernel) -> &Self {
+        kernel.downcast_ref().expect("a disguised driver has loaded it")
     }
 }
 
@@ -161,7 +171,12 @@ impl Drop for Counted {
 
 impl Adapter for Disguised<Arc<dyn Adapter>> {
     fn open(&self) -> Result<Box<dyn Driver>> {
-        Ok(Box::new(Disguised(self.real("open")?.open()?, self.1.clone())))
+        let driver = self.1.drafting.driver(&**self.real("open")?)?;
+        Ok(Box::new(Disguised(driver, self.1.clone())))
+    }
+
+    fn offline_compiler(&self) -> Result<Option<Arc<dyn OfflineCompiler>>> {
+        Ok(self.1.drafting.offline_compiler(&self.1.counts))
     }
 }
 
@@ -199,17 +214,18 @@ impl Driver for Disguised<Box<dyn Driver>> {
         let _turn = self.1.builds.read();
         let hidden = if self.1.lacks_f64 { "#undef cl_khr_fp64\n" } else { "" };
         let source = format!("{hidden}{}{source}", self.1.prelude);
-        real.build(&source, entries, keep).map(|(kernels, binary)| (self.counted(kernels), binary))
+        real.build(&source, entries, keep)
+            .map(|(kernels, binary)| (self.counted(kernels, false), binary))
     }
 
     unsafe fn load(&self, source: &str, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
         // SAFETY: the caller's promise.
         unsafe { self.real("load")?.load(source, binary, entries) }
-            .map(|kernels| self.counted(kernels))
+            .map(|kernels| self.counted(kernels, drafting::is_draft(binary)))
     }
 
     fn max_lanes(&self, kernel: &Kernel) -> Result<usize> {
-        Ok(self.0.max_lanes(Counted::real(kernel))?.min(self.1.kernel_lanes.unwrap_or(usize::MAX)))
+        Ok(self.0.max_lanes(&Counted::of(kernel).0)?.min(self.1.kernel_lanes.unwrap_or(usize::MAX)))
     }
 
     fn max_texts(&self) -> usize {
@@ -305,7 +321,9 @@ impl Stream for Disguised<Arc<dyn Stream>> {
         {
             return Err(Error::new(ErrorKind::Driver, "a launch has too many lanes or arguments"));
         }
+        let Counted(kernel, counts, is_draft) = Counted::of(kernel);
+        counts.draft_launches.fetch_add(usize::from(*is_draft), SeqCst);
         // SAFETY: the caller's promise.
-        unsafe { self.real("launch")?.launch(Counted::real(kernel), entry, groups, args, overlaps) }
+        unsafe { self.real("launch")?.launch(kernel, entry, groups, args, overlaps) }
     }
 }

@@ -7,6 +7,7 @@ mod checkers;
 mod child;
 mod drivers;
 mod faults;
+mod first_calls;
 #[cfg(unix)]
 mod forks;
 #[cfg(target_os = "linux")]
@@ -36,6 +37,7 @@ pub const MODULES: &[&[crate::harness::Case]] = &[
     checkers::CASES,
     drivers::CASES,
     faults::CASES,
+    first_calls::CASES,
     #[cfg(unix)]
     forks::CASES,
     #[cfg(target_os = "linux")]

@@ -135,6 +135,9 @@ fn integers(queue: &Queue) -> Outcome {
     let edges =
         [127, 128, 255, 256, i64::MAX as i128, 1 << 63, u64::MAX as i128, 1 << 64, i128::MAX];
     texts.extend(edges.iter().flat_map(|x| [x.to_string(), format!("-{x}"), format!("+000{x}")]));
+    texts.extend((4_294_967_290..4_294_967_310u64).flat_map(|x| {
+        [format!("{x}"), format!("{}", x as u128 + u64::MAX as u128 - u32::MAX as u128)]
+    }));
     texts.extend([i128::MIN.to_string(), format!("{}0", i128::MIN / 9)]);
     texts.extend(["327.67", "327.68", "-327.680", "-327.69", ".", "-.", "-0"].map(String::from));
     let parsed = func!(|text: &[u8]| {

@@ -49,6 +49,11 @@ fn rows_are_picked_and_joined(queue: &Queue) -> Outcome {
         let middles = strings.substrings(func!(|row: &[u8]| row.len() / 3..row.len() / 2))?;
         let expected = Vec::from_iter(rows.iter().map(|row| &row[row.len() / 3..row.len() / 2]));
         assert_rows(&middles, &expected);
+        let (same, firsts) = strings.substrings_with(func!(|row: &[u8]| {
+            (row.len() / 3..row.len() / 2, row.first().copied().unwrap_or(9))
+        }))?;
+        assert_rows(&same, &expected);
+        assert_holds(&firsts, &Vec::from_iter(rows.iter().map(|row| *row.first().unwrap_or(&9))));
         assert_rows(
             &strings.concat(&middles)?,
             rows.iter().map(|row| &row[..]).chain(expected.clone()),
@@ -76,7 +81,10 @@ fn bad_rows_and_ranges_fail(queue: &Queue) -> Outcome {
     let strings = queue.upload_strings(["abc", "d", "efg"])?;
     let cut = |start: usize, end: usize| strings.substrings(func!(|_row: &[u8]| start..end));
     let pick = |index: i32| strings.gather(queue.upload(&[0, index])?.iter());
-    for error in [cut(0, 2), pick(3), pick(-1)].map(Result::unwrap_err) {
+    let cut_with = |end: usize| {
+        strings.substrings_with(func!(|row: &[u8]| (0..end, row[2 - end]))).map(|(rows, _)| rows)
+    };
+    for error in [cut(0, 2), cut_with(2), cut_with(0), pick(3), pick(-1)].map(Result::unwrap_err) {
         assert_eq!((error.kind(), error.position()), (ErrorKind::OutOfBounds, Some(1)), "{error}");
     }
     assert_fails(cut(1, 0), ErrorKind::OutOfBounds);
@@ -86,6 +94,7 @@ fn bad_rows_and_ranges_fail(queue: &Queue) -> Outcome {
     let outcome = queue.batch(|| {
         left.push(cut(usize::MAX - 1, 1 << 40)?);
         left.push(pick(i32::MAX)?);
+        left.push(cut_with(usize::MAX)?);
         left[0].positions_in(&left[1])?;
         left[0].encode()
     });

@@ -109,7 +109,7 @@ impl Tracer {
 
     /// As `float_call`, for a function that expands to many instructions.
     pub(in crate::lang) fn slow_float_call(&mut self, name: &str, operands: &[&Node]) -> Node {
-        self.unit.is_heavy = true;
+        (self.unit.is_heavy, self.unit.has_no_draft) = (true, true);
         self.float_call(name, operands)
     }
 

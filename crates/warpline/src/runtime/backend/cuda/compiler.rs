@@ -2,12 +2,18 @@
 
 use warpline_cuda::{self as cuda, Capability, Nvrtc, Target, Version};
 
-use crate::runtime::backend::{Binary, Entry, OfflineCompiler, has_users_text};
+use crate::runtime::backend::{Binary, Entry, Level, OfflineCompiler, has_users_text};
 use crate::runtime::common::side_by_side::side_by_side;
 use crate::{Error, ErrorKind, Result};
 
 /// Rust never fuses a product and a sum by itself.
 const OPTIONS: [&str; 1] = ["--fmad=false"];
+
+/// These take under half of the time. `max` takes as long, and its kernels are slower.
+const DRAFT_OPTIONS: [&str; 2] = ["--Ofast-compile=mid", "-DDRAFT=1"];
+
+/// Leaves out declarations that only a user's C may need. NVRTC reads one source at a time, whatever the threads.
+const MINIMAL: (&str, Version) = ("--minimal", Version::new(12, 4));
 
 /// Generated code has unused names and needless comparisons, which would bury a user's warnings.
 const FEWER_WARNINGS: &str = "--diag-suppress=177,186,550";
@@ -49,9 +55,14 @@ impl OfflineCompiler for CudaCompiler {
         self.nvrtc().map(drop)
     }
 
-    fn compile(&self, source: &str, entries: &[Entry]) -> Result<Binary> {
+    /// What the driver still has to assemble would gain little.
+    fn has_drafts(&self) -> bool {
+        matches!(self.nvrtc(), Ok((nvrtc, Target::Cubin(_))) if nvrtc.version().major >= 13)
+    }
+
+    fn compile(&self, source: &str, entries: &[Entry], level: Level) -> Result<Binary> {
         let (nvrtc, target) = self.nvrtc()?;
-        compile(&nvrtc, source, entries, target)
+        compile(&nvrtc, source, entries, (target, level))
     }
 }
 
@@ -69,15 +80,21 @@ fn check_versions(nvrtc: Version, driver: Version, target: Target) -> Result<()>
 }
 
 /// The code is each image after its length.
-fn compile(nvrtc: &Nvrtc, source: &str, entries: &[Entry], target: Target) -> Result<Binary> {
-    let warnings = if has_users_text(source) { FEWER_WARNINGS } else { "--disable-warnings" };
+fn compile(
+    nvrtc: &Nvrtc,
+    source: &str,
+    entries: &[Entry],
+    (target, level): (Target, Level),
+) -> Result<Binary> {
+    let has_users_text = has_users_text(source);
+    let warnings = if has_users_text { FEWER_WARNINGS } else { "--disable-warnings" };
     let compile = |source: &str| {
-        nvrtc.compile(
-            &cuda::Source::new("warpline.cu", source).options(OPTIONS).options([warnings]),
-            target,
-        )
+        let source = cuda::Source::new("warpline.cu", source).options(OPTIONS).options([warnings]);
+        let more = DRAFT_OPTIONS.into_iter().filter(|_| level == Level::Draft);
+        let minimal = (nvrtc.version() >= MINIMAL.1 && !has_users_text).then_some(MINIMAL.0);
+        nvrtc.compile(&source.options(more).options(minimal), target)
     };
-    let images = match entries.len() >= APART_FROM && !has_users_text(source) {
+    let images = match entries.len() >= APART_FROM && !has_users_text {
         true => side_by_side(entries.len(), &|index| compile(&only(source, entries[index].name))),
         false => vec![compile(source)],
     };

@@ -15,8 +15,8 @@ use warpline_cuda::{self as cuda, Attribute, LaunchConfig};
 use super::description::{Backend, Description};
 use super::profile::Profile;
 use super::{
-    Adapter, Arg, Arrival, Binary, Driver, Entry, Kernel, MAX_ARGS, Mark, Memory, OfflineCompiler,
-    Pinned, Place, SMALL_UPLOAD_BYTES, Stream,
+    Adapter, Arg, Arrival, Binary, Driver, Entry, Kernel, Level, MAX_ARGS, Mark, Memory,
+    OfflineCompiler, Pinned, Place, SMALL_UPLOAD_BYTES, Stream,
 };
 use crate::runtime::common::reclaim::reclaiming;
 use crate::{Error, ErrorKind, Result};
@@ -95,6 +95,12 @@ struct CudaKernel {
     last_round: LastRound,
 }
 
+impl CudaKernel {
+    fn of(kernel: &Kernel) -> &Self {
+        kernel.downcast_ref().expect("CUDA is given only its own kernels")
+    }
+}
+
 impl CudaDriver {
     pub fn adopt(&self, stream: cuda::Stream) -> Arc<dyn Stream> {
         let (staging, stacks) = (self.staging.clone(), self.stacks.clone());
@@ -116,7 +122,7 @@ impl Driver for CudaDriver {
     }
 
     fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let binary = self.compiler.compile(source, entries)?;
+        let binary = self.compiler.compile(source, entries, Level::Final)?;
         // SAFETY: the binary is fresh from the compiler.
         Ok((unsafe { self.load(source, &binary, entries) }?, binary))
     }
@@ -133,6 +139,11 @@ impl Driver for CudaDriver {
             Ok(Box::new(CudaKernel { function, last_round: LastRound::default() }) as Kernel)
         };
         entries.iter().zip(modules.iter().cycle()).map(kernel).collect()
+    }
+
+    fn has_small_stack(&self, kernel: &Kernel) -> bool {
+        let attributes = CudaKernel::of(kernel).function.attributes();
+        attributes.is_ok_and(|attributes| attributes.local_memory <= stacks::FIRST_LIMIT)
     }
 
     fn release_reserve(&self) {
@@ -293,8 +304,7 @@ impl Stream for CudaStream {
         args: &[Arg<'_>],
         overlaps: bool,
     ) -> Result<()> {
-        let CudaKernel { function, last_round } =
-            kernel.downcast_ref().expect("a CUDA stream is given only CUDA kernels");
+        let CudaKernel { function, last_round } = CudaKernel::of(kernel);
         let (mut addresses, mut pointers) =
             ([0u64; MAX_ARGS], [std::ptr::null_mut::<c_void>(); MAX_ARGS]);
         for ((arg, address), pointer) in args.iter().zip(&mut addresses).zip(&mut pointers) {

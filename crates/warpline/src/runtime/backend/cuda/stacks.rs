@@ -12,6 +12,9 @@ use warpline_cuda::{Context, Limit};
 use crate::Result;
 use crate::runtime::common::{lock, report_wait};
 
+/// The bytes of a lane's stack in a new context.
+pub(super) const FIRST_LIMIT: usize = 1024;
+
 pub(super) struct Stacks {
     context: Context,
     growth: Mutex<Growth>,

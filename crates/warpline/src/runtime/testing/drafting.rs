@@ -1,0 +1,117 @@
+//! Gives any device drafts and rehearsals, or has CUDA run nothing but drafts.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::Counts;
+use crate::Result;
+use crate::runtime::backend::profile::Profile;
+use crate::runtime::backend::{
+    Adapter, Binary, Driver, Entry, Kernel, Level, OfflineCompiler, Stream,
+};
+
+/// No cache has an entry of this compiler's, since its binaries have no code.
+const IDENTITY: &str = "a compiler for tests";
+
+const DRAFT: &str = "a draft";
+
+/// What a disguised device does with drafts.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Drafting {
+    /// It has none, and rehearses nothing.
+    #[default]
+    Never,
+    /// It has a compiler apart from its driver, whose binaries say only which build they are.
+    Imitated,
+    /// The real compiler builds every program as a draft.
+    Always,
+}
+
+impl Drafting {
+    pub(super) fn offline_compiler(self, counts: &Arc<Counts>) -> Option<Arc<dyn OfflineCompiler>> {
+        matches!(self, Self::Imitated).then(|| Arc::new(Labeller(counts.clone())) as _)
+    }
+
+    pub(super) fn driver(self, adapter: &dyn Adapter) -> Result<Box<dyn Driver>> {
+        let drafter = match self {
+            Self::Never => return adapter.open(),
+            Self::Imitated => None,
+            Self::Always => adapter.offline_compiler()?,
+        };
+        Ok(Box::new(Uncached { real: adapter.open()?, drafter }))
+    }
+}
+
+pub(super) fn is_draft(binary: &Binary) -> bool {
+    binary.log == DRAFT
+}
+
+struct Labeller(Arc<Counts>);
+
+impl OfflineCompiler for Labeller {
+    fn identity(&self) -> &str {
+        IDENTITY
+    }
+
+    fn load(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn has_drafts(&self) -> bool {
+        true
+    }
+
+    /// A final build takes a while, as a real one does.
+    fn compile(&self, _: &str, _: &[Entry], level: Level) -> Result<Binary> {
+        match level {
+            Level::Draft => _ = self.0.drafts.fetch_add(1, SeqCst),
+            Level::Final => std::thread::sleep(std::time::Duration::from_millis(200)),
+        }
+        Ok(Binary { code: Vec::new(), log: if level == Level::Draft { DRAFT } else { "" }.into() })
+    }
+}
+
+/// Builds a program's source whenever it is to be loaded.
+struct Uncached {
+    real: Box<dyn Driver>,
+    drafter: Option<Arc<dyn OfflineCompiler>>,
+}
+
+impl Driver for Uncached {
+    fn profile(&self) -> Profile {
+        self.real.profile()
+    }
+
+    fn compiler_identity(&self) -> &str {
+        IDENTITY
+    }
+
+    fn new_stream(&self) -> Result<Arc<dyn Stream>> {
+        self.real.new_stream()
+    }
+
+    fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
+        let (kernels, Binary { log, .. }) = match &self.drafter {
+            Some(drafter) => {
+                let binary = drafter.compile(source, entries, Level::Draft)?;
+                // SAFETY: the binary is fresh from the driver's own compiler.
+                (unsafe { self.real.load(source, &binary, entries) }?, binary)
+            }
+            None => self.real.build(source, entries, false)?,
+        };
+        Ok((kernels, Binary { code: Vec::new(), log }))
+    }
+
+    unsafe fn load(&self, source: &str, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
+        let source = format!("#define DRAFT {}\n{source}", u8::from(is_draft(binary)));
+        self.build(&source, entries, false).map(|(kernels, _)| kernels)
+    }
+
+    fn max_lanes(&self, kernel: &Kernel) -> Result<usize> {
+        self.real.max_lanes(kernel)
+    }
+
+    fn release_reserve(&self) {
+        self.real.release_reserve();
+    }
+}
