@@ -45,6 +45,7 @@ pub use types::reproducible::Reproducible;
 pub(crate) use unit::RegionNames;
 pub use unit::Unit;
 pub(crate) use unit::bounds::{BoundCounts, Bounds};
+pub(crate) use unit::fieldwise::{Field, Rule, fields_of_operator, summed_fields};
 pub use unit::func::{Action, Func};
 pub(crate) use unit::func::{Brief, Callable, Pure};
 

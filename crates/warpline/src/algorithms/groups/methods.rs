@@ -13,6 +13,9 @@ macro_rules! by_key {
         /// Up to a few thousand groups take one pass, and 3% of the items' size. More take room for the
         /// items once or twice, or else work in pieces. Items of over 128 bytes are sorted. Waits.
         ///
+        /// On a GPU it is fastest if `op` has no branch, and gives each integer of the values its own sum, `min` or `max`.
+        /// The last two count only up to 32 bits.
+        ///
         /// ```
         /// # use warpline::prelude::*;
         /// let bids = Queue::global()?.upload(&[(7u32, 20), (3, 15), (7, 25)])?;

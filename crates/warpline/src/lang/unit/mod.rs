@@ -2,6 +2,7 @@
 
 pub(super) mod bounds;
 pub(super) mod c_types;
+pub(super) mod fieldwise;
 pub(super) mod func;
 mod group;
 mod known;

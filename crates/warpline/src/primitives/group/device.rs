@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::steps::{Digit, Job, Jobs, Limits, REGISTERS, Split};
+use super::words::Words;
 use super::{Columns, NoValue, Rows, method};
-use crate::element::{Layout, Scalar};
+use crate::element::Layout;
 use crate::iter::Producer;
-use crate::lang::{Callable, Unit};
+use crate::lang::{Callable, Unit, fields_of_operator, summed_fields};
 use crate::primitives::shared::{Declare, Input, Shape, cascade, fit_lanes};
 use crate::primitives::tuning::*;
 use crate::runtime::{Bindings, Blueprint, Dispatch, Entry, Profile, Program, Region};
@@ -97,25 +98,6 @@ pub(super) fn bucket_limits(profile: &Profile) -> Limits {
     }
 }
 
-/// For a value of integers of 32 bits or more, the words that they use, and those that continue one.
-fn integer_words(layout: &Layout, offset: usize) -> Option<[u32; 2]> {
-    let parts = match layout {
-        Layout::Scalar(Scalar::Signed(size) | Scalar::Unsigned(size)) => {
-            let used = (((1 << (size / 4)) - 1) << (offset / 4)) as u32;
-            let suits = *size >= 4 && offset.is_multiple_of(4) && cfg!(target_endian = "little");
-            return suits.then_some([used, used & used << 1]);
-        }
-        Layout::Array(lane, len) => Vec::from_iter((0..*len).map(|k| (k * lane.size(), &**lane))),
-        Layout::Struct { fields, .. } => {
-            Vec::from_iter(fields.iter().map(|(at, part)| (*at, part)))
-        }
-        _ => return None,
-    };
-    parts.into_iter().try_fold([0, 0], |[used, continued], (within, part)| {
-        integer_words(part, offset + within).map(|[a, b]| [used | a, continued | b])
-    })
-}
-
 /// What one group has of a multiprocessor.
 struct Room {
     lanes: usize,
@@ -199,14 +181,36 @@ impl<'a> Kernel<'a> {
         Start { unit, items, value, key_bytes, value_bytes }
     }
 
+    /// The words of a value, if atomics can do what the operator does.
+    fn words(&self, method: u8) -> Option<Words> {
+        let Layout::Struct { fields, .. } = (self.input.item)() else {
+            unreachable!("a row is a pair")
+        };
+        let (op, value) = (self.op.as_deref()?, &fields[1].1);
+        let fields = match method {
+            method::ADDS => summed_fields(value),
+            method::COMBINES => fields_of_operator(op, value),
+            _ => None,
+        };
+        Words::new(fields?, value)
+    }
+
     /// The entry's `tile` is the table's capacity.
     fn generate_table(&self, profile: &Profile, method: u8) -> Result<Blueprint> {
-        let lane_bytes = if method == method::COMBINES { GROUP_STAGED_BYTES } else { GROUP_BYTES };
+        let words = self.words(method);
+        let is_staged = method == method::COMBINES && words.is_none();
+        let lane_bytes = if is_staged { GROUP_STAGED_BYTES } else { GROUP_BYTES };
         let mut start = self.start(profile, lane_bytes.get(profile));
-        let words = integer_words(&start.value, 0).filter(|_| method == method::ADDS);
-        let method =
-            if method == method::ADDS && words.is_none() { method::COMBINES } else { method };
-        // Sums have few barriers, and gain more from a large table than from overlap.
+        // A table takes all that has words for a sum.
+        let method = match &words {
+            Some(words) => {
+                start.value_bytes = 4 * words.len();
+                method::ADDS
+            }
+            None if method == method::ADDS => method::COMBINES,
+            None => method,
+        };
+        // Atomics have few barriers, and gain more from a large table than from overlap.
         let is_wide = method == method::ADDS && !self.input.stage.filters();
         let Room { lanes, bytes: room, resident } =
             Room::new(profile, [GROUP_LANES, GROUP_LOCAL_BYTES, GROUP_RESIDENT], is_wide);
@@ -233,12 +237,11 @@ impl<'a> Kernel<'a> {
         let capacity = ((room - bytes(lanes, 0)) / key_bytes).min(30_000);
 
         start.close(lanes, resident);
-        let ([used, continued], mut unit) = (words.unwrap_or_default(), start.unit);
-        unit.define("USED", format_args!("{used}u"));
-        unit.define("CONTINUE", format_args!("{continued}u"));
+        let mut unit = start.unit;
+        words.inspect(|words| words.declare(&mut unit));
         for (name, value) in [
             ("COMBINES", method::COMBINES.into()),
-            ("ADDS_INTEGERS", method::ADDS.into()),
+            ("BY_ATOMICS", method::ADDS.into()),
             ("KEEPS_ANY", method::KEEPS_ANY.into()),
             ("METHOD", method.into()),
             ("CAPACITY", capacity),

@@ -4,8 +4,8 @@
 //! partitioned by their hashes, if need be, until the keys of a bucket fit a small table. Four keys take one pass
 //! and no partition. A million are counted with HyperLogLog, which a sample could not do, and get as many buckets as that needs.
 //!
-//! Lanes meet only at barriers, since a lock needs a promise of progress. Integer sums use atomics, and any other
-//! operator a counting sort of each tile.
+//! Lanes meet only at barriers, since a lock needs a promise of progress. Sums and extremes of integers use atomics, and any
+//! other operator a counting sort of each tile.
 //!
 //! `plan` decides what to do, for every back end. `device` and `host` each have its three steps.
 
@@ -15,6 +15,7 @@ mod host;
 mod plan;
 mod set_aside;
 mod steps;
+mod words;
 
 use std::marker::PhantomData;
 use std::ops::Range;

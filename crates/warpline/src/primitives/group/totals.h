@@ -1,17 +1,15 @@
 // A value for each key of a table, in three ways. set_total() stores a key's first value, and
 // add_tile() combines the others, those of the items in `mask`. All lanes call it together.
 //
-// Inputs: METHOD, IS_INEXACT and combine(c, a, b). For sums also HOT, and masks of the value's 32-bit words: those
-// that are USED by an integer, and those that CONTINUE the one before.
+// Inputs: METHOD, IS_INEXACT and combine(c, a, b). For atomics also HOT, and what words.rs defines: a value's 32-bit
+// WORDS, with masks of those that CONTINUE the sum before, and of those of which the GREATEST is kept.
 
-#if METHOD == ADDS_INTEGERS
+#if METHOD == BY_ATOMICS
 
-// Atomic additions, with carries by hand. The first HOT keys, among which the frequent ones are
-// likely to be, also have a sum in each bank.
-#define WORDS (sizeof(Value) / 4)
+// Carries are added by hand. The first HOT keys, among which the frequent ones are likely to be, also
+// have a total in each bank.
 #define CELLS (CAPACITY + HOT * 32)
 typedef struct { u32 words[WORDS][CELLS]; } Totals;
-typedef union { Value value; u32 words[WORDS]; } Bits;
 
 INLINE void clear_totals(LOCAL Totals* totals) {
   for (u32 cell = CAPACITY + LANE; cell < CELLS; cell += LANES) {
@@ -20,41 +18,48 @@ INLINE void clear_totals(LOCAL Totals* totals) {
 }
 
 INLINE void set_total(LOCAL Totals* totals, u32 number, Value value) {
-  Bits bits;
-  bits.value = value;
-  UNROLL for (u32 w = 0; w < WORDS; w++) totals->words[w][number] = bits.words[w];
+  u32 words[WORDS];
+  TO_WORDS(value, words)
+  UNROLL for (u32 w = 0; w < WORDS; w++) totals->words[w][number] = words[w];
 }
 
 INLINE Value get_total(LOCAL const Totals* totals, u32 cell) {
-  Bits bits;
-  UNROLL for (u32 w = 0; w < WORDS; w++) bits.words[w] = totals->words[w][cell];
-  return bits.value;
+  u32 words[WORDS];
+  UNROLL for (u32 w = 0; w < WORDS; w++) words[w] = totals->words[w][cell];
+  const struct { Value value; } zeros = ZEROS;
+  Value value = zeros.value;
+  FROM_WORDS(words, value)
+  return value;
 }
 
-INLINE void add_value(LOCAL Totals* totals, u32 cell, Value value) {
-  Bits bits;
-  bits.value = value;
+INLINE void add_words(LOCAL Totals* totals, u32 cell, const u32* words) {
   u32 carry = 0;
   UNROLL for (u32 w = 0; w < WORDS; w++) {
     if (!HAS(CONTINUE, w)) carry = 0;
-    u32 x = bits.words[w] + carry;
+    u32 x = words[w] + carry;
     carry = x < carry;
-    if (HAS(USED, w) && x != 0) carry += add_atomic(&totals->words[w][cell], x) + x < x;
+    if (HAS(GREATEST, w)) {
+      max_atomic(&totals->words[w][cell], x);
+    } else if (x != 0) {
+      carry += add_atomic(&totals->words[w][cell], x) + x < x;
+    }
   }
 }
 
 INLINE void add_tile(Ctx* c, LOCAL Totals* totals, const Item* items, const u32* numbers, u32 mask) {
   EACH_ITEM(j) {
-    u32 cell = numbers[j] < HOT ? CAPACITY + numbers[j] * 32 + LANE % 32 : numbers[j];
-    if (HAS(mask, j)) add_value(totals, cell, items[j].VALUE);
+    u32 cell = numbers[j] < HOT ? CAPACITY + numbers[j] * 32 + LANE % 32 : numbers[j], words[WORDS];
+    TO_WORDS(items[j].VALUE, words)
+    if (HAS(mask, j)) add_words(totals, cell, words);
   }
 }
 
 INLINE void finish_totals(LOCAL Totals* totals, u32 len) {
   barrier_local();
   ROLLED for (u32 i = LANE; i < HOT * 32; i += LANES) {
-    u32 number = i % HOT, bank = (i / HOT + number) % 32;
-    if (number < len) add_value(totals, number, get_total(totals, CAPACITY + number * 32 + bank));
+    u32 number = i % HOT, bank = (i / HOT + number) % 32, words[WORDS];
+    UNROLL for (u32 w = 0; w < WORDS; w++) words[w] = totals->words[w][CAPACITY + number * 32 + bank];
+    if (number < len) add_words(totals, number, words);
   }
 }
 

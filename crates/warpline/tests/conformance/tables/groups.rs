@@ -17,6 +17,7 @@ crate::cases![
     any_spread_of_keys,
     random_inputs,
     wide_sums_carry,
+    extremes_and_narrow_sums,
     float_sums_stay_close,
     hashes_spread,
     large_rows_are_sorted,
@@ -96,6 +97,33 @@ fn random_inputs(queue: &Queue) -> Outcome {
         let keys = random(seed, len, |bits| mix(bits % count));
         check(queue, &keys)?;
         check(&small, &keys)?;
+    }
+    Ok(())
+}
+
+/// Atomics do the first two operators. The third has a minimum that is too wide for them.
+fn extremes_and_narrow_sums(queue: &Queue) -> Outcome {
+    type Summary = (i16, i8, u32, i32, u16, i64);
+    #[device_fn]
+    fn merged(a: Summary, b: Summary) -> Summary {
+        (a.0.min(b.0), a.1.max(b.1), a.2.min(b.2), a.3.max(b.3), a.4 + b.4, a.5 + b.5)
+    }
+    for (queue, keys) in [(queue, 3), (queue, 700), (&cramped(queue)?, 2000)] {
+        let rows = random(keys, many(queue).min(50_000), |bits| {
+            let x = [i64::MIN, -1, 0, mix(bits) as i64][(bits % keys % 4).max(bits >> 63) as usize];
+            (
+                (bits % keys) as u32,
+                ((x >> 48) as i16, (x >> 56) as i8, x as u32, (x >> 32) as i32, x as u16, x),
+            )
+        });
+        let v = queue.upload(&rows)?;
+        assert_groups(v.iter().group_reduce(func!(merged))?, rows.clone(), merged);
+        let bytes = v.iter().map(func!(|(key, all): (u32, Summary)| (key, [all.1, 1])));
+        let expected = rows.iter().map(|&(key, all)| (key, [all.1, 1]));
+        assert_groups(bytes.group_sum()?, expected, |a, b| [0, 1].map(|k| a[k].wrapping_add(b[k])));
+        let wide = v.iter().map(func!(|(key, all): (u32, Summary)| (key, all.5)));
+        let least = wide.group_reduce(func!(|a: i64, b: i64| a.min(b)))?;
+        assert_groups(least, rows.iter().map(|&(key, all)| (key, all.5)), i64::min);
     }
     Ok(())
 }
