@@ -86,23 +86,22 @@ fn summarize(queue: &Queue, piece: &[u8], dialect: Dialect) -> warpline::Result<
     let Dialect { separator, line_end } = dialect;
     let bytes = queue.upload(piece.strip_suffix(&[line_end]).unwrap_or(piece))?;
     let lines = DeviceStrings::split(bytes, [line_end])?;
-    let readings = lines
-        .iter()
-        .map(func!(|line: &[u8]| Nullable::from(reading(line, separator))))
-        .collect()?;
-    let is_bad = func!(|(i, reading): (usize, Nullable<(usize, i32)>)| {
-        reading.get().is_none() && !trimmed(&lines[i], separator).is_empty()
+    let (names, values) = lines.substrings_with(func!(|line: &[u8]| {
+        let (len, tenths) = reading(line, separator).map_or((0, None), |(len, x)| (len, Some(x)));
+        (0..len, Nullable::from(tenths))
+    }))?;
+    let is_bad = func!(|(i, tenths): (usize, Nullable<i32>)| {
+        tenths.get().is_none() && !trimmed(&lines[i], separator).is_empty()
     });
-    if let Some(index) = readings.iter().enumerate().position(is_bad)? {
+    if let Some(index) = values.iter().enumerate().position(is_bad)? {
         return Ok(Found::BadLine { index, text: lines.get(index)? });
     }
-    let name = func!(|line: &[u8]| 0..reading(line, separator).map_or(0, |(len, _)| len));
-    let (codes, names) = lines.substrings(name)?.encode()?;
-    let row = func!(|(code, reading): (u32, Nullable<(usize, i32)>)| {
-        reading.get().map(|(_, tenths)| (code, (tenths, tenths, tenths as i64, 1i64)))
+    let (codes, names) = names.encode()?;
+    let row = func!(|(code, tenths): (u32, Nullable<i32>)| {
+        tenths.get().map(|tenths| (code, (tenths, tenths, tenths as i64, 1i64)))
     });
     let (codes, summaries) =
-        codes.iter().zip(readings.iter()).filter_map(row).group_reduce(func!(merged))?;
+        codes.iter().zip(values.iter()).filter_map(row).group_reduce(func!(merged))?;
     let rows = names.gather(codes.iter())?.to_vec()?.into_iter().zip(summaries.to_vec()?).collect();
     Ok(Found::Stations { lines: lines.len(), rows })
 }

@@ -52,7 +52,6 @@ knobs! {
     MAP_LANES           256     256        16
     MAP_BYTES           32      64         1024
     MAP_FILTER_GROUPS   64      64         64   // for each multiprocessor, after a filter
-    MAP_THIN_TILES      4       1          1    // for each group, if a lane has one item and the tiles are many
     MAP_TURNS_ROUND     1       1          0    // whether a map may start where the kernel before it has ended
     GRID_BYTES          64      64         64   // a lane that loads over half of this for a cell takes one cell
     GRID_THREADS        1024    256        16

@@ -38,11 +38,9 @@ INLINE void add_words(LOCAL Totals* totals, u32 cell, const u32* words) {
     if (!HAS(CONTINUE, w)) carry = 0;
     u32 x = words[w] + carry;
     carry = x < carry;
-    if (HAS(GREATEST, w)) {
-      max_atomic(&totals->words[w][cell], x);
-    } else if (x != 0) {
-      carry += add_atomic(&totals->words[w][cell], x) + x < x;
-    }
+    // Without the test, Intel's CPU runtime (2026.2) gives one of four maxima in a row a wrong operand.
+    if (HAS(GREATEST, w) && x != 0) max_atomic(&totals->words[w][cell], x);
+    if (!HAS(GREATEST, w) && x != 0) carry += add_atomic(&totals->words[w][cell], x) + x < x;
   }
 }
 

@@ -10,10 +10,13 @@ typedef struct { u32 slots[SLOTS]; } Counters;
 
 #define CLAIMS (SLOTS / 2)
 
-// Carries by hand, since 64-bit atomics are optional in OpenCL.
+// Only NVIDIA's devices surely have 64-bit atomics. The others carry by hand.
 INLINE void add_count(GLOBAL Count* count, u32 x) {
-#ifdef __CUDACC__
-  if (IS_WIDE && sizeof(Count) == 8) return (void)atomicAdd((u64*)count, (u64)x);
+#ifdef add_wide_atomic
+  if (sizeof(Count) == 8) {
+    add_wide_atomic(count, (u64)x);
+    return;
+  }
 #endif
   GLOBAL u32* halves = (GLOBAL u32*)count;
   if (add_atomic(halves, x) + x < x && sizeof(Count) == 8) add_atomic(halves + 1, 1u);

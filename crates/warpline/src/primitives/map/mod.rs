@@ -9,7 +9,7 @@ mod host;
 mod inside;
 
 use super::shared::{Declare, Input, Shape, Tiling};
-use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES, MAP_THIN_TILES, MAP_TURNS_ROUND};
+use super::tuning::{MAP_BYTES, MAP_FILTER_GROUPS, MAP_LANES, MAP_TURNS_ROUND};
 use crate::iter::{Grid, Producer, Survey, Walk};
 use crate::runtime::{Bindings, Blueprint, Dispatch, Entry, Profile, Region, Shared};
 use crate::{Action, Error, Result, func};
@@ -104,9 +104,6 @@ fn act<I: Producer, F: Action<(I::Yield,)>>(input: &I, action: &F, max_pack: usi
     })
 }
 
-/// For each multiprocessor, if a group takes several tiles.
-const LEAST_GROUPS: usize = 128;
-
 /// Where the items go.
 #[derive(Clone, Copy)]
 enum Sink<'a> {
@@ -179,13 +176,8 @@ fn launch(
         true => dispatch.profile().units * MAP_FILTER_GROUPS.get(dispatch.profile()),
         false => MAX_GROUPS,
     };
-    let (Entry { lanes, tile, .. }, profile) = (program.entries()[0].clone(), dispatch.profile());
-    let tiles = input.len.div_ceil(tile);
-    // A lane's start can cost more than a short closure, but the last groups must not keep the device waiting.
-    let each = if tile == lanes { tiles / (profile.units * LEAST_GROUPS) } else { 1 };
-    let groups = tiles.div_ceil(each.clamp(1, MAP_THIN_TILES.get(profile))).min(most);
-    args.size(input.len)
-        .word((groups < most && groups == tiles && runs_backwards(&mut dispatch)).into());
+    let groups = input.len.div_ceil(program.entries()[0].tile).min(most);
+    args.size(input.len).word((groups < most && runs_backwards(&mut dispatch)).into());
     // SAFETY: the kernel reads positions below `len`, and writes only those of `out`, which is as long.
     unsafe { dispatch.launch(&program, 0, groups, &args, &input.captured) }?;
     dispatch.finish()

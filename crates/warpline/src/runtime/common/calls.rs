@@ -67,6 +67,11 @@ pub(crate) fn end_any_rehearsal() -> Result<()> {
     }
 }
 
+/// Differs among the threads that are alive. Unlike a `ThreadId`, it is there to the end of each.
+pub(in crate::runtime) fn this_thread() -> usize {
+    STATE.with(|state| std::ptr::from_ref(state).addr())
+}
+
 /// Outside a call, each is new.
 pub(in crate::runtime) fn current_call() -> CallId {
     static CALLS: AtomicU64 = AtomicU64::new(0);

@@ -7,35 +7,36 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use super::background::{self, Job, Need};
 use super::loaded::Key;
 use super::{Blueprint, Compiler, Generate, Program};
-use crate::runtime::common::calls::CallId;
+use crate::runtime::common::calls::{CallId, this_thread};
 use crate::runtime::common::lock;
+
+/// The one call that may run a key's draft, and that draft once it has proved fit.
+type Grant = (CallId, Option<Arc<Program>>);
 
 #[derive(Default)]
 pub(super) struct Drafts {
-    /// The one call that may run each key's draft, which is there once it has proved fit.
-    granted: Mutex<HashMap<Key, (CallId, Option<Arc<Program>>)>>,
+    granted: Mutex<HashMap<Key, Grant>>,
     /// Every draft stays loaded, since unloading waits for the whole device.
     by_text: Mutex<HashMap<u128, Arc<Program>>>,
     /// The final builds that are not loaded yet, and the thread whose answer waits for each.
-    owed: Mutex<Vec<(ThreadId, Key, Blueprint)>>,
+    owed: Mutex<Vec<(usize, Key, Blueprint)>>,
     is_any_owed: AtomicBool,
 }
 
 impl Drafts {
     fn owe(&self, key: Key, blueprint: Blueprint) {
         let mut owed = lock(&self.owed);
-        owed.push((thread::current().id(), key, blueprint));
+        owed.push((this_thread(), key, blueprint));
         self.is_any_owed.store(true, Relaxed);
     }
 
     /// Takes the latest that `is_due` picks, since the other threads begin with the earliest.
-    fn take_owed(&self, is_due: impl Fn(ThreadId, Key) -> bool) -> Option<(Key, Blueprint)> {
+    fn take_owed(&self, is_due: impl Fn(usize, Key) -> bool) -> Option<(Key, Blueprint)> {
         let mut owed = self.is_any_owed.load(Relaxed).then(|| lock(&self.owed))?;
         let at = owed.iter().rposition(|&(thread, key, _)| is_due(thread, key))?;
         let (_, key, blueprint) = owed.remove(at);
@@ -101,7 +102,7 @@ impl Compiler {
     /// Waits for the final builds of this thread's drafts, and loads them. A failure is left for the call that needs one.
     pub(in crate::runtime) fn replace_drafts(&self) {
         while let Some((key, blueprint)) =
-            self.drafts.take_owed(|thread, _| thread == thread::current().id())
+            self.drafts.take_owed(|thread, _| thread == this_thread())
         {
             let program = self.build_once(&blueprint).ok();
             if let Some(program) = program.filter(|program| program.lane_limit.is_none()) {

@@ -1,5 +1,6 @@
 //! Finds a kernel in memory or on disk, or compiles it.
 
+mod ahead;
 mod background;
 pub(super) mod disk_cache;
 pub(super) mod divisors;
@@ -17,7 +18,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
-use self::background::{Job, Need};
 use self::disk_cache::Caches;
 use self::drafts::Drafts;
 use self::loaded::{Key, Loaded};
@@ -115,6 +115,7 @@ pub(super) struct Compiler {
     has_compiled: AtomicBool,
     is_preparing: bool,
     foreseen: Mutex<HashSet<Key>>,
+    /// The types of the calls that are rehearsed, once each has been made.
     called: Mutex<HashSet<TypeId>>,
     drafts: Drafts,
     profile: Profile,
@@ -156,74 +157,6 @@ impl Compiler {
 
     pub(super) fn has(&self, key: Key) -> bool {
         self.loaded.get(key).is_some()
-    }
-
-    /// Whether [`foresee`](Self::foresee) is of use with this driver.
-    pub(super) fn has_offline_compiler(&self) -> bool {
-        self.offline.is_some()
-    }
-
-    /// Whether drafts and rehearsals are of use. A process that finds all of its programs in the caches has
-    /// none, and so never loads a compiler.
-    pub(super) fn hides_compilation(&self) -> bool {
-        self.has_compiled.load(Relaxed)
-            && self.offline.is_some()
-            && !self.is_preparing
-            && background::cores() > 1
-    }
-
-    /// Whether this is the first call of its type, and is worth a rehearsal.
-    pub(super) fn begins_rehearsal(&self, call: TypeId) -> bool {
-        self.offline.is_some() && lock(&self.called).insert(call) && self.hides_compilation()
-    }
-
-    /// The job for a program's final build, unless that is at hand.
-    fn job(&self, Blueprint { source, entries, .. }: &Blueprint) -> Option<Job> {
-        let (compiler, caches) = (self.offline.clone()?, Arc::new(Caches::open()));
-        let (digest, level) = (disk_cache::digest(compiler.identity(), source), Level::Final);
-        let is_at_hand = lock(&self.by_text).contains_key(&digest)
-            || background::is_done((digest, level))
-            || caches.has(digest);
-        let (is_due, entries) =
-            (!is_at_hand && disk_cache::is_self_contained(source), entries.clone());
-        is_due.then(|| Job {
-            digest,
-            level,
-            source: source.as_str().into(),
-            entries,
-            compiler,
-            caches,
-        })
-    }
-
-    /// Has a program compiled on another thread, since a later call may need it.
-    pub(super) fn foresee(&self, key: Key, generate: Generate<'_>) {
-        let is_cold = self.is_preparing || self.has_compiled.load(Relaxed);
-        // Texts that are made at run time are without number.
-        if !is_cold
-            || self.offline.is_none()
-            || key.1 != 0
-            || self.has(key)
-            || !lock(&self.foreseen).insert(key)
-        {
-            return;
-        }
-        let Some(job) = generate(&self.profile).ok().and_then(|plan| self.job(&plan)) else {
-            return;
-        };
-        if self.is_preparing { drop(job.compile()) } else { background::start(job, Need::Foreseen) }
-    }
-
-    /// Starts the build that the real call will wait for, and returns a program with no kernels.
-    fn rehearse(&self, key: Key, generate: Generate<'_>, drafts: bool) -> Result<Arc<Program>> {
-        let blueprint = generate(&self.profile)?;
-        if let Some(last) =
-            self.job(&blueprint).filter(|job| key.1 == 0 && !self.drafts.has_text(job.digest))
-        {
-            let first = last.draft().filter(|_| drafts && blueprint.may_be_drafted);
-            background::start(first.unwrap_or(last), Need::Next);
-        }
-        self.assemble(&blueprint, Vec::new()).map(Arc::new)
     }
 
     pub(super) fn program(
