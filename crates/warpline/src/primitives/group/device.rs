@@ -201,7 +201,7 @@ impl<'a> Kernel<'a> {
         let is_staged = method == method::COMBINES && words.is_none();
         let lane_bytes = if is_staged { GROUP_STAGED_BYTES } else { GROUP_BYTES };
         let mut start = self.start(profile, lane_bytes.get(profile));
-        // A table takes all that has words for a sum.
+        // The kernel has atomics for a value that has words, and else calls the operator.
         let method = match &words {
             Some(words) => {
                 start.value_bytes = 4 * words.len();
@@ -218,7 +218,7 @@ impl<'a> Kernel<'a> {
         if method == method::COMBINES {
             // An odd number of neighbours in each lane keeps the lanes in different banks.
             let staged = room * 2 / 3 / (lanes * (start.value_bytes + 2));
-            // With three in place of four, a tile's barriers would take a sixth of the time.
+            // With three in place of four, a tile's barriers would take a seventh of the time.
             let wanted =
                 if start.items == 4 { GROUP_ITEMS.get(profile).min(5) } else { start.items };
             start.items = (wanted.min(staged).max(1) - 1) | 1;

@@ -94,9 +94,8 @@ impl Compiler {
         let kernels = unsafe { self.driver.load(&job.source, &binary, &job.entries) }.ok()?;
         let program = Arc::new(self.assemble(blueprint, kernels).ok()?);
         tracing::debug!(kernel = job.entries[0].name, took = ?began.elapsed(), "drafted");
-        Some(
-            lock(&self.drafts.by_text).entry(job.digest).or_insert_with(|| program.clone()).clone(),
-        )
+        lock(&self.drafts.by_text).entry(job.digest).or_insert_with(|| program.clone());
+        Some(program)
     }
 
     /// Waits for the final builds of this thread's drafts, and loads them. A failure is left for the call that needs one.

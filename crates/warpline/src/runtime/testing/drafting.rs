@@ -1,7 +1,7 @@
 //! Gives any device drafts and rehearsals, or has CUDA run nothing but drafts.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use super::Counts;
 use crate::Result;
@@ -9,9 +9,6 @@ use crate::runtime::backend::profile::Profile;
 use crate::runtime::backend::{
     Adapter, Binary, Driver, Entry, Kernel, Level, OfflineCompiler, Stream,
 };
-
-/// No cache has an entry of this compiler's, since its binaries have no code.
-const IDENTITY: &str = "a compiler for tests";
 
 const DRAFT: &str = "a draft";
 
@@ -32,13 +29,17 @@ impl Drafting {
         matches!(self, Self::Imitated).then(|| Arc::new(Labeller(counts.clone())) as _)
     }
 
-    pub(super) fn driver(self, adapter: &dyn Adapter) -> Result<Box<dyn Driver>> {
+    pub(super) fn driver(
+        self,
+        adapter: &dyn Adapter,
+        counts: &Arc<Counts>,
+    ) -> Result<Box<dyn Driver>> {
         let drafter = match self {
             Self::Never => return adapter.open(),
             Self::Imitated => None,
             Self::Always => adapter.offline_compiler()?,
         };
-        Ok(Box::new(Uncached { real: adapter.open()?, drafter }))
+        Ok(Box::new(Uncached { real: adapter.open()?, drafter, counts: counts.clone() }))
     }
 }
 
@@ -46,11 +47,17 @@ pub(super) fn is_draft(binary: &Binary) -> bool {
     binary.log == DRAFT
 }
 
+/// Each disguise has its own, so that none finds another's builds. No disk has any, since their binaries have no code.
+fn identity(counts: &Counts) -> &str {
+    static DISGUISES: AtomicUsize = AtomicUsize::new(0);
+    counts.identity.get_or_init(|| format!("disguise {}", DISGUISES.fetch_add(1, SeqCst)))
+}
+
 struct Labeller(Arc<Counts>);
 
 impl OfflineCompiler for Labeller {
     fn identity(&self) -> &str {
-        IDENTITY
+        identity(&self.0)
     }
 
     fn load(&self) -> Result<()> {
@@ -75,6 +82,7 @@ impl OfflineCompiler for Labeller {
 struct Uncached {
     real: Box<dyn Driver>,
     drafter: Option<Arc<dyn OfflineCompiler>>,
+    counts: Arc<Counts>,
 }
 
 impl Driver for Uncached {
@@ -83,7 +91,7 @@ impl Driver for Uncached {
     }
 
     fn compiler_identity(&self) -> &str {
-        IDENTITY
+        identity(&self.counts)
     }
 
     fn new_stream(&self) -> Result<Arc<dyn Stream>> {

@@ -3,7 +3,7 @@
 mod drafting;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 pub use self::drafting::Drafting;
 use crate::runtime::arrays::vec::DeviceVec;
@@ -74,6 +74,7 @@ pub struct Counts {
     /// Set when the device [gets lost](Disguise::gets_lost). Clearing it brings the device back.
     pub is_lost: AtomicBool,
     is_busy: AtomicBool,
+    identity: OnceLock<String>,
 }
 
 /// A device of its own that works through `device`. The host is returned as it is.
@@ -171,7 +172,7 @@ impl Drop for Counted {
 
 impl Adapter for Disguised<Arc<dyn Adapter>> {
     fn open(&self) -> Result<Box<dyn Driver>> {
-        let driver = self.1.drafting.driver(&**self.real("open")?)?;
+        let driver = self.1.drafting.driver(&**self.real("open")?, &self.1.counts)?;
         Ok(Box::new(Disguised(driver, self.1.clone())))
     }
 
