@@ -74,6 +74,7 @@ impl Queue {
     }
 
     /// A queue on another library's stream.
+    #[cfg(any(feature = "cuda", feature = "opencl"))]
     pub(super) fn on_stream(
         device: &Device,
         compiler: Arc<Compiler>,
