@@ -21,7 +21,7 @@ FOREIGN_NAMES = """
     ArgMinMax apply fast_ generate hadd half_ native_ none philox4x32 rsqrt substr
     asm determinant mirrored multiprocessing op sums test
     cuda opencl
-    compiled foreseen groups k kernel lanes percent plan progress ran took wait way
+    compiled drafted foreseen groups k kernel lanes percent plan progress ran took wait way
 """
 FOREIGN = set(FOREIGN_NAMES.split())
 
