@@ -9,7 +9,7 @@ use super::sort_pairs::Passes;
 use super::sort_plan::Engine;
 use super::sort_segments::{Rounds, Short, Sort, Teams};
 use super::tuning::ROUNDS_FROM;
-use crate::runtime::{Bindings, Dispatch, Generator, Region, one_call};
+use crate::runtime::{Bindings, Dispatch, Generator, Region};
 use crate::{DeviceVec, Result};
 
 /// Sorts the rows in place, or each segment `within` them, on the queue of the keys. Equal keys keep their order.
@@ -28,7 +28,7 @@ pub(crate) unsafe fn radix_sort<K, V: Copy + Send + Sync>(
     let (queue, mut inputs) = (rows.keys.queue(), Bindings::new());
     inputs.region(rows.values).region(within.map_or(rows.keys, |offsets| offsets.region));
     let pairs = Pairs::new(order, Some(alloc::Layout::new::<V>()));
-    let (_call, dispatch) = (one_call(), || Some(queue.dispatch()?.over(rows.keys.len)));
+    let dispatch = || Some(queue.dispatch()?.within_call_over(rows.keys.len));
     queue.with_inputs(&inputs, || match (dispatch(), within) {
         (_, None) if rows.keys.len < 2 => Ok(()),
         (Some(dispatch), Some(offsets)) => match engine {
@@ -61,7 +61,7 @@ pub(crate) unsafe fn argsort(
     order: KeyOrder,
 ) -> Result<DeviceVec<usize>> {
     let dispatch = keys.queue().dispatch().expect("only a device's engines make indices");
-    let (_call, dispatch) = (one_call(), dispatch.over(keys.len));
+    let dispatch = dispatch.within_call_over(keys.len);
     let sort = |indices: Region<'_>| match keys.len {
         0 => Ok(()),
         _ => sort_pairs(dispatch, Pairs::new(order, None), engine, Rows::new(keys, indices)),

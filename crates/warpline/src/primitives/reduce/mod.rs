@@ -11,9 +11,7 @@ use super::tuning::*;
 use crate::element::Layout;
 use crate::iter::Producer;
 use crate::lang::host_fault;
-use crate::runtime::{
-    Bindings, Blueprint, Destination, Dispatch, Entry, Profile, Region, Shared, is_in_call,
-};
+use crate::runtime::{Bindings, Blueprint, Destination, Dispatch, Entry, Profile, Region, Shared};
 use crate::{Element, Func, Result};
 
 /// Larger items would take too many words on the board.
@@ -108,8 +106,7 @@ where
         match input.home().dispatch() {
             _ if len == 0 => Ok(()),
             Some(dispatch) => {
-                // An answer would wait for the final build anyway.
-                let dispatch = if is_in_call() { dispatch.over(len) } else { dispatch };
+                let dispatch = dispatch.within_call_over(len);
                 job.launch(dispatch, Destination::Host(to.0.cast()), job.partial_bytes)
             }
             None => job.input.run_on_host(input.home(), &[&declare], &|| {

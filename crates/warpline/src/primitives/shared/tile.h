@@ -61,7 +61,7 @@ INLINE void read_plainly(Ctx* c, Share share, Item* items, bool* kept) {
 // `loads_whole` need not be a constant. With `whole` false, only the loads then exist twice, which
 // costs a comparison for each item, and takes a third less time to compile.
 INLINE void read_share(Ctx* c, Share share, bool loads_whole, const bool whole, Item* items, bool* kept) {
-#if DRAFT && !WRITES_INPUT
+#if DRAFT && !WRITES_INPUT && !LARGE_COPIES
   // Its arrays lie on the stack, so it makes do with one load at a time.
   ROLLED for (u32 j = 0; j < ITEMS; j++) {
     const struct { Raw raw; Item item; } zeros = ZEROS;

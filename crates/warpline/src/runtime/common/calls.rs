@@ -51,7 +51,7 @@ pub(crate) fn aside() -> Scope {
     Scope(Some(STATE.replace(State::Outside)))
 }
 
-pub(crate) fn is_in_call() -> bool {
+pub(in crate::runtime) fn is_in_call() -> bool {
     !matches!(STATE.get(), State::Outside)
 }
 

@@ -12,7 +12,7 @@ use super::workspace::{Signals, Workspace, start};
 use super::{Accelerator, Queue};
 use crate::runtime::backend::profile::Profile;
 use crate::runtime::backend::{Arg, MAX_ARGS};
-use crate::runtime::common::calls::{current_call, is_rehearsal};
+use crate::runtime::common::calls::{current_call, is_in_call, is_rehearsal};
 use crate::runtime::common::side_by_side::side_by_side;
 use crate::runtime::common::{fork, lock, report_wait};
 use crate::runtime::compiler::key::ProgramKey;
@@ -72,6 +72,12 @@ impl<'q> Dispatch<'q> {
     pub(crate) fn over(mut self, rows: usize) -> Self {
         self.drafted_rows = Some(rows);
         self
+    }
+
+    /// The same, for kernels that mostly give an answer at once unless they are part of a longer call. A draft would
+    /// then only delay the final build.
+    pub(crate) fn within_call_over(self, rows: usize) -> Self {
+        if is_in_call() { self.over(rows) } else { self }
     }
 
     fn purpose(&self) -> Purpose {
