@@ -4,8 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Dense, Position, Producer, Reader, Stage};
-use crate::runtime::Bindings;
-use crate::runtime::end_any_rehearsal;
+use crate::runtime::{Bindings, end_any_rehearsal};
 use crate::{Queue, Result};
 
 /// Gives the number of positions that hold an iterator's first so many items.

@@ -105,7 +105,7 @@ impl Spans {
         })
     }
 
-    /// Writes an even row and the next, where one store holds both. A GPU takes as long for half of that.
+    /// Writes an even row and the next, in one store if they fit. A GPU's scattered stores cost by their number.
     ///
     /// # Safety
     ///

@@ -53,7 +53,7 @@ pub(crate) struct Blueprint {
     pub(crate) packing: Packing,
     /// An estimate of the memory that a lane holds outside its registers.
     pub(crate) private_bytes: usize,
-    /// Whether a [draft](drafts) of it has the same bits, and a time that its input's length bounds.
+    /// Whether a [draft](drafts) of it has the same bits, and is unlikely to run for long.
     pub(crate) may_be_drafted: bool,
 }
 

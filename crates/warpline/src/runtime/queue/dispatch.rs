@@ -22,7 +22,7 @@ use crate::{Error, ErrorKind, Result};
 /// CUDA's limit. Kernels number their groups in 32 bits on OpenCL too.
 const MAX_GROUPS: usize = i32::MAX as usize;
 
-/// For each multiprocessor. A draft of so many rows takes a few milliseconds more than the final build.
+/// For each multiprocessor. With more rows, a draft might lose more time in running than it saves in compiling.
 const MAX_DRAFTED_ROWS: usize = 1 << 20;
 
 /// The arguments of [`Dispatch::program`].
