@@ -39,7 +39,7 @@ pub(super) fn few_keys(profile: &Profile) -> usize {
     FEW_KEYS.get(profile).min(profile.large_local_bytes / 16)
 }
 
-/// The bits that a round settles at least. Bins are kept under 6% of the keys' memory.
+/// The bits that a round settles at least. Bins are kept under 6% of the keys' memory, or 12% for keys of 2 bytes.
 /// The second number is the digit of long segments, which have room for more bins.
 fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, usize) {
     let most = if key_bytes > 4 { KEYS_WIDE_BITS.get(profile) } else { 8 };
@@ -347,8 +347,8 @@ impl Bounds {
             (8 * key_bytes, digit_bits(profile, key_bytes, capacity));
         // Each round settles a digit, but for one that only finds which bits vary.
         let rounds = key_bits.div_ceil(digit_bits) + usize::from(key_bits > digit_bits);
-        // Segments are longer than `capacity`. Short keys are split once at most.
-        let long_runs = len / capacity;
+        // Segments are longer than `capacity`, and a single round has only the first. Short keys are split once at most.
+        let long_runs = if rounds > 1 { len / capacity } else { 1 };
         let segments = if key_bytes <= 2 { long_runs.min(2 << digit_bits) } else { long_runs };
         let bins = (long_runs.min(2 * segments) << digit_bits).max(2 << long_bits);
         // Two neighbouring jobs exceed `capacity` together, unless a segment's edge parts them.

@@ -1,5 +1,6 @@
 //! The pool: reuse, limits, running out, and how much the primitives take.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -19,6 +20,7 @@ crate::cases![
     impossible_sizes_are_refused_at_once,
     a_sort_without_scratch_leaves_its_input,
     pools_give_back_before_running_out: Kernels,
+    sorts_of_every_width_keep_to_their_memory,
     extra_memory_is_small,
     extra_memory_at_2_to_the_28: HugeGpu,
     a_full_device_recovers: HugeCuda,
@@ -187,6 +189,28 @@ fn extra_memory(queue: &Queue, len: usize) -> Outcome {
     v.sort()?;
     assert!(v.is_sorted()?);
     Ok(())
+}
+
+fn sorts_of_every_width_keep_to_their_memory(queue: &Queue) -> Outcome {
+    fn within<K: Ordered + Ord + Debug>(
+        queue: &Queue,
+        percent: usize,
+        key: fn(u64) -> K,
+    ) -> Outcome {
+        for len in [9000, 300_000] {
+            let x = random(3, len, key);
+            let (mut v, room) = (queue.upload(&x)?, size_of_val(&x[..]) * percent / 100 + 32_000);
+            queue.trim_memory();
+            queue.set_memory_limit(Some(queue.memory_usage().in_use + room));
+            v.sort()?;
+            queue.set_memory_limit(None);
+            assert_holds(&v, &sorted(&x));
+        }
+        Ok(())
+    }
+    within(queue, 110, |bits| bits as i8)?;
+    within(queue, 115, |bits| bits as u16)?;
+    within(queue, 110, |bits| bits)
 }
 
 fn extra_memory_is_small(queue: &Queue) -> Outcome {

@@ -102,7 +102,7 @@ fn keys(seed: u64, len: usize) -> Vec<u32> {
     crate::data::random(seed, len, |bits| bits as u32)
 }
 
-fn sorted(keys: &[u32]) -> Vec<u32> {
+fn sorted<K: Ord + Copy>(keys: &[K]) -> Vec<K> {
     let mut keys = keys.to_vec();
     keys.sort_unstable();
     keys
