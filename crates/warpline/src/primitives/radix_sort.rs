@@ -3,14 +3,14 @@
 use std::alloc;
 
 use super::offsets::Offsets;
-use super::shared::{KeyOrder, Pairs, Rows, host_radix};
+use super::shared::{KeyOrder, Pairs, Rows, are_choices_watched, host_radix};
 use super::sort_keys::KeyRounds;
 use super::sort_pairs::Passes;
 use super::sort_plan::Engine;
 use super::sort_segments::{Rounds, Short, Sort, Teams};
 use super::tuning::ROUNDS_FROM;
-use crate::runtime::{Bindings, Dispatch, Generator, Region};
-use crate::{DeviceVec, Result};
+use crate::runtime::{Bindings, Dispatch, Generator, Region, rehearsal};
+use crate::{DeviceVec, ErrorKind, Result};
 
 /// Sorts the rows in place, or each segment `within` them, on the queue of the keys. Equal keys keep their order.
 /// Bad offsets are a fault. Then, or if it cannot get its memory, nothing has moved.
@@ -38,8 +38,7 @@ pub(crate) unsafe fn radix_sort<K, V: Copy + Send + Sync>(
             }
             _ => Rounds::new(pairs).launch_segments(dispatch, rows, offsets),
         },
-        (Some(dispatch), None) if pairs.is_bare() => sort_keys(dispatch, pairs, engine, rows),
-        (Some(dispatch), None) => sort_pairs(dispatch, pairs, engine, rows),
+        (Some(mut dispatch), None) => sort_all(&mut dispatch, pairs, engine, rows),
         // SAFETY: the caller's promise. All memory is on the host, and `on_host` checks the offsets.
         (None, _) => unsafe {
             let rows = rows.within_bound();
@@ -61,59 +60,94 @@ pub(crate) unsafe fn argsort(
     order: KeyOrder,
 ) -> Result<DeviceVec<usize>> {
     let dispatch = keys.queue().dispatch().expect("only a device's engines make indices");
-    let dispatch = dispatch.within_call_over(keys.len);
+    let (mut dispatch, pairs) = (dispatch.within_call_over(keys.len), Pairs::new(order, None));
     let sort = |indices: Region<'_>| match keys.len {
         0 => Ok(()),
-        _ => sort_pairs(dispatch, Pairs::new(order, None), engine, Rows::new(keys, indices)),
+        _ => sort_all(&mut dispatch, pairs, engine, Rows::new(keys, indices)),
     };
     // SAFETY: the sort writes an index for each key.
     unsafe { DeviceVec::build(keys.queue(), keys.len, sort) }
 }
 
-// These two ready the programs of all the engines that a length chooses among, so that a new length does not
-// stall. A driver may give a kernel fewer lanes than the plan expected. So what is safe to launch is decided
-// by the capacity of the program as it was built.
+fn sort_all(
+    dispatch: &mut Dispatch<'_>,
+    pairs: Pairs,
+    engine: Engine,
+    rows: Rows<'_>,
+) -> Result<()> {
+    let sort = if pairs.is_bare() { sort_keys } else { sort_pairs };
+    sort(dispatch, pairs, engine, rows)
+}
+
+/// Readies the programs of all the engines that a length chooses among, so that a new length does not stall. If this
+/// engine's would have to be compiled first, it may sort by a draft of the passes instead, and then returns `true`.
+/// The passes take any rows, and that draft is ready in about a fifth of the time.
+fn prepare_or_sort(
+    dispatch: &mut Dispatch<'_>,
+    programs: &[(Generator<'_>, bool)],
+    pairs: Pairs,
+    engine: Engine,
+    rows: Rows<'_>,
+) -> Result<bool> {
+    // Long tiles take the least memory.
+    let is_long = engine.has_long_passes().unwrap_or(matches!(engine, Engine::KeyRounds { .. }));
+    let passes = Passes::both(dispatch.profile(), pairs)[usize::from(is_long)];
+    if !are_choices_watched()
+        && let Some(draft) = dispatch.substitute(programs, rows.keys.len, &|on| passes.generate(on))
+    {
+        // The next sort must find the engine's memory in the pool.
+        let scope = rehearsal();
+        sort_all(dispatch, pairs, engine, rows)?;
+        drop(scope);
+        match passes.sort(dispatch, &draft, rows) {
+            // The engine needs less.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {}
+            sorted => return sorted.map(|()| true),
+        }
+    }
+    dispatch.prepare(programs).map(|()| false)
+}
+
+// A driver may give a kernel fewer lanes than the plan expected. So these two decide what is safe to launch by the
+// capacity of the program as it was built.
 
 fn sort_keys(
-    mut dispatch: Dispatch<'_>,
+    dispatch: &mut Dispatch<'_>,
     pairs: Pairs,
     engine: Engine,
     rows: Rows<'_>,
 ) -> Result<()> {
     let profile = dispatch.profile();
     let rounds = KeyRounds::new(profile, pairs.order, rows.keys.len);
-    let by_rounds: Generator<'_> = (rounds.key(), &|profile| rounds.generate(profile));
-    if !rounds.has_passes(profile) {
-        let program = dispatch.program(by_rounds.0, by_rounds.1)?;
-        return rounds.launch(&mut dispatch, &program, engine, rows, None);
-    }
     let [short, long] = Passes::both(profile, pairs);
+    let by_rounds: Generator<'_> = (rounds.key(), &|profile| rounds.generate(profile));
     let by_short: Generator<'_> = (short.key(), &|profile| short.generate(profile));
     let by_long: Generator<'_> = (long.key(), &|profile| long.generate(profile));
-    let is_long = match engine {
-        Engine::Passes { long } | Engine::KeyRoundsOrPasses { long, .. } => Some(long),
-        _ => None,
-    };
-    let takes_rounds = !matches!(engine, Engine::Passes { .. });
-    dispatch.prepare(&[
+    let (is_long, takes_rounds) =
+        (engine.has_long_passes(), !matches!(engine, Engine::Passes { .. }));
+    let programs = [
         (by_rounds, takes_rounds),
         (by_short, is_long == Some(false)),
         (by_long, is_long == Some(true)),
-    ])?;
+    ];
+    let programs = &programs[..if rounds.has_passes(profile) { 3 } else { 1 }];
+    if prepare_or_sort(dispatch, programs, pairs, engine, rows)? {
+        return Ok(());
+    }
     let passes = is_long.map(|is_long| if is_long { (long, by_long) } else { (short, by_short) });
     let passes = passes.map(|(passes, by)| dispatch.program(by.0, by.1).map(|by| (passes, by)));
     let passes = passes.transpose()?;
     match passes.as_ref().map(|(passes, program)| (*passes, &**program)) {
-        Some((passes, program)) if !takes_rounds => passes.sort(&mut dispatch, program, rows),
+        Some((passes, program)) if !takes_rounds => passes.sort(dispatch, program, rows),
         passes => {
             let program = dispatch.program(by_rounds.0, by_rounds.1)?;
-            rounds.launch(&mut dispatch, &program, engine, rows, passes)
+            rounds.launch(dispatch, &program, engine, rows, passes)
         }
     }
 }
 
 fn sort_pairs(
-    mut dispatch: Dispatch<'_>,
+    dispatch: &mut Dispatch<'_>,
     pairs: Pairs,
     engine: Engine,
     rows: Rows<'_>,
@@ -128,29 +162,31 @@ fn sort_pairs(
     let by_scaled: Generator<'_> = (scaled.key(), &|profile| scaled.generate(profile));
     let is_job = matches!(engine, Engine::PairJob);
     let is_either = matches!(engine, Engine::PairRoundsOrPasses { .. });
-    let is_long =
-        matches!(engine, Engine::Passes { long: true } | Engine::PairRoundsOrPasses { long: true });
+    let is_long = engine.has_long_passes() == Some(true);
     let programs = [
         (by_short, !is_job && !is_long),
         (by_long, is_long),
         (by_rounds, is_job || is_either),
         (by_scaled, is_either),
     ];
-    dispatch.prepare(&programs[..2 + usize::from(has_rounds) + usize::from(has_scaled)])?;
+    let programs = &programs[..2 + usize::from(has_rounds) + usize::from(has_scaled)];
+    if prepare_or_sort(dispatch, programs, pairs, engine, rows)? {
+        return Ok(());
+    }
     let (passes, by_passes) = if is_long { (long, by_long) } else { (short, by_short) };
     if has_rounds && (is_job || is_either) {
         let by_rounds = dispatch.program(by_rounds.0, by_rounds.1)?;
         let is_one_job = rows.keys.len <= Rounds::capacity(&by_rounds);
         if is_job && is_one_job {
-            return Sort::new(rounds, &dispatch, &by_rounds, rows, None)?.finish(&mut dispatch);
+            return Sort::new(rounds, dispatch, &by_rounds, rows, None)?.finish(dispatch);
         } else if is_either && !is_one_job {
             let by_passes = dispatch.program(by_passes.0, by_passes.1)?;
             let by_scaled =
                 has_scaled.then(|| dispatch.program(by_scaled.0, by_scaled.1)).transpose()?;
-            let sort = Sort::new(rounds, &dispatch, &by_rounds, rows, None)?;
-            return sort.or_passes(&mut dispatch, by_scaled.as_deref(), (passes, &by_passes));
+            let sort = Sort::new(rounds, dispatch, &by_rounds, rows, None)?;
+            return sort.or_passes(dispatch, by_scaled.as_deref(), (passes, &by_passes));
         }
     }
     let by_passes = dispatch.program(by_passes.0, by_passes.1)?;
-    passes.sort(&mut dispatch, &by_passes, rows)
+    passes.sort(dispatch, &by_passes, rows)
 }

@@ -30,7 +30,9 @@ pub(crate) use checks::fault::Fault;
 pub(crate) use checks::located::{Check, LocatedCheck};
 pub use checks::message::Message;
 pub(crate) use common::Shared;
-pub(crate) use common::calls::{GUESSED_ROWS, aside, end_any_rehearsal, is_rehearsal, one_call};
+pub(crate) use common::calls::{
+    GUESSED_ROWS, aside, end_any_rehearsal, is_rehearsal, one_call, rehearsal,
+};
 pub(crate) use common::ending::is_thread_ending;
 pub(crate) use common::fork::check as check_not_forked;
 pub use common::reciprocal::Reciprocal;

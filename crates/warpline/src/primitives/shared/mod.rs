@@ -18,7 +18,7 @@ pub(crate) use key_order::KeyOrder;
 pub(super) use network::{declare_network, declare_windows};
 pub(super) use rank::{DIGIT_BITS, Pairs};
 pub(crate) use rows::Rows;
-pub(super) use rows::{Spare, declare_values, report_choice};
+pub(super) use rows::{Spare, are_choices_watched, declare_values, report_choice};
 pub(super) use stack::run_on_host;
 pub(super) use tiled::{Declare, Input, Shape, Tiling};
 pub(crate) use tiled::{can_fail, is_light};

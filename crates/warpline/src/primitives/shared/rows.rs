@@ -71,7 +71,13 @@ impl Spare {
     }
 }
 
-/// Tells a test that listens to the target `warpline::choice` whether the device has taken this `way`. That waits.
+/// Whether a test listens to the target `warpline::choice`.
+pub(in crate::primitives) fn are_choices_watched() -> bool {
+    cfg!(feature = "_testing")
+        && tracing::enabled!(target: "warpline::choice", tracing::Level::TRACE)
+}
+
+/// Tells such a test whether the device has taken this `way`. That waits.
 ///
 /// # Safety
 ///
@@ -81,9 +87,7 @@ pub(in crate::primitives) unsafe fn report_choice(
     buffer: &Buffer,
     offset: usize,
 ) -> Result<()> {
-    if cfg!(feature = "_testing")
-        && tracing::enabled!(target: "warpline::choice", tracing::Level::TRACE)
-    {
+    if are_choices_watched() {
         let mut word = 0u32;
         // SAFETY: the caller's promise.
         unsafe { Region { buffer, offset, len: 1 }.download((&raw mut word).cast(), 4) }?;

@@ -39,6 +39,8 @@
 //! A bounded vector is planned for its capacity. `top_k` asks for the sort of what it has kept, and `sort_host` for
 //! that of each piece. If `Words`, `Gather` or `Pack` finds too little memory, a merge sort takes over.
 //!
+//! On CUDA the passes may once take the place of an engine that is still being compiled (`radix_sort.rs`).
+//!
 //! Each plan is a `tracing` event of the target `warpline::plan`.
 
 #[cfg(test)]
@@ -131,6 +133,18 @@ pub(crate) enum Engine {
     Passes {
         long: bool,
     },
+}
+
+impl Engine {
+    /// Whether its passes are the `long` ones, if it has any.
+    pub(super) fn has_long_passes(self) -> Option<bool> {
+        match self {
+            Self::Passes { long }
+            | Self::KeyRoundsOrPasses { long, .. }
+            | Self::PairRoundsOrPasses { long } => Some(long),
+            _ => None,
+        }
+    }
 }
 
 impl Request {

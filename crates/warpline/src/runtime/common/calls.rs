@@ -42,7 +42,8 @@ pub(crate) fn one_call() -> Scope {
     Scope((!is_in_call()).then(|| STATE.replace(State::Inside(None))))
 }
 
-pub(in crate::runtime) fn rehearsal() -> Scope {
+/// Makes what follows a rehearsal.
+pub(crate) fn rehearsal() -> Scope {
     Scope(Some(STATE.replace(State::Rehearsing)))
 }
 

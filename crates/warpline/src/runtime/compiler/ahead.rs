@@ -21,10 +21,12 @@ impl Compiler {
     /// Whether drafts and rehearsals are of use. A process that finds all of its programs in the caches has
     /// none, and so never loads a compiler.
     pub(super) fn hides_compilation(&self) -> bool {
-        self.has_compiled.load(Relaxed)
-            && self.offline.is_some()
-            && !self.is_preparing
-            && background::cores() > 1
+        self.has_compiled.load(Relaxed) && self.compiles_aside()
+    }
+
+    /// Whether a call may go on while its programs are compiled.
+    pub(super) fn compiles_aside(&self) -> bool {
+        self.offline.is_some() && !self.is_preparing && background::cores() > 1
     }
 
     /// Whether this is the first call of its type, and is worth a rehearsal.
@@ -32,23 +34,26 @@ impl Compiler {
         self.offline.is_some() && lock(&self.called).insert(call) && self.hides_compilation()
     }
 
-    /// The job for a program's final build, unless that is at hand.
-    pub(super) fn job(&self, Blueprint { source, entries, .. }: &Blueprint) -> Option<Job> {
-        let (compiler, caches) = (self.offline.clone()?, Arc::new(Caches::open()));
-        let (digest, level) = (disk_cache::digest(compiler.identity(), source), Level::Final);
-        let is_at_hand = lock(&self.by_text).contains_key(&digest)
-            || background::is_done((digest, level))
-            || caches.has(digest);
-        let (is_due, entries) =
-            (!is_at_hand && disk_cache::is_self_contained(source), entries.clone());
-        is_due.then(|| Job {
-            digest,
-            level,
+    /// The job for a program's final build, if another thread could make that.
+    pub(super) fn any_job(&self, Blueprint { source, entries, .. }: &Blueprint) -> Option<Job> {
+        let compiler = self.offline.clone().filter(|_| disk_cache::is_self_contained(source))?;
+        Some(Job {
+            digest: disk_cache::digest(compiler.identity(), source),
+            level: Level::Final,
             source: source.as_str().into(),
-            entries,
+            entries: entries.clone(),
             compiler,
-            caches,
+            caches: Arc::new(Caches::open()),
         })
+    }
+
+    /// The same, unless that build is at hand.
+    pub(super) fn job(&self, blueprint: &Blueprint) -> Option<Job> {
+        let job = self.any_job(blueprint)?;
+        let is_at_hand = lock(&self.by_text).contains_key(&job.digest)
+            || background::is_done(job.id())
+            || job.caches.has(job.digest);
+        (!is_at_hand).then_some(job)
     }
 
     /// Has a program compiled on another thread, since a later call may need it.

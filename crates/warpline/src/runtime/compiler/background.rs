@@ -61,7 +61,7 @@ impl Job {
 pub(super) enum Need {
     /// Another input would take it.
     Foreseen,
-    /// It replaces a draft that has run.
+    /// It replaces a draft or a substitute that has run.
     Owed,
     /// The call that was rehearsed is about to wait for it.
     Next,
@@ -106,15 +106,20 @@ pub(super) fn cores() -> usize {
     *CORES
 }
 
-/// Queues a job, or raises the need for one that is waiting. The compiler must have ended one compilation in this process.
+/// Has the process's exit wait for the workers. `exit` runs its handlers last to first, and NVRTC has added all of its
+/// own by the end of its first compilation. Those destroy what the workers use, so this must be called after that.
+pub(super) fn guard_exit() {
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> c_int;
+    }
+    atexit(drain);
+}
+
+/// Queues a job, or raises the need for one that is waiting. If the compiler has not ended a compilation in this
+/// process, call [`guard_exit`] once it has.
 pub(super) fn start(job: Job, mut need: Need) {
-    // `exit` runs its handlers last to first, and NVRTC has added all of its own by the end of its first
-    // compilation. So this one comes before those, which destroy what the workers use.
     if OWNER.swap(process::id(), SeqCst) == 0 {
-        unsafe extern "C" {
-            safe fn atexit(handler: extern "C" fn()) -> c_int;
-        }
-        atexit(drain);
+        guard_exit();
     }
     let (mut state, id) = (lock(&STATE), job.id());
     if state.running.contains(&id) || state.done.contains_key(&id) || state.is_exiting {
@@ -185,7 +190,8 @@ fn own_state() -> Option<MutexGuard<'static, State>> {
 extern "C" fn drain() {
     let Some(mut state) = own_state() else { return };
     state.is_exiting = true;
-    state.waiting.retain(|(need, job)| *need == Need::Owed && job.caches.can_store());
+    let is_kept = |job: &Job| job.level == Level::Final && job.caches.can_store();
+    state.waiting.retain(|(need, job)| !need.is_idle() && is_kept(job));
     drop(ENDED.wait_timeout_while(state, PATIENCE, |state| state.workers != [0; 2]));
 }
 

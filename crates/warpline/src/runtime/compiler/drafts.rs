@@ -44,6 +44,12 @@ impl Drafts {
         Some((key, blueprint))
     }
 
+    /// Whether no call has gone without this key's final build. From now on one has.
+    pub(super) fn is_first_use(&self, key: Key, call: CallId) -> bool {
+        let mut granted = lock(&self.granted);
+        !granted.contains_key(&key) && granted.insert(key, (call, None)).is_none()
+    }
+
     pub(super) fn has_text(&self, digest: u128) -> bool {
         lock(&self.by_text).contains_key(&digest)
     }
@@ -65,26 +71,26 @@ impl Compiler {
         if key.1 != 0 || !self.hides_compilation() {
             return None;
         }
-        let mut granted = lock(&self.drafts.granted);
-        if let Some((owner, program)) = granted.get(&key) {
-            return program.clone().filter(|_| *owner == call);
+        if !self.drafts.is_first_use(key, call) {
+            let (owner, program) = lock(&self.drafts.granted)[&key].clone();
+            return program.filter(|_| owner == call);
         }
-        granted.insert(key, (call, None));
-        drop(granted);
-
         let blueprint = generate(&self.profile).ok()?;
         let last = self.job(&blueprint)?;
         let first = last.draft().filter(|_| blueprint.may_be_drafted)?;
         background::start(last, Need::Owed);
-        let known = lock(&self.drafts.by_text).get(&first.digest).cloned();
-        let program = known.or_else(|| self.load_draft(&first, &blueprint))?;
-        let has_small_stacks = program.kernels.iter().all(|one| self.driver.has_small_stack(one));
-        if !has_small_stacks || program.lane_limit.is_some() {
-            return None;
-        }
+        let program = self.fit_draft(&first, &blueprint)?;
         lock(&self.drafts.granted).insert(key, (call, Some(program.clone())));
         self.drafts.owe(key, blueprint);
         Some(program)
+    }
+
+    /// The draft that `job` makes, if it launches as the final build would.
+    pub(super) fn fit_draft(&self, job: &Job, blueprint: &Blueprint) -> Option<Arc<Program>> {
+        let known = lock(&self.drafts.by_text).get(&job.digest).cloned();
+        let program = known.or_else(|| self.load_draft(job, blueprint))?;
+        let has_small_stacks = program.kernels.iter().all(|one| self.driver.has_small_stack(one));
+        (has_small_stacks && program.lane_limit.is_none()).then_some(program)
     }
 
     fn load_draft(&self, job: &Job, blueprint: &Blueprint) -> Option<Arc<Program>> {

@@ -11,6 +11,7 @@ pub(super) mod packing;
 #[cfg(feature = "_testing")]
 pub(super) mod saved_sources;
 pub(super) mod sub_groups;
+mod substitutes;
 
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};

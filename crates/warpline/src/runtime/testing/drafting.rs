@@ -18,7 +18,8 @@ pub enum Drafting {
     /// It has none, and rehearses nothing.
     #[default]
     Never,
-    /// It has a compiler apart from its driver, whose binaries say only which build they are.
+    /// It has a compiler apart from its driver, whose binaries say only which build they are. On CUDA the drafts
+    /// that it then loads are real.
     Imitated,
     /// The real compiler builds every program as a draft.
     Always,
@@ -34,12 +35,12 @@ impl Drafting {
         adapter: &dyn Adapter,
         counts: &Arc<Counts>,
     ) -> Result<Box<dyn Driver>> {
-        let drafter = match self {
-            Self::Never => return adapter.open(),
-            Self::Imitated => None,
-            Self::Always => adapter.offline_compiler()?,
-        };
-        Ok(Box::new(Uncached { real: adapter.open()?, drafter, counts: counts.clone() }))
+        let (real, drafts_all) = (adapter.open()?, matches!(self, Self::Always));
+        if matches!(self, Self::Never) {
+            return Ok(real);
+        }
+        let drafter = adapter.offline_compiler()?.filter(|real| drafts_all || real.has_drafts());
+        Ok(Box::new(Uncached { real, drafter, drafts_all, counts: counts.clone() }))
     }
 }
 
@@ -82,7 +83,30 @@ impl OfflineCompiler for Labeller {
 struct Uncached {
     real: Box<dyn Driver>,
     drafter: Option<Arc<dyn OfflineCompiler>>,
+    drafts_all: bool,
     counts: Arc<Counts>,
+}
+
+impl Uncached {
+    fn build_as(
+        &self,
+        is_draft: bool,
+        source: &str,
+        entries: &[Entry],
+    ) -> Result<(Vec<Kernel>, Binary)> {
+        let (kernels, Binary { log, .. }) = match self.drafter.as_ref().filter(|_| is_draft) {
+            Some(drafter) => {
+                let binary = drafter.compile(source, entries, Level::Draft)?;
+                // SAFETY: the binary is fresh from the driver's own compiler.
+                (unsafe { self.real.load(source, &binary, entries) }?, binary)
+            }
+            None if is_draft => {
+                self.real.build(&format!("#define DRAFT 1\n{source}"), entries, false)?
+            }
+            None => self.real.build(source, entries, false)?,
+        };
+        Ok((kernels, Binary { code: Vec::new(), log }))
+    }
 }
 
 impl Driver for Uncached {
@@ -99,20 +123,11 @@ impl Driver for Uncached {
     }
 
     fn build(&self, source: &str, entries: &[Entry], _: bool) -> Result<(Vec<Kernel>, Binary)> {
-        let (kernels, Binary { log, .. }) = match &self.drafter {
-            Some(drafter) => {
-                let binary = drafter.compile(source, entries, Level::Draft)?;
-                // SAFETY: the binary is fresh from the driver's own compiler.
-                (unsafe { self.real.load(source, &binary, entries) }?, binary)
-            }
-            None => self.real.build(source, entries, false)?,
-        };
-        Ok((kernels, Binary { code: Vec::new(), log }))
+        self.build_as(self.drafts_all, source, entries)
     }
 
     unsafe fn load(&self, source: &str, binary: &Binary, entries: &[Entry]) -> Result<Vec<Kernel>> {
-        let source = format!("#define DRAFT {}\n{source}", u8::from(is_draft(binary)));
-        self.build(&source, entries, false).map(|(kernels, _)| kernels)
+        self.build_as(self.drafts_all || is_draft(binary), source, entries).map(|built| built.0)
     }
 
     fn max_lanes(&self, kernel: &Kernel) -> Result<usize> {

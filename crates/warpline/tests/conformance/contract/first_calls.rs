@@ -1,5 +1,6 @@
-//! Drafts and rehearsals shorten a first run, and change no result and no later call.
+//! Drafts, substitutes and rehearsals shorten a first run, and change no result and no later call.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -10,7 +11,7 @@ use warpline::containers::{HashMap, HashSet};
 use warpline::prelude::*;
 use warpline::testing::{Counts, Disguise, Drafting, disguise};
 
-use super::{keys, odd_ones, plus, running_sums, serial_plus};
+use super::{keys, odd_ones, plus, running_sums, serial_plus, sorted};
 use crate::data::*;
 use crate::harness::Outcome;
 
@@ -18,15 +19,24 @@ crate::cases![
     a_draft_serves_one_call: Kernels,
     answers_load_the_final_builds: Kernels,
     some_programs_have_no_draft: Kernels,
+    a_first_sort_waits_only_for_its_substitute: Kernels,
+    substitutes_sort_as_the_engines_do: Kernels,
+    a_substitute_gives_way_if_memory_is_short: Kernels,
     a_rehearsal_names_later_programs: Kernels,
     rehearsals_change_nothing: Kernels,
     drafts_keep_the_bits: Cuda,
 ];
 
-/// A queue on which nothing has run but one compilation, after which drafts begin.
-fn cold(queue: &Queue, drafting: Drafting) -> warpline::Result<(Queue, Arc<Counts>)> {
+/// A queue on which nothing has run.
+fn unused(queue: &Queue, drafting: Drafting) -> warpline::Result<(Queue, Arc<Counts>)> {
     let plan = Disguise { drafting, ..Disguise::default() };
-    let (counts, queue) = (plan.counts.clone(), Queue::new(&disguise(queue.device(), plan))?);
+    let counts = plan.counts.clone();
+    Ok((Queue::new(&disguise(queue.device(), plan))?, counts))
+}
+
+/// The same after one compilation, with which drafts begin.
+fn cold(queue: &Queue, drafting: Drafting) -> warpline::Result<(Queue, Arc<Counts>)> {
+    let (queue, counts) = unused(queue, drafting)?;
     queue.range(0..1).collect()?;
     Ok((queue, counts))
 }
@@ -98,6 +108,74 @@ fn some_programs_have_no_draft(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+fn a_first_sort_waits_only_for_its_substitute(queue: &Queue) -> Outcome {
+    let ((queue, counts), x) = (unused(queue, Drafting::Imitated)?, random(6, 40_000, |bits| bits));
+    let sorts_by_draft = || {
+        launches_drafts(&counts, || {
+            let mut v = queue.upload(&x)?;
+            v.sort().map(|()| assert_holds(&v, &sorted(&x)))
+        })
+    };
+    assert_eq!(sorts_by_draft(), has_two_cores());
+    let (loaded, memory) = (counts.kernels.load(SeqCst), queue.memory_usage());
+    assert!(!sorts_by_draft());
+    assert_eq!(counts.kernels.load(SeqCst) > loaded, has_two_cores());
+    assert_eq!(queue.memory_usage().allocations, memory.allocations);
+    Ok(())
+}
+
+/// The first sort of keys alone, in a batch; of pairs, in a slice; of indices; and of a bounded vector.
+fn first_sorts<K: Ordered>(queue: &Queue, x: &[K], cmp: fn(&K, &K) -> Ordering) -> Outcome {
+    let mut order = Vec::from_iter(0..x.len());
+    order.sort_by(|&i, &j| cmp(&x[i], &x[j]));
+    let expected = Vec::from_iter(order.iter().map(|&i| x[i]));
+    type Sort<'a> = &'a dyn Fn(&Queue) -> warpline::Result<()>;
+    let check = |v: Vec<K>| {
+        assert!(v.len() == x.len() && v.iter().zip(&expected).all(|(a, b)| cmp(a, b).is_eq()));
+    };
+    let sorts: [Sort<'_>; 4] = [
+        &|queue| {
+            let mut v = queue.upload(x)?;
+            queue.batch(|| v.sort()).and_then(|()| v.to_vec()).map(check)
+        },
+        &|queue| {
+            let mut v = queue.upload(&[&x[..1], x].concat())?;
+            let mut indices = queue.upload(&Vec::from_iter(0..x.len()))?;
+            v.slice_mut(1..)?.sort_pairs(&mut indices)?;
+            assert_holds(&indices, &order);
+            v.slice(1..)?.to_vec().map(check)
+        },
+        &|queue| queue.upload(x)?.argsort().map(|indices| assert_holds(&indices, &order)),
+        &|queue| {
+            let mut v = queue.bounded(x.len() + 99)?;
+            queue.upload(x)?.iter().collect_bounded(&mut v)?;
+            v.sort().and_then(|()| v.to_vec()).map(check)
+        },
+    ];
+    for sort in sorts {
+        let (queue, counts) = unused(queue, Drafting::Imitated)?;
+        assert_eq!(launches_drafts(&counts, || sort(&queue)), has_two_cores());
+    }
+    Ok(())
+}
+
+fn substitutes_sort_as_the_engines_do(queue: &Queue) -> Outcome {
+    first_sorts(queue, &[9u32, 4], Ord::cmp)?;
+    first_sorts(queue, &random(7, 3000, |bits| bits as i16), Ord::cmp)?;
+    first_sorts(queue, &random(8, 30_000, |bits| bits as u8), Ord::cmp)?;
+    first_sorts(queue, &random(9, large(queue), f64::from_bits), f64::total_cmp)
+}
+
+/// The engine for so few keys needs no memory.
+fn a_substitute_gives_way_if_memory_is_short(queue: &Queue) -> Outcome {
+    let (queue, counts) = unused(queue, Drafting::Imitated)?;
+    let mut v = queue.upload(&[3u32, 1, 2])?;
+    queue.set_memory_limit(Some(queue.memory_usage().in_use));
+    assert!(!launches_drafts(&counts, || v.sort()));
+    assert_holds(&v, &[1, 2, 3]);
+    Ok(())
+}
+
 fn a_rehearsal_names_later_programs(queue: &Queue) -> Outcome {
     let (queue, counts) = cold(queue, Drafting::Imitated)?;
     let table = queue.upload(&[7u32; 5])?;
@@ -128,7 +206,7 @@ fn first_calls(queue: &Queue) -> Outcome {
     assert!(pairs.iter().all(|(a, b)| a == b));
 
     let (least, _) = v.bottom_k_by(3, func!(|a: u32, b: u32| a.cmp(&b)))?;
-    assert_holds(&least, &super::sorted(&x)[..3]);
+    assert_holds(&least, &sorted(&x)[..3]);
 
     let words = Vec::from_iter(x.iter().map(|x| format!("a shared start {x:03}").into_bytes()));
     let (codes, dictionary) = queue.upload_strings(&words)?.encode()?;
