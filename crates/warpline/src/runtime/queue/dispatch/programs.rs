@@ -34,7 +34,7 @@ impl Dispatch<'_> {
         if is_in_call() { self.over(rows) } else { self }
     }
 
-    /// On another library's stream, the answers would go unseen, and the second call might be captured in a graph.
+    /// A call on another library's stream may be timed by that library, whose waits go unseen.
     fn allows_drafts(&self, rows: usize, most_each: usize) -> bool {
         let Accelerator { has_own_stream, times_kernels, .. } = self.accelerator;
         *has_own_stream && !times_kernels.load(Relaxed) && rows / most_each < self.profile().units
