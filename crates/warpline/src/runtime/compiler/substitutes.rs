@@ -30,10 +30,12 @@ impl Compiler {
         }
         let blueprint = generate(&self.profile).ok()?;
         let draft = self.any_job(&blueprint)?.draft()?;
+        let is_first_compilation = !self.has_compiled.load(Relaxed);
         jobs.into_iter().for_each(|job| background::start(job, Need::Owed));
         let program = self.fit_draft(&draft, &blueprint);
-        if !self.has_compiled.swap(true, Relaxed) {
+        if is_first_compilation {
             background::guard_exit();
+            self.has_compiled.store(true, Relaxed);
         }
         program
     }

@@ -10,19 +10,20 @@ use warpline::prelude::*;
 use warpline::{ErrorKind, c_func};
 
 use super::child::{Child, play};
-use super::{keys, plus, serial_plus};
+use super::{keys, plus, serial_plus, sorted};
 use crate::data::*;
 use crate::harness::Outcome;
 
 crate::cases![
     values_and_lengths_compile_once: Kernels,
     processes_fill_an_empty_cache: Kernels,
+    one_sort_leaves_its_final_build: Cuda,
     damaged_entries_are_rebuilt: Kernels,
     the_cache_is_not_required: Kernels,
     logs_do_not_depend_on_the_cache: Kernels,
 ];
 
-super::child::scenarios![one_call, many_calls, faulty_text];
+super::child::scenarios![one_call, one_sort, many_calls, faulty_text];
 
 const CACHE: &str = "WARPLINE_CACHE_DIR";
 
@@ -70,6 +71,15 @@ fn one_call(queue: &Queue) -> Outcome {
     add_and_check(queue, 1000)
 }
 
+fn one_sort(queue: &Queue) -> Outcome {
+    tracing::subscriber::set_global_default(Printer)?;
+    let x = keys(1, 50_000);
+    let mut v = queue.upload(&x)?;
+    v.sort()?;
+    assert_holds(&v, &sorted(&x));
+    Ok(())
+}
+
 /// Four threads, each with a queue of its own, race for the first call.
 fn many_calls(queue: &Queue) -> Outcome {
     tracing::subscriber::set_global_default(Printer)?;
@@ -112,6 +122,17 @@ fn processes_fill_an_empty_cache(queue: &Queue) -> Outcome {
     }
     only_entry(&folder);
     assert_loads(&play(queue, "one_call", &variables)?, 0, 1);
+    Ok(())
+}
+
+/// The process has its answer from a substitute, and so ends while NVRTC is still at work.
+fn one_sort_leaves_its_final_build(queue: &Queue) -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let run = || play(queue, "one_sort", &[(CACHE, Some(folder.path().as_os_str()))]);
+    run()?;
+    let said = run()?;
+    assert_loads(&said, 0, 1);
+    assert!(!said.contains("message=drafted"), "{said}");
     Ok(())
 }
 
