@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::background::{self, Job, Need};
@@ -18,30 +18,49 @@ use crate::runtime::common::lock;
 /// The one call that may run a key's draft, and that draft once it has proved fit.
 type Grant = (CallId, Option<Arc<Program>>);
 
+/// When a thread waits for a final build, unless a call has needed that before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Due {
+    AtAnswer,
+    /// At the first wait that follows an answer.
+    AfterAnswer,
+    AtWait,
+}
+
+/// A final build that is not loaded yet.
+struct Debt {
+    thread: usize,
+    due: Due,
+    key: Key,
+    blueprint: Blueprint,
+}
+
 #[derive(Default)]
 pub(super) struct Drafts {
     granted: Mutex<HashMap<Key, Grant>>,
     /// Every draft stays loaded, since unloading waits for the whole device.
     by_text: Mutex<HashMap<u128, Arc<Program>>>,
-    /// The final builds that are not loaded yet, and the thread whose answer waits for each.
-    owed: Mutex<Vec<(usize, Key, Blueprint)>>,
+    owed: Mutex<Vec<Debt>>,
     is_any_owed: AtomicBool,
 }
 
 impl Drafts {
-    fn owe(&self, key: Key, blueprint: Blueprint) {
+    pub(super) fn owe(&self, key: Key, blueprint: Blueprint, due: Due) {
         let mut owed = lock(&self.owed);
-        owed.push((this_thread(), key, blueprint));
+        owed.push(Debt { thread: this_thread(), due, key, blueprint });
         self.is_any_owed.store(true, Relaxed);
     }
 
+    fn debts(&self) -> Option<MutexGuard<'_, Vec<Debt>>> {
+        self.is_any_owed.load(Relaxed).then(|| lock(&self.owed))
+    }
+
     /// Takes the latest that `is_due` picks, since the other threads begin with the earliest.
-    fn take_owed(&self, is_due: impl Fn(usize, Key) -> bool) -> Option<(Key, Blueprint)> {
-        let mut owed = self.is_any_owed.load(Relaxed).then(|| lock(&self.owed))?;
-        let at = owed.iter().rposition(|&(thread, key, _)| is_due(thread, key))?;
-        let (_, key, blueprint) = owed.remove(at);
-        self.is_any_owed.store(!owed.is_empty(), Relaxed);
-        Some((key, blueprint))
+    fn take_owed(&self, is_due: impl Fn(&Debt) -> bool) -> Option<Debt> {
+        let mut owed = self.debts()?;
+        let at = owed.iter().rposition(is_due)?;
+        self.is_any_owed.store(owed.len() > 1, Relaxed);
+        Some(owed.remove(at))
     }
 
     /// Whether no call has gone without this key's final build. From now on one has.
@@ -56,7 +75,7 @@ impl Drafts {
 
     /// Says that this key's final build is loaded.
     pub(super) fn forget(&self, key: Key) {
-        self.take_owed(|_, owed| owed == key);
+        self.take_owed(|debt| debt.key == key);
     }
 }
 
@@ -81,7 +100,7 @@ impl Compiler {
         background::start(last, Need::Owed);
         let program = self.fit_draft(&first, &blueprint)?;
         lock(&self.drafts.granted).insert(key, (call, Some(program.clone())));
-        self.drafts.owe(key, blueprint);
+        self.drafts.owe(key, blueprint, Due::AtAnswer);
         Some(program)
     }
 
@@ -104,15 +123,19 @@ impl Compiler {
         Some(program)
     }
 
-    /// Waits for the final builds of this thread's drafts, and loads them. A failure is left for the call that needs one.
-    pub(in crate::runtime) fn replace_drafts(&self) {
-        while let Some((key, blueprint)) =
-            self.drafts.take_owed(|thread, _| thread == this_thread())
-        {
-            let program = self.build_once(&blueprint).ok();
+    /// Waits for the final builds that are due at this answer, and loads them. A failure is left for the call that needs one.
+    pub(in crate::runtime) fn replace_drafts(&self, is_wait: bool) {
+        let is_own = |debt: &Debt| debt.thread == this_thread();
+        let is_due =
+            |debt: &Debt| debt.due == Due::AtAnswer || (is_wait && debt.due == Due::AtWait);
+        while let Some(debt) = self.drafts.take_owed(|debt| is_own(debt) && is_due(debt)) {
+            let program = self.build_once(&debt.blueprint).ok();
             if let Some(program) = program.filter(|program| program.lane_limit.is_none()) {
-                self.loaded.insert(key, &program);
+                self.loaded.insert(debt.key, &program);
             }
+        }
+        if let Some(mut debts) = self.drafts.debts() {
+            debts.iter_mut().filter(|debt| is_own(debt)).for_each(|debt| debt.due = Due::AtWait);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Lets a call whose programs are slow to compile, even as [drafts](super::drafts), run a smaller one once.
 //!
 //! That *substitute* is the draft of a program which reaches the same result in a slower way. The call's own programs are
-//! compiled meanwhile. No answer waits for them, but the next call that needs them does.
+//! compiled meanwhile. The first answer does not wait for them. The next call that needs them does, and so does a later
+//! `wait`, with which a timing begins.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::background::{self, Need};
+use super::drafts::Due;
 use super::loaded::Key;
 use super::{Compiler, Generate, Program};
 use crate::runtime::common::calls::current_call;
@@ -22,8 +24,10 @@ impl Compiler {
         if !self.compiles_aside() || !needed.iter().all(is_first) {
             return None;
         }
-        let job = |(_, generate): &(_, Generate<'_>)| self.job(&generate(&self.profile).ok()?);
-        let jobs = Vec::from_iter(needed.iter().filter_map(job));
+        let planned =
+            needed.iter().map(|&(key, generate)| Some((key, generate(&self.profile).ok()?)));
+        let planned = planned.collect::<Option<Vec<_>>>()?;
+        let jobs = Vec::from_iter(planned.iter().filter_map(|(_, blueprint)| self.job(blueprint)));
         // Asking for a draft loads the compiler.
         if jobs.is_empty() {
             return None;
@@ -36,6 +40,9 @@ impl Compiler {
         if is_first_compilation {
             background::guard_exit();
             self.has_compiled.store(true, Relaxed);
+        }
+        for (key, blueprint) in planned {
+            self.drafts.owe(key, blueprint, Due::AfterAnswer);
         }
         program
     }

@@ -123,7 +123,7 @@ impl Completion {
     /// Waits until the work has ended, and reports a failure of any of it. Work that was queued later
     /// goes on.
     pub fn wait(&self) -> Result<()> {
-        self.queue.answer();
+        self.queue.answer_by_wait();
         self.queue.settle_part("a completion").and(self.outlast())
     }
 

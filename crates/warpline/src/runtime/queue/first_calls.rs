@@ -25,11 +25,20 @@ impl Queue {
             && !is_rehearsal()
     }
 
-    /// Comes with each wait whose end the user may take for that of the first run.
+    /// Comes with each result, download and end of a batch, which the user may take for the end of the first run.
     pub(in crate::runtime) fn answer(&self) {
+        self.replace_drafts(false);
+    }
+
+    /// The same for a wait that the user has asked for, after which a clock may also start.
+    pub(in crate::runtime) fn answer_by_wait(&self) {
+        self.replace_drafts(true);
+    }
+
+    fn replace_drafts(&self, is_wait: bool) {
         if let Some(accelerator) = self.accelerator().filter(|_| !is_in_call() && !fork::is_child())
         {
-            accelerator.compiler.replace_drafts();
+            accelerator.compiler.replace_drafts(is_wait);
         }
     }
 }

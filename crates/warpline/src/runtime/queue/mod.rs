@@ -147,6 +147,7 @@ impl Queue {
 
     /// Waits until all queued work has ended.
     pub fn wait(&self) -> Result<()> {
+        self.answer_by_wait();
         self.wait_because("a call of wait")
     }
 

@@ -20,6 +20,7 @@ crate::cases![
     answers_load_the_final_builds: Kernels,
     some_programs_have_no_draft: Kernels,
     a_first_sort_waits_only_for_its_substitute: Kernels,
+    a_later_wait_loads_the_engine: Kernels,
     substitutes_sort_as_the_engines_do: Kernels,
     a_substitute_gives_way_if_memory_is_short: Kernels,
     a_rehearsal_names_later_programs: Kernels,
@@ -121,6 +122,23 @@ fn a_first_sort_waits_only_for_its_substitute(queue: &Queue) -> Outcome {
     assert!(!sorts_by_draft());
     assert_eq!(counts.kernels.load(SeqCst) > loaded, has_two_cores());
     assert_eq!(queue.memory_usage().allocations, memory.allocations);
+    Ok(())
+}
+
+/// So the second sort of a loop that restores the input, waits and starts a clock has full speed.
+fn a_later_wait_loads_the_engine(queue: &Queue) -> Outcome {
+    let (queue, counts) = unused(queue, Drafting::Imitated)?;
+    let (mut v, loaded) = (queue.upload(&keys(6, 3000))?, || counts.kernels.load(SeqCst));
+    v.sort()?;
+    let at_first = loaded();
+    queue.wait()?;
+    v.to_vec()?;
+    assert_eq!(loaded(), at_first);
+    queue.wait()?;
+    let at_wait = loaded();
+    assert_eq!(at_wait > at_first, has_two_cores());
+    assert!(!launches_drafts(&counts, || v.sort()));
+    assert_eq!(loaded(), at_wait);
     Ok(())
 }
 
