@@ -25,7 +25,7 @@ impl<K: Ordered> DeviceSlice<K> {
     /// Numbers get a radix sort. So do tuples, arrays and structs of up to 64 bytes, if there is memory
     /// for two copies, or for one and 25 bytes an element if they have over 8. Others get the slower [`sort_by`](Self::sort_by).
     /// Equal elements have equal bits, so the sort is stable. It needs at most 1.1 times the data and 32 KB in
-    /// extra memory, or 1.15 times if an element has 2 bytes. It changes nothing if it cannot get that, and does not wait.
+    /// extra memory, or 1.3 times if an element has 2 bytes. It changes nothing if it cannot get that, and does not wait.
     ///
     /// ```
     /// # use warpline::prelude::*;

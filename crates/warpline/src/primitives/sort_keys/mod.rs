@@ -39,7 +39,7 @@ pub(super) fn few_keys(profile: &Profile) -> usize {
     FEW_KEYS.get(profile).min(profile.large_local_bytes / 16)
 }
 
-/// The bits that a round settles at least. Bins are kept under 6% of the keys' memory, or 12% for keys of 2 bytes.
+/// The bits that a round settles at least. Bins are kept under 6% of the keys' memory. Keys of 2 bytes take up to 24%, which saves a round.
 /// The second number is the digit of long segments, which have room for more bins.
 fn digit_bits(profile: &Profile, key_bytes: usize, capacity: usize) -> (usize, usize) {
     let most = if key_bytes > 4 { KEYS_WIDE_BITS.get(profile) } else { 8 };

@@ -209,7 +209,7 @@ fn sorts_of_every_width_keep_to_their_memory(queue: &Queue) -> Outcome {
         Ok(())
     }
     within(queue, 110, |bits| bits as i8)?;
-    within(queue, 115, |bits| bits as u16)?;
+    within(queue, 130, |bits| bits as u16)?;
     within(queue, 110, |bits| bits)
 }
 
