@@ -75,6 +75,11 @@ pub fn is_small() -> bool {
     *SMALL
 }
 
+/// Whether inputs should be short, and the device is Oclgrind, which interprets every lane.
+pub fn is_simulated(queue: &Queue) -> bool {
+    is_small() && queue.device().name().contains("Oclgrind")
+}
+
 fn is_required(name: &str) -> bool {
     std::env::var("WARPLINE_REQUIRE")
         .is_ok_and(|list| list.split(',').any(|entry| entry.trim().eq_ignore_ascii_case(name)))

@@ -4,8 +4,8 @@ use warpline::ErrorKind::{DivisionByZero, InvalidInput, OutOfBounds, Unsupported
 use warpline::prelude::*;
 
 use super::compare::run;
-use crate::data::assert_fails;
-use crate::harness::Outcome;
+use crate::data::{assert_fails, large};
+use crate::harness::{Outcome, is_simulated};
 
 crate::cases![
     each_check_has_its_error,
@@ -180,7 +180,8 @@ fn arrays_cannot_overflow_a_stack(queue: &Queue) -> Outcome {
 
 /// A GPU first runs a lane's items with no branch, and runs them again if an index is bad.
 fn gathers_name_a_bad_index(queue: &Queue) -> Outcome {
-    let (len, x) = (50_003, Vec::from_iter((0..100u32).map(|x| x * x)));
+    let len = if is_simulated(queue) { large(queue) } else { 50_003 };
+    let x = Vec::from_iter((0..100u32).map(|x| x * x));
     let (table, empty) = (queue.upload(&x)?, queue.zeros::<u32>(0)?);
     let fetch = func!(|at: u32| table[at as usize] + table[1..][at as usize / 2]);
     let spared = func!(|at: u32| if at > 999 { empty[at as usize] } else { table[at as usize] });
@@ -194,7 +195,7 @@ fn gathers_name_a_bad_index(queue: &Queue) -> Outcome {
     let odd = Vec::from_iter(good.iter().map(|&at| x[at as usize]).filter(|x| x % 2 == 1));
     assert_eq!(v.iter().map(spared).filter(is_odd).collect()?.to_vec()?, odd);
 
-    for bad in [0, 20_001, len - 1] {
+    for bad in [0, len * 2 / 5, len - 1] {
         v.set(bad, 100)?;
         let errors = [
             v.iter().map(fetch).collect().unwrap_err(),

@@ -5,7 +5,7 @@ use warpline::prelude::*;
 
 use super::{add, below};
 use crate::data::*;
-use crate::harness::{Outcome, is_small};
+use crate::harness::{Outcome, is_simulated, is_small};
 use crate::shapes::tuned;
 
 crate::cases![
@@ -107,8 +107,7 @@ fn sorts<K: Ordered + Ord + std::fmt::Debug>(queue: &Queue, make: fn(u64) -> K) 
 
 fn sorts_take_only_the_elements(queue: &Queue) -> Outcome {
     // Each pass over pairs starts a group for every digit, whatever the length, and Oclgrind simulates every lane.
-    let is_simulated = is_small() && queue.device().name().contains("Oclgrind");
-    let queue = &if is_simulated { tuned(queue, "PAIRS_LANES=64")? } else { queue.clone() };
+    let queue = &if is_simulated(queue) { tuned(queue, "PAIRS_LANES=64")? } else { queue.clone() };
     sorts(queue, |bits| bits as u32)?;
     let mut x = random(4, 3001, |bits| [bits as u32; 6]);
     let mut rows = holding(queue, &x, large(queue))?;
